@@ -31,13 +31,16 @@ rules:
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
     verbs: [list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
   - apiGroups: [storage.k8s.io]
     resources: [csidrivers, csinodes, volumeattachments]
     verbs: [list]
   # To see who still writes these through an API that is to be removed. Only their metadata is fetched.
   - apiGroups: [autoscaling, batch, flowcontrol.apiserver.k8s.io, networking.k8s.io, node.k8s.io, policy, storage.k8s.io]
-    resources: [cronjobs, csistoragecapacities, flowschemas, horizontalpodautoscalers, ingresses, poddisruptionbudgets,
-      podsecuritypolicies, prioritylevelconfigurations, runtimeclasses]
+    resources: [cronjobs, csistoragecapacities, flowschemas, horizontalpodautoscalers, ingresses, podsecuritypolicies,
+      prioritylevelconfigurations, runtimeclasses]
     verbs: [list]
   - nonResourceURLs: [/apis, /metrics, /readyz, /version]
     verbs: [get]

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use holdshort_model::facts::{AwsTarget, AzureTarget, Distribution, Node, Nodes, Pods, Role, Server};
 use holdshort_model::plan::{Action, Origin, Platform, Unsettled};
@@ -10,6 +11,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
+use crate::drain::Outlook;
 use crate::knowledge::{Knowledge, Releases, Standing};
 use crate::{detect, gaps};
 
@@ -43,6 +45,8 @@ pub struct Change<'a> {
     pub knowledge: &'a Knowledge,
     /// The live API servers that could be seen, oldest first.
     pub(crate) api_servers: Vec<detect::ApiServer>,
+    /// Made by the first check that needs it.
+    pub(crate) outlook: OnceLock<Result<Outlook, Gap>>,
     pools_left_alone: BTreeSet<String>,
     platform: Result<Platform, Gap>,
     region: Result<String, Gap>,
@@ -70,7 +74,20 @@ impl<'a> Change<'a> {
         let pools_left_alone = pools_left_alone(&plan, facts);
         let azure = crate::azure::target(&plan, &platform, facts);
         let aws = crate::aws::target(&plan, &platform, facts);
-        Self { plan, clock, knowledge, api_servers, pools_left_alone, platform, region, from, azure, aws }
+        let outlook = OnceLock::new();
+        Self {
+            plan,
+            clock,
+            knowledge,
+            api_servers,
+            outlook,
+            pools_left_alone,
+            platform,
+            region,
+            from,
+            azure,
+            aws,
+        }
     }
 
     pub fn name(&self) -> &str {

@@ -21,6 +21,7 @@ mod api;
 mod artifact;
 mod aws;
 mod azure;
+mod drain;
 mod extension;
 mod health;
 mod plan;
@@ -46,6 +47,7 @@ fn built_in_rules() -> Vec<Rule> {
         health::rules(),
         storage::rules(),
         extension::rules(),
+        drain::rules(),
         azure::rules(),
         aws::rules(),
     ]

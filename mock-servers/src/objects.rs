@@ -46,7 +46,11 @@ pub fn collection(object: &Value, scoped: bool) -> String {
     format!(
         "/{root}/{version}{}/{kind}{}",
         scope.unwrap_or_default(),
-        if kind == "endpoints" { "" } else { "s" }
+        match kind.as_str() {
+            "endpoints" => "",
+            class if class.ends_with("class") => "es",
+            _ => "s",
+        }
     )
 }
 
@@ -58,6 +62,7 @@ pub fn namespace(name: &str) -> Value {
 pub fn node(name: &str, kubelet: &str) -> Value {
     object("v1", "Node", name).with(json!({"status": {
         "capacity": {"cpu": "4", "memory": "16374584Ki", "pods": "110"},
+        "allocatable": {"cpu": "4", "memory": "16374584Ki", "pods": "110"},
         "conditions": [{"type": "Ready", "status": "True"}, {"type": "DiskPressure", "status": "False"}],
         "nodeInfo": {"kubeletVersion": kubelet, "operatingSystem": "linux", "architecture": "amd64"},
     }}))

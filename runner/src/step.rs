@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use holdshort_model::facts::Role;
+use holdshort_model::Version;
 use holdshort_model::plan::{self, ForEach};
-use holdshort_model::run::{Operation, Part};
+use holdshort_model::run::{Drained, Operation, Part, View};
 use holdshort_model::text::closest;
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +56,18 @@ impl Step {
         self.command()?.node.as_ref()
     }
 
+    /// What it takes the pods off. None are taken off a node that is not Ready.
+    pub fn drained<'a>(&'a self, view: &View, to: Option<&'a Version>) -> Option<Drained<'a>> {
+        match &self.work {
+            Work::Command(command) => {
+                let node = self.key.node.as_deref().filter(|_| command.spec.drain != Some(false))?;
+                view.node(node)?.ready.then_some(Drained::Node(node))
+            }
+            Work::Cloud(Operation { part: Part::Pool(pool), .. }) => Some(Drained::Pool(pool, to?)),
+            Work::Cloud(_) => None,
+        }
+    }
+
     /// Whether anything but its exit code can show that it is done.
     pub fn is_observable(&self) -> bool {
         self.command().is_none_or(|command| command.moves_kubelet || command.spec.done.is_some())
@@ -93,13 +105,7 @@ pub fn steps(charter: &Charter, hop: &Hop) -> Vec<Step> {
 }
 
 fn covers(spec: &plan::Step, node: &Member) -> bool {
-    match &spec.for_each {
-        None => false,
-        Some(ForEach::ControlPlane) => node.role == Role::ControlPlane,
-        Some(ForEach::Workers) => node.in_plan && node.role == Role::Worker,
-        Some(ForEach::Pool(name)) => node.in_plan && node.pool == *name,
-        Some(ForEach::Node(name)) => node.name == *name,
-    }
+    spec.for_each.as_ref().is_some_and(|each| each.covers(&node.name, node.role, &node.pool, node.in_plan))
 }
 
 #[derive(Debug, thiserror::Error)]

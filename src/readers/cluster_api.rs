@@ -1,7 +1,7 @@
 //! Cluster API: a Cluster, and the objects that it refers to or that name it.
 
 use holdshort_model::Plan;
-use holdshort_model::plan::{Aws, Azure, Platform, Pool};
+use holdshort_model::plan::{Aws, Azure, Platform, Pool, Surge};
 
 use super::draft::Draft;
 use super::field::Field;
@@ -137,11 +137,17 @@ pub fn read<'a>(cluster: Field<'a>, all: &[Field<'a>]) -> Result<Plan, Error> {
     for workers in objects.members(&["MachineDeployment", "MachinePool"]) {
         let (own, template) = (workers.at("spec"), workers.at("spec.template.spec"));
         let machine = objects.spec_of(template.at("infrastructureRef"));
+        let rolling = own.any(&["strategy.rollingUpdate", "rollout.strategy.rollingUpdate"]);
         let name = machine
             .any(&["name", "eksNodegroupName", "resources.0.spec.azureName"])
             .or(workers.at("metadata.name"));
         draft.pool(name, workers.name().unwrap_or("unnamed"), |draft, at| Pool {
             version: draft.version(&at("version"), template.at("version")),
+            // A MachineDeployment surges by one unless it says otherwise.
+            max_surge: draft
+                .nodes(&at("max_surge"), rolling.at("maxSurge"))
+                .or(Some(Surge::Nodes(1)).filter(|_| workers.kind() == "MachineDeployment")),
+            max_unavailable: draft.nodes(&at("max_unavailable"), rolling.at("maxUnavailable")),
             ..pool(draft, at, own.at("replicas"), machine)
         });
         let bootstrap = objects.spec_of(template.at("bootstrap.configRef"));

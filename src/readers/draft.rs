@@ -4,7 +4,7 @@
 use std::str::FromStr;
 
 use holdshort_model::plan::{
-    Component, Origin, Platform, Pool, Remark, RemarkKind, Setting, SettingKind, Unsettled,
+    Component, Origin, Platform, Pool, Remark, RemarkKind, Setting, SettingKind, Surge, Unsettled,
 };
 use holdshort_model::yaml::InputError;
 use holdshort_model::{Link, Plan, WrittenVersion, quote};
@@ -80,6 +80,10 @@ impl Draft {
 
     pub fn flag(&mut self, path: &str, field: Field, value: Option<bool>) -> Option<bool> {
         value.inspect(|_| self.settle(path, field))
+    }
+
+    pub fn nodes(&mut self, path: &str, field: Field) -> Option<Surge> {
+        self.parsed(path, field, "a number of nodes, or a percentage")
     }
 
     /// Empty unless all of it is settled, since part of a list would pass for the whole.

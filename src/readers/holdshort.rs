@@ -115,6 +115,8 @@ struct FilePool {
     arch: Option<Text>,
     os: Option<Text>,
     max_surge: Option<Text>,
+    max_unavailable: Option<Text>,
+    drain: Option<Spanned<bool>>,
     max_count: Option<Spanned<Whole>>,
     max_pods: Option<Spanned<Whole>>,
     #[serde(default)]
@@ -274,6 +276,12 @@ impl Reader<'_> {
                 one_of("operating system", &os.to_lowercase(), &SYSTEMS)
             })?,
             max_surge: recorder.parsed(&at("max_surge"), pool.max_surge.as_ref(), str::parse)?,
+            max_unavailable: recorder.parsed(
+                &at("max_unavailable"),
+                pool.max_unavailable.as_ref(),
+                str::parse,
+            )?,
+            drain: recorder.optional(&at("drain"), pool.drain.as_ref()),
             max_count: recorder.optional(&at("max_count"), pool.max_count.as_ref()).map(|Whole(most)| most),
             max_pods: recorder.optional(&at("max_pods"), pool.max_pods.as_ref()).map(|Whole(most)| most),
             zones: recorder.list(&at("zones"), &pool.zones)?,

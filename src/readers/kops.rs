@@ -144,11 +144,8 @@ fn pool(draft: &mut Draft, at: &dyn Fn(&str) -> String, spec: Field, subnets: Ve
         size: draft
             .text(&at("size"), spec.any(&["machineType", "mixedInstancesPolicy.instances.0"]))
             .and_then(|types| Some(types.split(',').next()?.to_owned())),
-        max_surge: draft.parsed(
-            &at("max_surge"),
-            spec.at("rollingUpdate.maxSurge"),
-            "a number of nodes, or a percentage",
-        ),
+        max_surge: draft.nodes(&at("max_surge"), spec.at("rollingUpdate.maxSurge")),
+        max_unavailable: draft.nodes(&at("max_unavailable"), spec.at("rollingUpdate.maxUnavailable")),
         zones: draft.list(&at("zones"), subnets.iter().map(|subnet| subnet.at("zone"))),
         subnets: draft.list(&at("subnets"), subnets.iter().map(|subnet| subnet.at("id"))),
         image: draft.text(&at("image"), spec.at("image")).filter(|image| image.starts_with("ami-")),

@@ -66,6 +66,7 @@ pub fn read(plans: &[Field]) -> Result<Option<Plan>, Error> {
         draft.pool(plan.at("metadata.name"), "unnamed", |draft, at| Pool {
             version: draft.version(&at("version"), spec.at("version")).map(with_plus),
             at_once: draft.count(&at("at_once"), spec.at("concurrency")),
+            drain: draft.flag(&at("drain"), spec.at("drain"), Some(spec.at("drain").exists())),
             after: draft.text(&at("after"), waits_for(*plan)),
             selector: selector(draft, spec.at("nodeSelector")),
             ..Pool::default()

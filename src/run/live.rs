@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use futures::future::BoxFuture;
 use holdshort_artifacts::{Artifacts, Routes};
 use holdshort_checks::{Clock, Engine, HEALTH_AREAS, Policy, for_installer, view};
-use holdshort_kubernetes::{Drainer, Kubernetes, Login, read_around};
+use holdshort_kubernetes::{Drainer, Kubernetes, Login, is_guarded, read_around};
 use holdshort_model::facts::{ClusterId, Readiness};
-use holdshort_model::plan::{Action, Platform};
+use holdshort_model::plan::{Action, ForEach, Platform, Pool, Step};
 use holdshort_model::report::ClusterReport;
 use holdshort_model::run::{
-    Clearance, Driver, Eviction, Gate, Look, NodeDriver, Operation, Problem, Tenant, View,
+    Clearance, Drained, Driver, Eviction, Gate, Look, NodeDriver, Operation, Problem, Tenant, View,
 };
 use holdshort_model::{Cause, Fact, Facts, Gap, Plan, Request, Snapshot, Source, Version, WrittenVersion};
 use jiff::Timestamp;
@@ -37,6 +37,7 @@ pub struct Live {
     all: Engine,
     health: Engine,
     downloads: Engine,
+    drains: Engine,
     uid: Option<String>,
     is_another: AtomicBool,
     /// Dropped after any failure, since a step may have written a new kubeconfig.
@@ -58,6 +59,7 @@ impl Live {
             routes: flags.routes()?,
             health: all.clone().narrowed(&HEALTH_AREAS),
             downloads: all.clone().narrowed(&["artifact/"]),
+            drains: all.clone().narrowed(&["drain/stall"]),
             all,
             plan,
             flags,
@@ -242,6 +244,34 @@ impl Gate for Live {
                 self.clock(),
                 self.policy(),
             );
+            Problem::all_in(&report, |finding| finding.severity >= self.flags.fail_on)
+        })
+    }
+
+    fn rehearsal<'a>(&'a self, drained: Drained<'a>) -> BoxFuture<'a, Vec<Problem>> {
+        Box::pin(async move {
+            let (mut plan, login) = (self.plan.clone(), self.login().await);
+            plan.kubernetes.via.clear();
+            match drained {
+                Drained::Node(node) => {
+                    // Most nodes need no look at the whole cluster.
+                    if let Ok(login) = &login
+                        && is_guarded(login, node, self.glance()).await == Ok(false)
+                    {
+                        return Vec::new();
+                    }
+                    plan.steps =
+                        vec![Step { for_each: Some(ForEach::Node(node.to_owned())), ..Step::default() }];
+                }
+                Drained::Pool(name, to) => {
+                    let stated = plan.pools.iter().find(|pool| pool.name == name).cloned();
+                    plan.pools = vec![stated.unwrap_or(Pool { name: name.to_owned(), ..Pool::default() })];
+                    plan.kubernetes.to = Some(WrittenVersion::Valid(to.clone()));
+                }
+            }
+            let deadline = Instant::now() + self.flags.timeout;
+            let seen = run_stages(&self.drains, plan, sources(login, self.routes.clone()), deadline).await;
+            let report = self.drains.evaluate(&seen.plan, &seen.facts, self.clock(), self.policy());
             Problem::all_in(&report, |finding| finding.severity >= self.flags.fail_on)
         })
     }

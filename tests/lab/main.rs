@@ -6,6 +6,7 @@ mod apis;
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
+mod drains;
 mod inspection;
 mod kubeadm;
 mod logins;

@@ -101,7 +101,8 @@ fn the_incident_cannot_take_a_second_master() {
 
 /// Four replicas, of which a budget lets one be away.
 fn deploy(cluster: &mut Cluster) -> Kubelets {
-    let (kubelets, labels) = (cluster.start_controllers("1.33.4"), json!({"app": "web"}));
+    cluster.start_controllers("1.33.4");
+    let (kubelets, labels) = (cluster.start_kubelets(), json!({"app": "web"}));
     let template =
         json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "web", "image": "web:1"}]}});
     cluster.admin.create([

@@ -9,7 +9,8 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use holdshort_checks::{Clock, Engine};
 use holdshort_model::run::{
-    Clearance, Driver, Eviction, Gate, Look, NodeDriver, Operation, Problem, Refusal, Standing, Tenant, View,
+    Clearance, Drained, Driver, Eviction, Gate, Look, NodeDriver, Operation, Problem, Refusal, Standing,
+    Tenant, View,
 };
 use holdshort_model::{Cause, Gap, Plan, Request, Severity, Version};
 use holdshort_runner::process::{Invocation, Launcher, Process};
@@ -43,6 +44,11 @@ enum Kind {
 }
 
 impl Fault {
+    /// A write takes effect and seems to fail, and the call that could have shown that fails too.
+    pub fn is_hidden_by(self, next: Self) -> bool {
+        self.after_effect && self.kill.is_none() && next.call == self.call + 1 && next.kill.is_none()
+    }
+
     pub fn all(trace: &[Call], from: usize) -> Vec<Self> {
         let mut all = Vec::new();
         for (call, Call { kind, command_runs }) in trace.iter().copied().enumerate().skip(from) {
@@ -154,6 +160,10 @@ impl Gate for Outside {
     }
 
     fn artifacts<'a>(&'a self, _: &'a Version, _: Option<&'a str>) -> BoxFuture<'a, Vec<Problem>> {
+        self.act(Kind::Read, vec![Problem::new(Severity::Blocker, "", "", lost().detail)], |_| Vec::new())
+    }
+
+    fn rehearsal<'a>(&'a self, _: Drained<'a>) -> BoxFuture<'a, Vec<Problem>> {
         self.act(Kind::Read, vec![Problem::new(Severity::Blocker, "", "", lost().detail)], |_| Vec::new())
     }
 

@@ -62,12 +62,7 @@ impl Example {
                     name: image.name().into(),
                 },
                 containers: vec![Container { image: image.to_string(), ..Container::default() }],
-                labels: Default::default(),
-                critical: false,
-                pinned: false,
-                has_pull_secrets: false,
-                has_claims: false,
-                removed_volume_types: Vec::new(),
+                ..Template::default()
             },
             pods: Vec::new(),
         };

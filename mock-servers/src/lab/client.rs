@@ -3,6 +3,7 @@ use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
+use crate::BinaryPage;
 use crate::objects::collection;
 
 /// The administrator's own client for a lab server. It shares no code with holdshort's.
@@ -53,18 +54,24 @@ impl Client {
         self.block_on(expect_success(self.request(Method::DELETE, path)));
     }
 
-    /// Fetches a list in pages of 500 without parsing it, and returns how many bytes that was.
-    pub async fn drain(&self, path: &str) -> usize {
-        let (mut token, mut bytes) = (String::new(), 0);
+    /// Returns the status, whatever it is. A PATCH is a merge patch.
+    pub fn send(&self, method: Method, path: &str, body: &Value) -> u16 {
+        let kind = if method == Method::PATCH { "application/merge-patch+json" } else { "application/json" };
+        let request = self.request(method, path).header("content-type", kind).body(body.to_string());
+        self.block_on(async { request.send().await.unwrap().status().as_u16() })
+    }
+
+    /// Fetches a list as protobuf, in pages of 500, and hands each page over with its items still encoded.
+    pub async fn pages(&self, path: &str, mut take: impl FnMut(BinaryPage)) {
+        let mut token = String::new();
         loop {
             let request = self.request(Method::GET, path).query(&[("limit", "500"), ("continue", &token)]);
-            let page = request.send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
-            bytes += page.len();
-            // The list's metadata comes before its items.
-            let head = String::from_utf8_lossy(&page[..page.len().min(1024)]);
-            match head.split_once(r#""continue":""#).and_then(|(_, rest)| rest.split_once('"')) {
-                Some((next, _)) => token = next.to_owned(),
-                None => return bytes,
+            let response = request.header("accept", BinaryPage::MEDIA_TYPE).send().await.unwrap();
+            let page = BinaryPage::read(response.error_for_status().unwrap().bytes().await.unwrap());
+            token.clone_from(&page.metadata.token);
+            take(page);
+            if token.is_empty() {
+                return;
             }
         }
     }

@@ -102,16 +102,28 @@ impl Cluster {
         Self { admin, port, api_server, etcd, controllers: Vec::new(), folder }
     }
 
-    /// The real scheduler, and the controllers of Deployments and disruption budgets.
-    pub fn start_controllers(&mut self, version: &str) -> Kubelets {
-        fs::write(self.folder.path().join("admin.json"), self.kubeconfig(User::Admin)).unwrap();
-        for (name, more) in [
-            ("kube-controller-manager", "--controllers=deployment,replicaset,disruption"),
-            ("kube-scheduler", ""),
-        ] {
-            let arguments = format!("--kubeconfig=admin.json --leader-elect=false --secure-port=0 {more}");
+    /// The real scheduler, and the controllers of workloads and disruption budgets. A pod that found no node is tried
+    /// again within a second of any change that may help it.
+    pub fn start_controllers(&mut self, version: &str) {
+        let write = |name: &str, content: String| fs::write(self.folder.path().join(name), content).unwrap();
+        let scheduler = json!({
+            "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": "admin.json", "qps": 500, "burst": 500},
+            "leaderElection": {"leaderElect": false}, "podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1,
+        });
+        write("admin.json", self.kubeconfig(User::Admin));
+        write("scheduler.json", scheduler.to_string());
+        let manager = "--kubeconfig=admin.json --leader-elect=false --kube-api-qps=500 --kube-api-burst=500
+            --controllers=daemonset,deployment,disruption,replicaset,statefulset";
+        for (name, flags) in
+            [("kube-controller-manager", manager), ("kube-scheduler", "--config=scheduler.json")]
+        {
+            let arguments = format!("--secure-port=0 {flags}");
             self.controllers.push(Process::start(&program(version, name), self.folder.path(), &arguments));
         }
+    }
+
+    pub fn start_kubelets(&self) -> Kubelets {
         Kubelets::start(Client::new(
             format!("https://127.0.0.1:{}", self.port),
             format!("Bearer {}", User::Admin.token()),

@@ -10,6 +10,8 @@ mod registry;
 
 use std::path::PathBuf;
 
+pub use reqwest::Method;
+
 pub use self::azurite::Azurite;
 pub use self::client::Client;
 pub use self::cluster::{Cluster, User};

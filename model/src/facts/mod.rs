@@ -25,11 +25,13 @@ mod apis;
 mod artifacts;
 mod aws;
 mod azure;
+mod budgets;
 mod control_plane;
 mod events;
 mod extensions;
 mod nodes;
 mod pods;
+mod scheduling;
 mod selector;
 mod storage;
 
@@ -37,11 +39,13 @@ pub use apis::*;
 pub use artifacts::*;
 pub use aws::*;
 pub use azure::*;
+pub use budgets::*;
 pub use control_plane::*;
 pub use events::*;
 pub use extensions::*;
 pub use nodes::*;
 pub use pods::*;
+pub use scheduling::*;
 pub use selector::*;
 pub use storage::*;
 

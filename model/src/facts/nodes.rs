@@ -3,7 +3,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{Resources, Taint, is_default};
 use crate::{Version, WrittenVersion};
 
 list_fact! {
@@ -68,6 +68,10 @@ pub struct Node {
     /// Ordinary pods are kept off it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tainted: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub taints: Vec<Taint>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allocatable: Resources,
     #[serde(default, skip_serializing_if = "is_default")]
     pub cordoned: bool,
     /// It is being deleted, or an autoscaler has marked it for that.

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Labels, is_default};
+use super::{Constraints, Labels, is_default};
 use crate::{Fact, ImageRef, Settings, Version, Watch};
 
 /// Every pod that has not finished. Pods that are alike share one template.
@@ -52,7 +53,7 @@ pub struct PodGroup {
     pub pods: Vec<Pod>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Template {
     pub workload: Workload,
@@ -71,9 +72,20 @@ pub struct Template {
     pub has_pull_secrets: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_claims: bool,
+    /// The claims that outlive the pod, by name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub claims: Vec<String>,
+    /// Has an `emptyDir` on the node's disk.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_scratch: bool,
     /// Those of its own volumes that are among [`super::REMOVED_VOLUME_TYPES`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub removed_volume_types: Vec<String>,
+    /// The annotation by which it asks an autoscaler not to move it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub refusal: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub constraints: Arc<Constraints>,
 }
 
 impl Template {
@@ -84,7 +96,7 @@ impl Template {
 }
 
 /// What the user would edit to change a pod: its Deployment, not its ReplicaSet.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Workload {
     pub namespace: String,
@@ -102,6 +114,11 @@ impl Workload {
 
     pub fn is_static(&self, name: &str) -> bool {
         self.name == name && self.kind == Self::STATIC && self.namespace == "kube-system"
+    }
+
+    /// Nothing makes the pod again once it is gone.
+    pub fn is_bare(&self) -> bool {
+        self.kind == "Pod"
     }
 
     /// Each pod serves its own node, so no other replica can stand in for it.

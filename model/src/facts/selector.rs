@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -5,10 +6,10 @@ use serde::{Deserialize, Serialize};
 pub type Labels = BTreeMap<String, String>;
 
 /// A label selector: every requirement must hold, so an empty one matches everything.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Selector(pub Vec<Requirement>);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Requirement {
     pub key: String,
@@ -17,15 +18,31 @@ pub struct Requirement {
     pub values: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Operator {
     In,
     NotIn,
     Exists,
     DoesNotExist,
+    Gt,
+    Lt,
 }
 
 impl Selector {
+    pub fn equal_to(labels: impl IntoIterator<Item = (String, String)>) -> Self {
+        let equal = |(key, value)| Requirement { key, operator: Operator::In, values: vec![value] };
+        Self(labels.into_iter().map(equal).collect())
+    }
+
+    pub fn nothing() -> Self {
+        Self(vec![Requirement { key: String::new(), operator: Operator::In, values: Vec::new() }])
+    }
+
+    /// The requirements that list their values, by which what it matches can be looked up in an index.
+    pub fn listings(&self) -> impl Iterator<Item = &Requirement> {
+        self.0.iter().filter(|requirement| requirement.operator == Operator::In)
+    }
+
     /// Whether it picks only nodes that are labelled as part of the control plane.
     pub fn requires_control_plane(&self) -> bool {
         self.0.iter().any(|requirement| {
@@ -38,14 +55,21 @@ impl Selector {
     }
 
     pub fn matches(&self, labels: &Labels) -> bool {
-        self.0.iter().all(|requirement| {
-            let value = labels.get(&requirement.key);
-            let listed = value.is_some_and(|value| requirement.values.contains(value));
-            match requirement.operator {
-                Operator::In => listed,
-                Operator::NotIn => !listed,
+        self.admits(|key| labels.get(key).map(String::as_str))
+    }
+
+    pub fn admits<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
+        self.0.iter().all(|Requirement { key, operator, values }| {
+            let value = label(key);
+            let is_listed = || value.is_some_and(|value| values.iter().any(|listed| listed == value));
+            let order = || Some(value?.parse::<i64>().ok()?.cmp(&values.first()?.parse().ok()?));
+            match operator {
+                Operator::In => is_listed(),
+                Operator::NotIn => !is_listed(),
                 Operator::Exists => value.is_some(),
                 Operator::DoesNotExist => value.is_none(),
+                Operator::Gt => order().is_some_and(Ordering::is_gt),
+                Operator::Lt => order().is_some_and(Ordering::is_lt),
             }
         })
     }

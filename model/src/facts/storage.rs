@@ -1,6 +1,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::{NodeChoice, is_default};
+
 list_fact! { Volumes(Volume) = "kubernetes/volumes" }
 list_fact! { PendingClaims(Claim) = "kubernetes/pending-claims" }
 list_fact! { Attachments(Attachment) = "kubernetes/attachments" }
@@ -34,6 +36,15 @@ pub struct Volume {
     pub handle: Option<String>,
     /// Its access modes allow several nodes at once.
     pub shareable: bool,
+    /// The CSI driver that attaches it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub driver: Option<String>,
+    /// The nodes that can reach it, by its affinity and its zone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub nodes: NodeChoice,
+    /// Its data is on a node's own disk.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_local: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ pub use self::network::{Network, NetworkMode};
 pub use self::platform::Platform;
 pub use self::provenance::{Origin, Provenance, Unsettled};
 pub use self::remarks::{Remark, RemarkKind, Setting, SettingKind};
-use crate::facts::{Selector, is_default};
+use crate::facts::{Role, Selector, is_default};
 use crate::{ImageRef, Link, Settings, Version, WrittenVersion};
 
 /// Holds no secret that printing or storing it would show.
@@ -119,6 +119,12 @@ pub struct Pool {
     pub arch: Option<String>,
     pub os: Option<String>,
     pub max_surge: Option<Surge>,
+    /// How many nodes may be drained at once beyond those that surge nodes stand in for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_unavailable: Option<Surge>,
+    /// Whether its nodes are drained, where the installer leaves that to the user.
+    #[serde(skip_serializing_if = "is_default")]
+    pub drain: Option<bool>,
     /// The most nodes that an autoscaler may give it.
     pub max_count: Option<u32>,
     pub max_pods: Option<u32>,
@@ -281,6 +287,18 @@ pub enum ForEach {
     Workers,
     Pool(String),
     Node(String),
+}
+
+impl ForEach {
+    /// `in_plan` is whether the plan upgrades the node.
+    pub fn covers(&self, name: &str, role: Role, pool: &str, in_plan: bool) -> bool {
+        match self {
+            Self::ControlPlane => role == Role::ControlPlane,
+            Self::Workers => in_plan && role == Role::Worker,
+            Self::Pool(named) => in_plan && pool == named,
+            Self::Node(named) => name == named,
+        }
+    }
 }
 
 impl TryFrom<String> for ForEach {

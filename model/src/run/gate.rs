@@ -13,6 +13,9 @@ pub trait Gate: Send + Sync {
     /// What is wrong with the downloads of a step to `hop`, on a node of `pool` if it has one.
     fn artifacts<'a>(&'a self, hop: &'a Version, pool: Option<&'a str>) -> BoxFuture<'a, Vec<Problem>>;
 
+    /// What would stall the drain, if it began now.
+    fn rehearsal<'a>(&'a self, drained: Drained<'a>) -> BoxFuture<'a, Vec<Problem>>;
+
     /// A fresh preflight of the way from where the cluster is now to `hop`.
     fn preflight<'a>(&'a self, hop: &'a Version) -> BoxFuture<'a, Result<Clearance, Gap>>;
 }
@@ -22,6 +25,13 @@ pub enum Look<'a> {
     Whole,
     /// The control plane and this node will do. The gate shows the whole cluster as often as it can afford to.
     Around(Option<&'a str>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drained<'a> {
+    Node(&'a str),
+    /// By its cloud, on the way to that version.
+    Pool(&'a str, &'a Version),
 }
 
 pub struct Clearance {

@@ -5,5 +5,5 @@ mod gate;
 mod view;
 
 pub use self::drivers::{Driver, Eviction, NodeDriver, Operation, Part, Refusal, Standing, Tenant};
-pub use self::gate::{Clearance, Gate, Look};
+pub use self::gate::{Clearance, Drained, Gate, Look};
 pub use self::view::{NodeView, Outage, Problem, View};

@@ -4,19 +4,22 @@ use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use bytes::Bytes;
+use futures::future::OptionFuture;
 use holdshort_model::{Cause, Gap, Observed, Progress, is_loopback};
 use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
 use http::{Method, Response, StatusCode};
 use http_body_util::{BodyExt, Limited};
 use kube::Client;
-use serde::Deserialize;
+use prost::Message;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
+use crate::page::Page;
 use crate::{Login, failure};
 
 const JSON: &str = "application/json, */*";
+const PROTOBUF_OR_JSON: &str = "application/vnd.kubernetes.protobuf, application/json";
 const AT_ONCE: usize = 6;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// An API server gives up on a request after a minute itself.
@@ -110,22 +113,6 @@ impl<'a> List<'a> {
 /// A name from the cluster, made safe to stand in a path.
 pub fn segment(name: &str) -> String {
     url::form_urlencoded::byte_serialize(name.as_bytes()).collect()
-}
-
-#[derive(Deserialize)]
-#[serde(bound = "T: DeserializeOwned")]
-struct Page<T> {
-    metadata: PageMeta,
-    /// May be null but not absent: some other JSON object must not pass for an empty list.
-    #[serde(deserialize_with = "Option::deserialize")]
-    items: Option<Vec<T>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PageMeta {
-    r#continue: Option<String>,
-    remaining_item_count: Option<u64>,
 }
 
 /// Why an attempt is worth repeating.
@@ -261,50 +248,72 @@ impl<'a> Api<'a> {
         }
     }
 
-    /// Folds a collection into `A`, holding one page at a time.
-    pub async fn fold<T: DeserializeOwned, A: Default>(
+    /// Folds a collection into `A`, holding two pages at most.
+    pub async fn fold<T: DeserializeOwned + Send + 'static, A: Default>(
         &self,
         list: List<'_>,
         add: impl Fn(&mut A, T),
     ) -> Observed<A> {
-        let permission = list.permission();
+        self.fold_pages(list, Page::from_json, add).await
+    }
+
+    /// The same, in protobuf if the server has that.
+    pub async fn fold_large<T: DeserializeOwned + Message + Default + 'static, A: Default>(
+        &self,
+        list: List<'_>,
+        add: impl Fn(&mut A, T),
+    ) -> Observed<A> {
+        self.fold_pages(List { accept: PROTOBUF_OR_JSON, ..list }, Page::from_either, add).await
+    }
+
+    async fn fold_pages<T, A: Default>(
+        &self,
+        list: List<'_>,
+        decode: fn(&Response<Bytes>) -> Option<Page<T>>,
+        add: impl Fn(&mut A, T),
+    ) -> Observed<A> {
+        let (permission, list) = (list.permission(), &list);
+        let fetch = |token: String| async move { self.fetch_as(&list.path(&token), list.accept).await };
         let (mut folded, mut token, mut done, mut restarts) = (A::default(), String::new(), 0, 0);
+        let mut answer = fetch(String::new()).await;
         let gap = loop {
-            let page: Page<T> = match self.fetch_as(&list.path(&token), list.accept).await {
+            let Page { metadata, mut items } = match answer {
                 // The token has expired. Going on from the one in this answer could miss objects.
                 Ok(response) if response.status() == StatusCode::GONE && restarts < RESTARTS => {
                     (folded, token, done, restarts) = (A::default(), String::new(), 0, restarts + 1);
+                    answer = fetch(String::new()).await;
                     continue;
                 }
-                answer => match answer.and_then(|response| self.decode(&permission, &response)) {
-                    Ok(page) => page,
-                    Err(gap) => break gap,
+                Ok(response) if !response.status().is_success() => {
+                    break self.refusal(&permission, &response);
+                }
+                Ok(response) => match decode(&response) {
+                    Some(page) => page,
+                    None => break self.unparsable(&permission),
                 },
+                Err(gap) => break gap,
             };
-            for item in page.items.into_iter().flatten() {
-                add(&mut folded, item);
-                done += 1;
-            }
-            let next = page.metadata.r#continue.filter(|next| !next.is_empty());
+            let next = metadata.r#continue.filter(|next| !next.is_empty());
+            // The request goes out first, so that the server makes the next page while this one is taken in.
+            let following = OptionFuture::from(next.clone().filter(|next| *next != token).map(fetch));
+            let taking =
+                async { items.all(|item| item.map(|item| (add(&mut folded, item), done += 1)).is_some()) };
+            let (following, is_whole) = futures::future::join(following, taking).await;
             if next.is_some() || !token.is_empty() {
-                let remaining = if next.is_some() { page.metadata.remaining_item_count } else { Some(0) };
-                self.progress.report(
-                    list.resource,
-                    done,
-                    remaining.map(|remaining| remaining.saturating_add(done)),
-                );
+                let remaining = if next.is_some() { metadata.remaining_item_count } else { Some(0) };
+                self.progress.report(list.resource, done, remaining.map(|more| more.saturating_add(done)));
             }
-            match next {
-                None => return Observed::Known(folded),
-                Some(next) if next == token => break self.unparsable(&permission),
-                Some(next) => token = next,
+            match (next, following) {
+                (None, _) if is_whole => return Observed::Known(folded),
+                (Some(next), Some(following)) if is_whole => (token, answer) = (next, following),
+                _ => break self.unparsable(&permission),
             }
         };
         if done == 0 { Observed::Unavailable(gap) } else { Observed::Partial(folded, gap) }
     }
 
     /// A collection, cut down item by item.
-    pub async fn list<T: DeserializeOwned, U, I>(
+    pub async fn list<T: DeserializeOwned + Send + 'static, U, I>(
         &self,
         list: List<'_>,
         reduce: impl Fn(T) -> I,

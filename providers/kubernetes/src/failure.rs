@@ -6,7 +6,6 @@ use std::io;
 use holdshort_model::{Cause, Gap, quote, root_cause};
 use http::StatusCode;
 use kube::client::AuthError;
-use serde::Deserialize;
 
 pub fn timed_out(server: &str) -> Gap {
     Gap::new(
@@ -59,11 +58,7 @@ pub fn of_error(server: &str, error: &(dyn Error + 'static)) -> Gap {
 
 /// `permission` is what RBAC would have to allow, such as `list nodes`.
 pub fn of_status(server: &str, permission: &str, status: StatusCode, body: &[u8]) -> Gap {
-    #[derive(Default, Deserialize)]
-    struct Status {
-        message: String,
-    }
-    let message = serde_json::from_slice::<Status>(body).unwrap_or_default().message;
+    let message = crate::page::complaint(body);
     match status {
         StatusCode::UNAUTHORIZED => login_failed(format!("the API server at {server} refuses the login")),
         StatusCode::FORBIDDEN => {

@@ -4,6 +4,7 @@ mod api;
 mod drainer;
 mod failure;
 mod login;
+mod page;
 mod read;
 
 use std::collections::BTreeSet;
@@ -12,10 +13,10 @@ use std::time::Instant;
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
 use holdshort_model::facts::{
-    AdmissionWebhooks, ApiQuestions, ApiWrites, Attachments, Cgroups, ClusterId, ConversionWebhooks,
-    CsiDrivers, DeprecatedRequests, Distribution, HelmReleases, KubeadmConfig, Namespaces, NodeLabels, Nodes,
-    PendingClaims, PodSubnets, Pods, ProvisioningEvents, Readiness, SandboxEvents, Server, UnavailableApis,
-    UnservedVersions, Volumes,
+    AdmissionWebhooks, ApiQuestions, ApiWrites, AttachLimits, Attachments, Budgets, Cgroups, ClusterId,
+    ConversionWebhooks, CsiDrivers, DeprecatedRequests, Distribution, HelmReleases, KubeadmConfig,
+    Namespaces, NodeLabels, Nodes, PendingClaims, PodSubnets, Pods, ProvisioningEvents, Readiness,
+    SandboxEvents, Server, UnavailableApis, UnservedVersions, Volumes,
 };
 use holdshort_model::{Cause, Fact, Facts, Gap, Observed, Request, Source, Stage, Watch};
 
@@ -23,7 +24,7 @@ use crate::api::Api;
 pub use crate::drainer::Drainer;
 pub use crate::login::{IN_CLUSTER, Login, LoginError};
 use crate::read::{
-    apis, cgroups, control_plane, events, extensions, helm, nodes, pod_subnets, pods, storage,
+    apis, budgets, cgroups, control_plane, events, extensions, helm, nodes, pod_subnets, pods, storage,
 };
 
 pub struct Kubernetes {
@@ -55,7 +56,12 @@ impl Kubernetes {
             wanted(request, storage::volumes(api)),
             wanted(request, storage::pending_claims(api)),
             wanted(request, storage::attachments(api)),
-            wanted(request, storage::csi_drivers(api).map(Observed::from)),
+            (request.wants::<CsiDrivers>() || request.wants::<AttachLimits>()).then(|| {
+                storage::csi(api)
+                    .map(|(drivers, limits)| Facts::from_iter([Facts::of(drivers), Facts::of(limits)]))
+                    .boxed()
+            }),
+            wanted(request, budgets::read(api, None)),
             wanted(request, extensions::admission_webhooks(api)),
             (request.wants::<ConversionWebhooks>() || request.wants::<UnservedVersions>()).then(|| {
                 extensions::definitions(api)
@@ -97,6 +103,21 @@ pub async fn read_around(
     ]))
 }
 
+/// Whether a budget covers any pod on the node. What this costs does not grow with the cluster.
+pub async fn is_guarded(login: &Login, node: &str, deadline: Instant) -> Result<bool, Gap> {
+    let api = &Api::connect(login, deadline, &()).await?;
+    let pods = pods::read_on(api, &Watch::default(), &BTreeSet::from([node.to_owned()])).await?;
+    let moved = || pods.groups.iter().map(|group| &group.template).filter(|it| !it.workload.is_per_node());
+    for namespace in BTreeSet::from_iter(moved().map(|template| template.workload.namespace.as_str())) {
+        let budgets = budgets::read(api, Some(namespace)).await.whole()?;
+        let mut here = moved().filter(|template| template.workload.namespace == namespace);
+        if here.any(|template| budgets.iter().any(|budget| budget.selector.matches(&template.labels))) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 impl Source for Kubernetes {
     fn stage(&self) -> Stage {
         Stage::Cluster
@@ -106,7 +127,9 @@ impl Source for Kubernetes {
         vec![
             AdmissionWebhooks::ID,
             ApiWrites::ID,
+            AttachLimits::ID,
             Attachments::ID,
+            Budgets::ID,
             Cgroups::ID,
             ClusterId::ID,
             ConversionWebhooks::ID,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use holdshort_model::run::{Look, Operation, Problem, View};
 use holdshort_model::text::some_of;
 use holdshort_model::{Cause, Severity, Version};
@@ -42,7 +43,7 @@ impl Objection {
 }
 
 impl Pilot<'_> {
-    /// Quorum, then health that holds, then the step's downloads.
+    /// Quorum, then health that holds, then the step's downloads, then a rehearsal of its drain.
     pub(super) async fn gate(&mut self, step: &Step) -> Result<Passage, Stop> {
         // Half of a new cluster is unhealthy by nature: its nodes wait for the step that gives them a network.
         let passage = if self.run().charter.is_create() {
@@ -54,20 +55,44 @@ impl Pilot<'_> {
                 rescue => return Ok(rescue),
             }
         };
-        let Some(to) = self.run().hop.to.clone() else { return Ok(passage) };
-        let mut watch = self.watch(Duration::ZERO, Duration::ZERO);
+        let (gate, to) = (self.outside.gate, self.run().hop.to.clone());
+        if let Some(to) = &to {
+            let probe = || gate.artifacts(to, step.member().map(|node| node.pool.as_str()));
+            let shut = "what it would download is not in order";
+            self.insist(probe, Duration::ZERO, "its downloads to be found", shut).await?;
+        }
+        let is_retry = self.run().attempt.as_ref().is_some_and(|attempt| attempt.has_run);
+        if let Passage::Open(view) = &passage
+            && let Some(drained) = step.drained(view, to.as_ref()).filter(|_| !is_retry)
+        {
+            let patience = self.patience();
+            self.insist(
+                || gate.rehearsal(drained),
+                patience,
+                "a drain that can end",
+                "its drain would stall",
+            )
+            .await?;
+        }
+        Ok(passage)
+    }
+
+    /// Asks until no problem is left that is not accepted.
+    async fn insist<'f>(
+        &mut self,
+        ask: impl Fn() -> BoxFuture<'f, Vec<Problem>>,
+        patience: Duration,
+        awaited: &str,
+        otherwise: &str,
+    ) -> Result<(), Stop> {
+        let mut watch = self.watch(Duration::ZERO, patience);
         loop {
-            self.outside.host.waiting(self.at.as_ref(), "its downloads to be found");
-            let problems = self
-                .read(self.outside.gate.artifacts(&to, step.member().map(|node| node.pool.as_str())))
-                .await?;
-            let objection = self.unaccepted(problems);
+            self.outside.host.waiting(self.at.as_ref(), awaited);
+            let objection = self.unaccepted(self.read(ask()).await?);
             match self.weigh(&mut watch, &objection.lines()).await? {
-                Reading::Held => return Ok(passage),
+                Reading::Held => return Ok(()),
                 Reading::LookAgain => {}
-                Reading::OutOfPatience => {
-                    return Err(self.shut("what it would download is not in order", &objection));
-                }
+                Reading::OutOfPatience => return Err(self.shut(otherwise, &objection)),
             }
         }
     }

@@ -160,7 +160,12 @@ impl<'a> Pilot<'a> {
             Err(Stop::Halt(halt)) => *halt,
             Err(Stop::Interrupted) => self.stopped_by("it was interrupted".into(), Advice::Resume).await,
             // The store may be back by now, and the lease can then be released.
-            Err(Stop::Journal(error @ JournalError::Write(_))) => {
+            Err(Stop::Journal(error @ (JournalError::Write(_) | JournalError::Illegal(_)))) => {
+                // The write that seemed to fail may be there, and the next one takes it in.
+                match self.write(Event::Heartbeat).await {
+                    Err(JournalError::Illegal(_)) if self.run().has_ended() => return Ok(()),
+                    written => written?,
+                }
                 self.stopped_by(error.to_string(), Advice::Mend).await
             }
             Err(Stop::Journal(error)) => return Err(error),

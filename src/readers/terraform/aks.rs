@@ -55,11 +55,9 @@ fn pool(draft: &mut Draft, at: &dyn Fn(&str) -> String, profile: Field) -> Pool 
         max_pods: draft.count(&at("max_pods"), profile.at("max_pods")),
         size: draft.text(&at("size"), profile.at("vm_size")),
         os: draft.text(&at("os"), profile.at("os_type")).map(|os| os.to_lowercase()),
-        max_surge: draft.parsed(
-            &at("max_surge"),
-            profile.at("upgrade_settings.0.max_surge"),
-            "a number of nodes, or a percentage",
-        ),
+        max_surge: draft.nodes(&at("max_surge"), profile.at("upgrade_settings.0.max_surge")),
+        max_unavailable: draft
+            .nodes(&at("max_unavailable"), profile.at("upgrade_settings.0.max_unavailable")),
         zones: draft.list(&at("zones"), profile.at("zones").items()),
         subnets: draft.list(&at("subnets"), [profile.at("vnet_subnet_id")].into_iter()),
         pod_subnet: draft.text(&at("pod_subnet"), profile.at("pod_subnet_id")),

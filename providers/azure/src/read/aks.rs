@@ -210,6 +210,7 @@ struct WirePool {
 #[serde(rename_all = "camelCase")]
 struct UpgradeSettings {
     max_surge: Option<String>,
+    max_unavailable: Option<String>,
 }
 
 impl WirePool {
@@ -218,7 +219,8 @@ impl WirePool {
             name: self.name,
             count: self.count,
             size: self.vm_size.filter(|size| !size.is_empty()),
-            max_surge: self.upgrade_settings.and_then(|settings| settings.max_surge?.parse().ok()),
+            max_surge: self.upgrade_settings.as_ref().and_then(|it| it.max_surge.as_ref()?.parse().ok()),
+            max_unavailable: self.upgrade_settings.and_then(|it| it.max_unavailable?.parse().ok()),
             max_count: self.max_count,
             max_pods: self.max_pods,
             zones: self.availability_zones.unwrap_or_default(),

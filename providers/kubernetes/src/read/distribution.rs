@@ -30,7 +30,7 @@ pub(super) fn of_node(node: &Meta, provider_id: &str) -> Option<Distribution> {
             && node.labels.contains_key("kubernetes.io/role"))
     {
         sign(Platform::AksEngine, "is a master of aks-engine's making")
-    } else if node.annotations.kubeadm_socket.is_some() {
+    } else if node.annotation(super::nodes::KUBEADM_SOCKET).is_some() {
         sign(Platform::Kubeadm, "has kubeadm's cri-socket annotation")
     } else {
         None

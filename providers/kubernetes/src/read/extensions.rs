@@ -2,14 +2,14 @@ use std::collections::BTreeSet;
 
 use holdshort_model::Observed;
 use holdshort_model::facts::{
-    AdmissionRule, AdmissionWebhook, AdmissionWebhooks, ConversionWebhook, ConversionWebhooks, Labels,
-    Namespace, Namespaces, Operator, Requirement, Selector, ServiceName, UnavailableApi, UnavailableApis,
-    UnservedVersion, UnservedVersions,
+    AdmissionRule, AdmissionWebhook, AdmissionWebhooks, ConversionWebhook, ConversionWebhooks, Namespace,
+    Namespaces, ServiceName, UnavailableApi, UnavailableApis, UnservedVersion, UnservedVersions,
 };
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::backends::Backends;
+use super::selectors::LabelSelector;
 use super::{Meta, Named, WireCondition, or_default, unless_true};
 use crate::api::{Api, List};
 
@@ -166,24 +166,6 @@ impl Rule {
             resources: self.resources,
             scope,
         }
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LabelSelector {
-    match_labels: Labels,
-    match_expressions: Vec<Requirement>,
-}
-
-impl LabelSelector {
-    fn into_fact(self) -> Selector {
-        let equal = self.match_labels.into_iter().map(|(key, value)| Requirement {
-            key,
-            operator: Operator::In,
-            values: vec![value],
-        });
-        Selector(equal.chain(self.match_expressions).collect())
     }
 }
 

@@ -1,13 +1,16 @@
 use std::collections::BTreeSet;
 
 use futures::future::try_join_all;
-use holdshort_model::facts::{Distribution, Labels, Node, NodeLabels, NodePlatform, Nodes, Role};
+use holdshort_model::facts::{Distribution, Labels, Node, NodeLabels, NodePlatform, Nodes, Role, Taint};
 use holdshort_model::{Gap, Observed, quote};
+use prost::Message;
 use serde::Deserialize;
 
-use super::{Meta, WireCondition, distribution, first_seen, or_default, quantity, unless_true};
+use super::quantity::{self, Quantities};
+use super::{Meta, WireCondition, distribution, or_default, unless_true};
 use crate::api::{Api, List, segment};
 
+pub const KUBEADM_SOCKET: &str = "kubeadm.alpha.kubernetes.io/cri-socket";
 /// In order of preference: a node can have several.
 const POOL_LABELS: [&str; 9] = [
     "karpenter.sh/nodepool",
@@ -36,7 +39,7 @@ pub struct Listed {
 }
 
 pub async fn read(api: &Api<'_>) -> Observed<Listed> {
-    let listed = api.fold(List::of("v1", "nodes"), |listed: &mut Listed, node: WireNode| {
+    let listed = api.fold_large(List::of("v1", "nodes"), |listed: &mut Listed, node: WireNode| {
         let sign = distribution::of_node(&node.metadata, &node.spec.provider_id);
         listed
             .signs
@@ -61,61 +64,78 @@ pub fn path(name: &str) -> String {
     format!("/api/v1/nodes/{}", segment(name))
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize, Message)]
 #[serde(default)]
 struct WireNode {
+    #[prost(message, required, tag = "1")]
     metadata: Meta,
+    #[prost(message, required, tag = "2")]
     spec: Spec,
+    #[prost(message, required, tag = "3")]
     status: Status,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize, Message)]
 #[serde(default)]
 struct Spec {
+    #[prost(string, tag = "3")]
     #[serde(rename = "providerID")]
     provider_id: String,
-    taints: Vec<Taint>,
+    #[prost(bool, tag = "4")]
     unschedulable: bool,
+    #[prost(message, repeated, tag = "5")]
+    taints: Vec<WireTaint>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize, Message)]
 #[serde(default)]
-struct Taint {
+struct WireTaint {
+    #[prost(string, tag = "1")]
     key: String,
+    #[prost(string, tag = "2")]
+    value: String,
+    #[prost(string, tag = "3")]
     effect: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize, Message)]
 #[serde(default, rename_all = "camelCase")]
 struct Status {
-    capacity: Capacity,
+    #[prost(btree_map = "string, message", tag = "1")]
+    capacity: Quantities,
+    #[prost(btree_map = "string, message", tag = "2")]
+    allocatable: Quantities,
+    #[prost(message, repeated, tag = "4")]
     #[serde(deserialize_with = "or_default")]
     conditions: Vec<WireCondition>,
+    #[prost(message, required, tag = "7")]
     node_info: Info,
+    #[prost(string, repeated, tag = "9")]
     volumes_in_use: Vec<String>,
+    #[prost(message, repeated, tag = "10")]
     volumes_attached: Vec<Attached>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Capacity {
-    cpu: String,
-    memory: String,
-}
-
-#[derive(Default, Deserialize)]
+#[derive(Deserialize, Message)]
 #[serde(default, rename_all = "camelCase")]
 struct Info {
-    kubelet_version: String,
-    operating_system: String,
-    architecture: String,
-    os_image: String,
+    #[prost(string, tag = "4")]
     kernel_version: String,
+    #[prost(string, tag = "5")]
+    os_image: String,
+    #[prost(string, tag = "6")]
     container_runtime_version: String,
+    #[prost(string, tag = "7")]
+    kubelet_version: String,
+    #[prost(string, tag = "9")]
+    operating_system: String,
+    #[prost(string, tag = "10")]
+    architecture: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Message)]
 struct Attached {
+    #[prost(string, tag = "1")]
     name: String,
 }
 
@@ -129,6 +149,11 @@ impl WireNode {
             if value.is_empty() { label(&[key]).unwrap_or(usual) } else { value }
         };
         let usual = NodePlatform::default();
+        let capacity = |name: &str| quantity::parse(&status.capacity.get(name)?.text);
+        let hard = spec.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule");
+        let taints: Vec<_> = hard
+            .map(|it| Taint { key: it.key.clone(), value: it.value.clone(), effect: it.effect.clone() })
+            .collect();
         Node {
             kubelet: status.node_info.kubelet_version.into(),
             role: role(&metadata.labels, &spec.taints),
@@ -147,16 +172,16 @@ impl WireNode {
             kernel: quote(&status.node_info.kernel_version),
             runtime: quote(&status.node_info.container_runtime_version),
             has_cri_dockerd: metadata
-                .annotations
-                .kubeadm_socket
-                .as_ref()
+                .annotation(KUBEADM_SOCKET)
                 .is_some_and(|socket| socket.contains("cri-docker")),
             cordoned: spec.unschedulable,
-            created: first_seen(&metadata, &status.conditions),
-            cpus: quantity::parse(&status.capacity.cpu).map(|cores| cores.round() as u32),
-            memory_mib: quantity::parse(&status.capacity.memory).map(|bytes| bytes as u64 >> 20),
-            tainted: spec.taints.iter().any(|taint| taint.effect != "PreferNoSchedule"),
-            leaving: metadata.deletion_timestamp.is_some()
+            created: metadata.first_seen(&status.conditions),
+            cpus: capacity("cpu").map(|cores| cores.round() as u32),
+            memory_mib: capacity("memory").map(|bytes| bytes as u64 >> 20),
+            tainted: !taints.is_empty(),
+            taints,
+            allocatable: quantity::resources(&status.allocatable),
+            leaving: metadata.deletion_timestamp.get().is_some()
                 || spec.taints.iter().any(|taint| LEAVING_TAINTS.contains(&taint.key.as_str())),
             stopped: spec.taints.iter().any(|taint| taint.key == "node.cloudprovider.kubernetes.io/shutdown"),
             not_ready: unless_true(&status.conditions, "Ready"),
@@ -179,7 +204,7 @@ fn duties(labels: &Labels) -> impl Iterator<Item = &'static str> {
         .filter(|role| labels.contains_key(&format!("node-role.kubernetes.io/{role}")))
 }
 
-fn role(labels: &Labels, taints: &[Taint]) -> Role {
+fn role(labels: &Labels, taints: &[WireTaint]) -> Role {
     let is = |key: &str, value: &str| labels.get(key).is_some_and(|found| found == value);
     if is("type", "virtual-kubelet") || taints.iter().any(|taint| taint.key == "virtual-kubelet.io/provider")
     {

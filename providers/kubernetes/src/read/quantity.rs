@@ -1,6 +1,27 @@
 //! Resource quantities, such as `3920m` and `16374584Ki`.
 
-const UNITS: [(&str, f64); 10] = [
+use std::collections::BTreeMap;
+
+use holdshort_model::facts::Resources;
+use prost::Message;
+use serde::Deserialize;
+
+pub type Quantities = BTreeMap<String, Quantity>;
+
+#[derive(Clone, PartialEq, Deserialize, Message)]
+#[serde(transparent)]
+pub struct Quantity {
+    #[prost(string, tag = "1")]
+    pub text: String,
+}
+
+const UNITS: [(&str, f64); 16] = [
+    ("Pi", 1_125_899_906_842_624.0),
+    ("Ei", 1_152_921_504_606_846_976.0),
+    ("P", 1e15),
+    ("E", 1e18),
+    ("n", 1e-9),
+    ("u", 1e-6),
     ("Ki", 1024.0),
     ("Mi", 1_048_576.0),
     ("Gi", 1_073_741_824.0),
@@ -16,6 +37,15 @@ const UNITS: [(&str, f64); 10] = [
 /// In cores or bytes.
 pub fn parse(text: &str) -> Option<f64> {
     UNITS.iter().find_map(|(suffix, factor)| Some(text.strip_suffix(suffix)?.parse::<f64>().ok()? * factor))
+}
+
+/// Rounded up, as the scheduler does. What lies within a rounding error of a whole number is that number.
+pub fn resources(quantities: &Quantities) -> Resources {
+    let amount = |(name, quantity): (&String, &Quantity)| {
+        let units = parse(&quantity.text)? * if name == "cpu" { 1e3 } else { 1.0 };
+        Some((name.clone(), (units - 1e-4).ceil() as u64))
+    };
+    quantities.iter().filter_map(amount).collect()
 }
 
 #[cfg(test)]

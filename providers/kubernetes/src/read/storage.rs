@@ -1,16 +1,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use holdshort_model::facts::{
-    Attachment, Attachments, Claim, CsiDrivers, PendingClaims, REMOVED_VOLUME_TYPES, Volume, Volumes,
+    AttachLimits, Attachment, Attachments, Claim, CsiDrivers, Labels, NodeChoice, Operator, PendingClaims,
+    REMOVED_VOLUME_TYPES, Requirement, Selector, Volume, Volumes,
 };
 use holdshort_model::{Gap, Observed, quote};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::selectors::NodeSelector;
 use super::{Meta, Named, or_default};
 use crate::api::{Api, List};
 
 const STORAGE: &str = "storage.k8s.io/v1";
+const ZONE: &str = "topology.kubernetes.io/zone";
+/// The in-tree types whose volumes count against the limit of a CSI driver.
+const MIGRATED: [(&str, &str); 3] = [
+    ("awsElasticBlockStore", "ebs.csi.aws.com"),
+    ("azureDisk", "disk.csi.azure.com"),
+    ("gcePersistentDisk", "pd.csi.storage.gke.io"),
+];
 
 pub async fn volumes(api: &Api<'_>) -> Observed<Volumes> {
     api.list(List::of("v1", "persistentvolumes"), |volume: WireVolume| [volume.into_fact()])
@@ -31,14 +40,14 @@ pub async fn pending_claims(api: &Api<'_>) -> Observed<PendingClaims> {
 
 pub async fn attachments(api: &Api<'_>) -> Observed<Attachments> {
     let to_fact = |WireAttachment { metadata, spec, status }| Attachment {
-        name: metadata.name,
         node: spec.node_name,
         volume: spec.source.persistent_volume_name,
         attached: status.attached,
-        created: metadata.creation_timestamp,
-        deleting: metadata.deletion_timestamp,
+        created: metadata.created(),
+        deleting: metadata.deletion_timestamp.get(),
         attach_error: status.attach_error.map(|error| quote(&error.message)),
         detach_error: status.detach_error.map(|error| quote(&error.message)),
+        name: metadata.name,
     };
     api.list(List::of(STORAGE, "volumeattachments"), |attachment| [to_fact(attachment)])
         .await
@@ -46,17 +55,22 @@ pub async fn attachments(api: &Api<'_>) -> Observed<Attachments> {
 }
 
 /// A CSIDriver object is optional, so the nodes' registrations count too.
-pub async fn csi_drivers(api: &Api<'_>) -> Result<CsiDrivers, Gap> {
+pub async fn csi(api: &Api<'_>) -> (Result<CsiDrivers, Gap>, Observed<AttachLimits>) {
+    let register = |(names, limits): &mut (BTreeSet<String>, AttachLimits), node: CsiNode| {
+        for Driver { name, allocatable } in node.spec.drivers {
+            if let Some(count) = allocatable.count {
+                limits.0.entry(node.metadata.name.clone()).or_default().insert(name.clone(), count);
+            }
+            names.insert(name);
+        }
+    };
     let (declared, registered) = futures::join!(
-        api.list(List::of(STORAGE, "csidrivers"), |driver: Named| [driver.metadata.name]),
-        api.list(List::of(STORAGE, "csinodes"), |node: CsiNode| node
-            .spec
-            .drivers
-            .into_iter()
-            .map(|driver| driver.name)),
+        api.list(List::of(STORAGE, "csidrivers").metadata_only(), |driver: Named| [driver.metadata.name]),
+        api.fold(List::of(STORAGE, "csinodes"), register),
     );
-    let names: BTreeSet<String> = declared.and(registered, Extend::extend).whole()?.into_iter().collect();
-    Ok(CsiDrivers(names.into_iter().collect()))
+    let names =
+        declared.map(BTreeSet::from_iter).and(registered.as_ref().map(|it| it.0.clone()), Extend::extend);
+    (names.whole().map(|names| CsiDrivers(names.into_iter().collect())), registered.map(|(_, limits)| limits))
 }
 
 #[derive(Default, Deserialize)]
@@ -72,6 +86,7 @@ struct WireVolume {
 struct VolumeSpec {
     access_modes: Vec<String>,
     claim_ref: Option<ClaimRef>,
+    node_affinity: VolumeAffinity,
     csi: Option<Disk>,
     aws_elastic_block_store: Option<Disk>,
     azure_disk: Option<Disk>,
@@ -82,6 +97,12 @@ struct VolumeSpec {
     vsphere_volume: Option<Disk>,
     #[serde(flatten)]
     others: BTreeMap<String, IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct VolumeAffinity {
+    required: NodeSelector,
 }
 
 /// Each type of volume has its own name for the disk's id.
@@ -96,6 +117,7 @@ struct Disk {
         alias = "volumePath"
     )]
     handle: Option<String>,
+    driver: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -126,7 +148,12 @@ impl WireVolume {
         let (in_tree, disk) =
             in_tree.into_iter().find_map(|(kind, disk)| Some((kind.to_owned(), disk?))).unzip();
         let is_released = matches!(status.phase.as_str(), "Released" | "Failed");
+        let migrated = MIGRATED.iter().find(|(kind, _)| in_tree.as_deref() == Some(kind));
+        let migrated = migrated.map(|(_, driver)| (*driver).to_owned());
         Volume {
+            driver: spec.csi.as_ref().and_then(|disk| disk.driver.clone()).or(migrated),
+            nodes: spec.node_affinity.required.into_fact().and(zones(&metadata.labels)),
+            is_local: ["local", "hostPath"].iter().any(|kind| spec.others.contains_key(*kind)),
             name: metadata.name,
             claim: spec
                 .claim_ref
@@ -140,6 +167,16 @@ impl WireVolume {
             shareable: spec.access_modes.iter().any(|mode| mode.ends_with("Many")),
         }
     }
+}
+
+/// Older volumes give their zones in a label. The scheduler lets a node without a zone have them.
+fn zones(labels: &Labels) -> NodeChoice {
+    let Some(zones) = labels.get(ZONE).or(labels.get("failure-domain.beta.kubernetes.io/zone")) else {
+        return NodeChoice::default();
+    };
+    let term = |operator, values| Selector(vec![Requirement { key: ZONE.to_owned(), operator, values }]);
+    let listed = term(Operator::In, zones.split("__").map(str::to_owned).collect());
+    NodeChoice(vec![listed, term(Operator::DoesNotExist, Vec::new())])
 }
 
 #[derive(Default, Deserialize)]
@@ -194,6 +231,7 @@ struct VolumeError {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct CsiNode {
+    metadata: Meta,
     spec: CsiNodeSpec,
 }
 
@@ -207,4 +245,11 @@ struct CsiNodeSpec {
 #[derive(Deserialize)]
 struct Driver {
     name: String,
+    #[serde(default)]
+    allocatable: Allocatable,
+}
+
+#[derive(Default, Deserialize)]
+struct Allocatable {
+    count: Option<u32>,
 }

@@ -1,0 +1,31 @@
+use holdshort_model::facts::Pods;
+
+use super::schedule::Fleet;
+use super::{DRAINING, by_workload, evicted};
+use crate::prelude::*;
+
+pub struct BarePod;
+
+impl Check for BarePod {
+    const ID: &'static str = "drain/bare-pod";
+    const DOC: Doc = Doc {
+        worst: Warning,
+        title: "Pods that nothing owns will be gone for good",
+        trigger: "A pod with no owner runs on a node that the plan drains.",
+        why: "Nothing makes it again once it is evicted, and `kubectl drain` refuses its node without --force.",
+        fix: "Give each a controller, such as a Deployment, or delete those that are no longer needed.",
+        sources: &[DRAINING],
+    };
+    type Facts<'a> = (Fleet<'a>, Part<'a, Pods>);
+
+    fn run(change: &Change, (fleet, pods): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
+        let schedule = fleet.schedule(change)?;
+        let lines = by_workload(&evicted(&schedule, &pods, |template| template.workload.is_bare()));
+        if !lines.is_empty() {
+            let message =
+                format!("the drain deletes {} that nothing will make again", count(lines.len(), "pod"));
+            out.finding(Warning, change.subject(), message).evidence(lines);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! Will every node empty, and what is lost when it does?
+
+mod bare_pod;
+mod goes_dark;
+mod local_data;
+mod outlook;
+mod refuses_disruption;
+mod rehearsal;
+mod schedule;
+mod stall;
+mod story;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use holdshort_model::facts::{Node, Pods, Template, Workload};
+use holdshort_model::text::some_of;
+
+pub use self::outlook::Outlook;
+use self::schedule::{Round, Schedule};
+use crate::Rule;
+use crate::detect::group_by;
+
+const DISRUPTIONS: &str = "https://kubernetes.io/docs/concepts/workloads/pods/disruptions/";
+const DRAINING: &str = "https://kubernetes.io/docs/tasks/administer-cluster/safely-drain-node/";
+
+pub fn rules() -> Vec<Rule> {
+    vec![
+        Rule::of::<bare_pod::BarePod>(),
+        Rule::of::<goes_dark::GoesDark>(),
+        Rule::of::<local_data::LocalData>(),
+        Rule::of::<refuses_disruption::RefusesDisruption>(),
+        Rule::of::<stall::Stall>(),
+    ]
+}
+
+/// Pods that are alike, and that the drain will evict.
+struct Evicted<'a> {
+    template: &'a Template,
+    /// The node of each, and the round that drains it.
+    from: Vec<(&'a Node, &'a Round<'a>)>,
+}
+
+fn evicted<'a>(
+    schedule: &'a Schedule,
+    pods: &'a Pods,
+    picks: impl Fn(&Template) -> bool,
+) -> Vec<Evicted<'a>> {
+    let drained = schedule.rounds.iter().flat_map(|round| round.nodes.iter().map(move |node| (*node, round)));
+    let drained: BTreeMap<_, _> = drained.map(|(node, round)| (&node.name, (node, round))).collect();
+    let groups =
+        pods.groups.iter().filter(|group| !group.template.workload.is_per_node() && picks(&group.template));
+    let found = groups.map(|group| {
+        let staying = group.pods.iter().filter(|pod| pod.deleting.is_none());
+        let from = staying.filter_map(|pod| drained.get(pod.node.as_ref()?).copied()).collect();
+        Evicted { template: &group.template, from }
+    });
+    found.filter(|evicted| !evicted.from.is_empty()).collect()
+}
+
+/// A line for each workload: `Deployment/shop/cart on w1, w2`.
+fn by_workload(evicted: &[Evicted]) -> Vec<String> {
+    let line = |(workload, alike): (&Workload, Vec<&Evicted>)| {
+        let nodes = alike.iter().flat_map(|evicted| &evicted.from).map(|(node, _)| &node.name);
+        let nodes = some_of(BTreeSet::from_iter(nodes));
+        format!("{} on {nodes}", workload.subject())
+    };
+    group_by(evicted, |evicted| &evicted.template.workload).into_iter().map(line).collect()
+}

@@ -1,0 +1,39 @@
+use holdshort_model::facts::Pods;
+
+use super::schedule::Fleet;
+use super::{by_workload, evicted};
+use crate::detect::group_by;
+use crate::prelude::*;
+
+pub struct RefusesDisruption;
+
+impl Check for RefusesDisruption {
+    const ID: &'static str = "drain/refuses-disruption";
+    const DOC: Doc = Doc {
+        worst: Warning,
+        title: "Pods ask, by annotation, not to be moved",
+        trigger: "A pod on a node that the plan drains has Karpenter's do-not-disrupt or do-not-evict, which warns, \
+            or the cluster autoscaler's safe-to-evict: \"false\", which is a note.",
+        why: "Karpenter does not replace a node while such a pod runs on it. Every other drain ignores these \
+            annotations, and evicts work that was not meant to be interrupted.",
+        fix: "Let the work finish first, or remove the annotation if the pod can be moved.",
+        sources: &["https://karpenter.sh/docs/concepts/disruption/"],
+    };
+    type Facts<'a> = (Fleet<'a>, Part<'a, Pods>);
+
+    fn run(change: &Change, (fleet, pods): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
+        let schedule = fleet.schedule(change)?;
+        let refusing = evicted(&schedule, &pods, |template| template.refusal.is_some());
+        for (annotation, alike) in group_by(refusing, |it| it.template.refusal.as_deref().unwrap_or_default())
+        {
+            let severity = if annotation.starts_with("karpenter.sh/") { Warning } else { Note };
+            let lines = by_workload(&alike);
+            let message = format!(
+                "the drain meets {} with the annotation {annotation}",
+                count(lines.len(), "workload")
+            );
+            out.finding(severity, change.subject(), message).evidence(lines).aspect(annotation);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! The rules between pods: affinity, anti-affinity and topology spread.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use holdshort_model::facts::{Constraints, Namespaces, NodeChoice, PodTerm, Spread, Toleration};
+
+use super::classes::{ClassId, LabelIndex};
+use super::hosts::{Host, HostId};
+use super::stage::Stage;
+use super::table::{Table, id};
+
+id!(TermId);
+id!(TopologyId);
+id!(DomainId);
+
+/// Some pods, counted by domain.
+pub struct Term<'a> {
+    pub key: &'a str,
+    pub topology: TopologyId,
+    pub classes: Vec<ClassId>,
+}
+
+/// The hosts, parted by the values of a label.
+pub struct Topology {
+    pub domains: Table<DomainId, ()>,
+    pub of: Table<HostId, Option<DomainId>>,
+    /// A cordoned host is in no domain.
+    pub honours_cordon: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct SpreadRule {
+    pub term: TermId,
+    pub max_skew: i32,
+    pub min_domains: i32,
+}
+
+/// The hosts that a topology takes in. A spread looks only at those that its pod could go to.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Scope<'a> {
+    keys: Vec<&'a str>,
+    choice: Option<&'a NodeChoice>,
+    tolerations: Option<&'a [Toleration]>,
+}
+
+pub struct Linker<'s, 'a> {
+    pub index: &'s LabelIndex<'a>,
+    pub namespaces: &'a Namespaces,
+    pub known: Known<'a>,
+}
+
+#[derive(Default)]
+pub struct Known<'a> {
+    topologies: BTreeMap<(&'a str, Scope<'a>), TopologyId>,
+    terms: BTreeMap<(TopologyId, &'a str, Vec<&'a PodTerm>), TermId>,
+}
+
+impl<'a> Linker<'_, 'a> {
+    pub fn link(&mut self, stage: &mut Stage<'a>, id: ClassId) {
+        let asked: &'a Constraints = &stage.classes[id].template.constraints;
+        for term in &asked.anti_affinity {
+            let term = self.term(stage, id, &term.key, Scope::default(), vec![term]);
+            stage.classes[id].repels.push(term);
+        }
+        // Only a pod that matches all the terms of an affinity counts for any of them.
+        for term in &asked.affinity {
+            let term = self.term(stage, id, &term.key, Scope::default(), asked.affinity.iter().collect());
+            stage.classes[id].seeks.push(term);
+        }
+        for Spread { term, max_skew, min_domains, ignores_choice, honours_taints } in &asked.spread {
+            let scope = Scope {
+                keys: asked.spread.iter().map(|spread| spread.term.key.as_str()).collect(),
+                choice: (!ignores_choice).then_some(&asked.nodes),
+                tolerations: honours_taints.then_some(&asked.tolerations),
+            };
+            let [max_skew, min_domains] = [max_skew, min_domains].map(|number| (*number).min(1 << 30) as i32);
+            let term = self.term(stage, id, &term.key, scope, vec![term]);
+            stage.classes[id].spreads.push(SpreadRule { term, max_skew, min_domains });
+        }
+    }
+
+    fn term(
+        &mut self,
+        stage: &mut Stage<'a>,
+        of: ClassId,
+        key: &'a str,
+        scope: Scope<'a>,
+        all: Vec<&'a PodTerm>,
+    ) -> TermId {
+        let (template, tolerates_cordon) = (stage.classes[of].template, stage.classes[of].tolerates_cordon);
+        let topology = *self.known.topologies.entry((key, scope.clone())).or_insert_with(|| {
+            let takes_in = |host: &Host| {
+                scope.keys.iter().all(|key| host.label(key).is_some())
+                    && scope.choice.is_none_or(|choice| choice.admits(|key| host.label(key)))
+                    && (scope.tolerations.is_none()
+                        || host.taints.iter().all(|it| template.constraints.tolerates(it)))
+            };
+            let (mut domains, mut ids) = (Table::default(), HashMap::new());
+            let of = stage.hosts.map(|host| {
+                let value = host.label(key).filter(|_| takes_in(host))?;
+                Some(*ids.entry(value).or_insert_with(|| domains.add(())))
+            });
+            let honours_cordon = scope.tolerations.is_some() && !tolerates_cordon;
+            stage.topologies.add(Topology { domains, of, honours_cordon })
+        });
+        let own = template.workload.namespace.as_str();
+        let (index, namespaces) = (self.index, self.namespaces);
+        *self.known.terms.entry((topology, own, all.clone())).or_insert_with(|| {
+            let matched = all.iter().map(|term| index.matching(&term.pods, &within(term, own, namespaces)));
+            let classes = Vec::from_iter(matched.reduce(|all, more| &all & &more).unwrap_or_default());
+            let id = stage.terms.add(Term { key, topology, classes: classes.clone() });
+            classes.into_iter().for_each(|class| stage.classes[class].counted_by.push(id));
+            id
+        })
+    }
+}
+
+fn within<'a>(term: &'a PodTerm, own: &'a str, all: &'a Namespaces) -> BTreeSet<&'a str> {
+    let is_plain = term.namespaces.is_empty() && term.namespace_selector.is_none();
+    let selected = term
+        .namespace_selector
+        .iter()
+        .flat_map(|selector| all.iter().filter(|it| selector.matches(&it.labels)));
+    let selected = selected.map(|namespace| namespace.name.as_str());
+    term.namespaces.iter().map(String::as_str).chain(selected).chain(is_plain.then_some(own)).collect()
+}

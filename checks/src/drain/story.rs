@@ -1,0 +1,180 @@
+//! Puts what a rehearsal met into words.
+
+use holdshort_model::facts::Limit;
+
+use super::rehearsal::{Health, Homeless, Impasse, Kind, Refusal, Stage, WorkloadId};
+use crate::prelude::*;
+
+pub struct Story {
+    pub subject: String,
+    pub message: String,
+    pub evidence: Vec<String>,
+    /// Why it may not come to that.
+    pub doubt: Option<String>,
+    pub fix: String,
+}
+
+pub fn tell(stage: &Stage, impasse: &Impasse, doubt: Option<String>, more_nodes: Option<usize>) -> Story {
+    let (guard, node) = (&stage.guards[impasse.guard], &stage.hosts[impasse.host].name);
+    let (budget, pod) = (guard.budget, pod_name(stage, impasse));
+    let limit =
+        budget.limit.map_or_else(|| "no minAvailable or maxUnavailable".to_owned(), |it| it.to_string());
+    let tally = format!(
+        "budget {} has {limit}, so it needs {} healthy and has {}",
+        budget.name,
+        count(guard.desired.unsigned_abs() as usize, "pod"),
+        impasse.healthy
+    );
+    let looser = looser(stage, impasse);
+    let (cause, mut evidence, fix) = match &impasse.kind {
+        Kind::Overlap => {
+            let names =
+                all_of(stage.class_of(impasse.pod).guards.iter().map(|id| &stage.guards[*id].budget.name));
+            let line =
+                format!("the budgets {names} all select it, and the API server evicts no pod that has two");
+            (
+                "has more than one budget".to_owned(),
+                vec![line],
+                "Change the selectors so that each pod has one budget.".into(),
+            )
+        }
+        Kind::Uncountable => {
+            let why =
+                budget.failure.as_deref().unwrap_or("it finds no replicas to count, and then allows nothing");
+            let fix = "Give the budget a whole number for minAvailable, which needs no count of replicas, or delete it.";
+            (
+                "has a budget that cannot be worked out".to_owned(),
+                vec![format!("budget {} has {limit}: {why}", budget.name)],
+                fix.into(),
+            )
+        }
+        Kind::TooTight => {
+            let fix = format!(
+                "In the budget, set {looser}; or add replicas, if it has a whole number for minAvailable."
+            );
+            ("has a budget that allows no eviction".to_owned(), vec![tally], fix)
+        }
+        Kind::Unready => {
+            let pods =
+                guard.classes.iter().flat_map(|id| &stage.classes[*id].pods).map(|id| &stage.pods[*id]);
+            let down =
+                pods.filter(|member| member.health != Health::Ready).map(|member| member.pod.describe());
+            let policy = if budget.lets_unready_go {
+                ""
+            } else {
+                "set unhealthyPodEvictionPolicy: AlwaysAllow, and if need be "
+            };
+            let fix = format!("Mend the pods that are not ready. Or, in the budget, {policy}set {looser}.");
+            (
+                "is held by a budget that has too few healthy pods".to_owned(),
+                [tally].into_iter().chain(down.take(3)).collect(),
+                fix,
+            )
+        }
+        Kind::NoRoom(homeless) => {
+            let lines = [tally, format!("no node takes a pod of {}:", workload(stage, homeless))];
+            let room =
+                more_nodes.zip(stage.round(impasse.host)).map(|(more, round)| match round.keeps_disks() {
+                    true => format!("Add {} like {node} for the time of the upgrade", count(more, "node")),
+                    false => format!(
+                        "Raise the surge of pool {} from {} to {}",
+                        round.pool,
+                        round.surge,
+                        round.surge + more
+                    ),
+                });
+            let room = room.unwrap_or_else(|| "Lift what keeps the pod off the other nodes".to_owned());
+            let evidence = lines.into_iter().chain(refusals(stage, homeless)).collect();
+            (
+                "waits for a replacement that has nowhere to run".to_owned(),
+                evidence,
+                format!("{room}; or, in the budget, set {looser}."),
+            )
+        }
+    };
+    evidence.splice(
+        ..0,
+        stage.round(impasse.host).map(|round| format!("{} is drained {}", round.pool, round.manner())),
+    );
+    let verb = if doubt.is_none() { "will" } else { "may" };
+    let message = format!("the drain of {node} {verb} stall: {pod} {cause}");
+    Story { subject: budget.subject(), message, evidence, doubt, fix }
+}
+
+fn pod_name(stage: &Stage, impasse: &Impasse) -> String {
+    let (member, workload) = (&stage.pods[impasse.pod], &stage.class_of(impasse.pod).template.workload);
+    match member.host == Some(impasse.host) {
+        true => format!("pod {}/{}", workload.namespace, member.pod.name),
+        false => format!("a pod of {} that has moved there", workload.subject()),
+    }
+}
+
+fn workload(stage: &Stage, homeless: &Homeless) -> String {
+    stage.classes[homeless.class].template.workload.subject()
+}
+
+/// The tightest setting that lets every rehearsal through.
+fn looser(stage: &Stage, impasse: &Impasse) -> Limit {
+    let guard = &stage.guards[impasse.guard];
+    let desired = impasse.bearable.max(0).unsigned_abs();
+    match guard.budget.limit {
+        Some(Limit::MaxUnavailable(_) | Limit::MaxUnavailablePercent(_)) => {
+            Limit::MaxUnavailable(guard.expected.saturating_sub(desired))
+        }
+        _ => Limit::MinAvailable(desired),
+    }
+}
+
+/// For a stall that nothing is known to help with, and that was not shown to be certain.
+pub fn doubt(stage: &Stage, impasse: &Impasse) -> String {
+    match (&impasse.kind, stage.schedule.is_ordered) {
+        (Kind::Unready, _) => "the pods that are not ready may yet recover, or be replaced by ones that are",
+        (_, true) => "it may depend on where the scheduler puts the pods, and on which is evicted first",
+        (_, false) => "it may depend on where the scheduler puts the pods, and on the order of the nodes",
+    }
+    .to_owned()
+}
+
+/// A line for each reason, with the nodes that give it.
+fn refusals(stage: &Stage, homeless: &Homeless) -> Vec<String> {
+    let class = &stage.classes[homeless.class];
+    let line = |(refusal, (first, all)): (&Refusal, &(Vec<_>, usize))| {
+        let why = match *refusal {
+            Refusal::Draining => "being drained".to_owned(),
+            Refusal::Closed => "cordoned, or not Ready".to_owned(),
+            Refusal::NotChosen => "not chosen by its node selector or affinity".to_owned(),
+            Refusal::Taint(key) => format!("it does not tolerate the taint {key}"),
+            Refusal::Volume(name) => format!("out of reach of its volume {name}"),
+            Refusal::Lacks(resource) => {
+                let asked =
+                    class.demand.iter().find(|(id, _)| *id == resource).map_or(0, |(_, amount)| *amount);
+                stage.resources[resource].shortage(asked)
+            }
+            Refusal::Repelled(term) => format!("anti-affinity by {}", stage.terms[term].key),
+            Refusal::Lonely(term) => {
+                format!("no pod that its affinity asks for is in the same {}", stage.terms[term].key)
+            }
+            Refusal::Skewed(term) => format!("it would break its spread by {}", stage.terms[term].key),
+        };
+        let more =
+            if *all > first.len() { format!(" and {} more", all - first.len()) } else { String::new() };
+        format!("{}{more}: {why}", all_of(first.iter().map(|host| &stage.hosts[*host].name)))
+    };
+    homeless.refusals.iter().map(line).collect()
+}
+
+pub fn stranded(stage: &Stage, homeless: &Homeless) -> String {
+    format!("{} ({})", workload(stage, homeless), refusals(stage, homeless).join("; "))
+}
+
+/// One line for all that have a single replica, and one for each of the others.
+pub fn dark(stage: &Stage, workloads: &[WorkloadId]) -> Vec<String> {
+    let (several, single): (Vec<_>, Vec<_>) =
+        workloads.iter().map(|id| &stage.workloads[*id]).partition(|it| it.ready > 1);
+    let together = several
+        .iter()
+        .map(|it| format!("{}: its {} replicas can be evicted together", it.name.subject(), it.ready));
+    let names = some_of(single.iter().map(|it| it.name.subject()));
+    let single = (!single.is_empty()).then(|| format!("with one ready replica: {names}"));
+    single.into_iter().chain(together).collect()
+}

@@ -1,0 +1,150 @@
+//! The hard rules by which the scheduler gives a pod a node.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Selector, is_default};
+use crate::Fact;
+
+/// By name. `cpu` is in thousandths of a core, and all else in whole units.
+pub type Resources = BTreeMap<String, u64>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Constraints {
+    /// Of the whole pod: its containers at their peak, and its overhead.
+    #[serde(skip_serializing_if = "is_default")]
+    pub requests: Resources,
+    #[serde(skip_serializing_if = "is_default")]
+    pub nodes: NodeChoice,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tolerations: Vec<Toleration>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub affinity: Vec<PodTerm>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub anti_affinity: Vec<PodTerm>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub spread: Vec<Spread>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub host_ports: Vec<HostPort>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub priority: i32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub never_preempts: bool,
+    /// Where it is not the default one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scheduler: Option<String>,
+    /// It claims devices through dynamic resource allocation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub claims_devices: bool,
+}
+
+impl Constraints {
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        self.tolerations.iter().any(|toleration| {
+            toleration.key.as_ref().is_none_or(|key| *key == taint.key)
+                && toleration.value.as_ref().is_none_or(|value| *value == taint.value)
+                && toleration.effect.as_ref().is_none_or(|effect| *effect == taint.effect)
+        })
+    }
+}
+
+/// Selectors of which a node must match one. With none, any node will do.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct NodeChoice(pub Vec<Selector>);
+
+impl NodeChoice {
+    /// The key under which a selector asks for a node's name.
+    pub const NAME: &str = "metadata.name";
+
+    pub fn admits<'a>(&self, label: impl Fn(&str) -> Option<&'a str> + Copy) -> bool {
+        self.0.is_empty() || self.0.iter().any(|selector| selector.admits(label))
+    }
+
+    /// The nodes that both choose.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        match (self.0.is_empty(), other.0.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => {
+                let pairs = self.0.iter().flat_map(|ours| other.0.iter().map(move |theirs| (ours, theirs)));
+                Self(
+                    pairs
+                        .map(|(ours, theirs)| Selector([ours.0.clone(), theirs.0.clone()].concat()))
+                        .collect(),
+                )
+            }
+        }
+    }
+}
+
+/// One that keeps pods off a node. Those that only express a preference are not kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Taint {
+    pub key: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub value: String,
+    pub effect: String,
+}
+
+/// What is left out matches anything.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Toleration {
+    #[serde(skip_serializing_if = "is_default")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub value: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub effect: Option<String>,
+}
+
+/// Other pods, and the node label within whose values they count as near.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PodTerm {
+    pub pods: Selector,
+    pub key: String,
+    /// With neither these nor a selector of namespaces, the pod's own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub namespaces: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub namespace_selector: Option<Selector>,
+}
+
+/// A topology spread constraint that is `DoNotSchedule`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spread {
+    pub term: PodTerm,
+    pub max_skew: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub min_domains: u32,
+    /// Nodes that the pod does not choose count as domains.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ignores_choice: bool,
+    /// Nodes whose taints the pod does not tolerate are no domains.
+    #[serde(skip_serializing_if = "is_default")]
+    pub honours_taints: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HostPort {
+    /// Such as `8080/TCP`.
+    pub port: String,
+    /// `None` is every address of the node.
+    #[serde(skip_serializing_if = "is_default")]
+    pub address: Option<String>,
+}
+
+/// By node and then by CSI driver, how many volumes can be attached.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct AttachLimits(pub BTreeMap<String, BTreeMap<String, u32>>);
+
+impl Fact for AttachLimits {
+    const ID: &'static str = "kubernetes/attach-limits";
+}

@@ -1,0 +1,85 @@
+//! One page of a list, as JSON or as Kubernetes' protobuf.
+
+use bytes::Bytes;
+use http::Response;
+use http::header::CONTENT_TYPE;
+use prost::Message;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+const PROTOBUF: &str = "application/vnd.kubernetes.protobuf";
+const MAGIC: &[u8] = b"k8s\0";
+
+pub struct Page<T> {
+    pub metadata: PageMeta,
+    /// `None` stands for one that cannot be decoded.
+    pub items: Box<dyn Iterator<Item = Option<T>> + Send>,
+}
+
+#[derive(Deserialize, Message)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PageMeta {
+    #[prost(string, optional, tag = "3")]
+    pub r#continue: Option<String>,
+    #[prost(uint64, optional, tag = "4")]
+    pub remaining_item_count: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "T: DeserializeOwned")]
+struct JsonList<T> {
+    metadata: PageMeta,
+    /// May be null but not absent: some other JSON object must not pass for an empty list.
+    #[serde(deserialize_with = "Option::deserialize")]
+    items: Option<Vec<T>>,
+}
+
+#[derive(Message)]
+struct Envelope {
+    #[prost(bytes = "bytes", tag = "2")]
+    content: Bytes,
+}
+
+#[derive(Message)]
+struct BinaryList {
+    #[prost(message, optional, tag = "1")]
+    metadata: Option<PageMeta>,
+    /// Slices of the page, each decoded only when its turn comes.
+    #[prost(bytes = "bytes", repeated, tag = "2")]
+    items: Vec<Bytes>,
+}
+
+impl<T: DeserializeOwned + Send + 'static> Page<T> {
+    pub fn from_json(response: &Response<Bytes>) -> Option<Self> {
+        let JsonList { metadata, items } = serde_json::from_slice(response.body()).ok()?;
+        Some(Self { metadata, items: Box::new(items.into_iter().flatten().map(Some)) })
+    }
+
+    pub fn from_either(response: &Response<Bytes>) -> Option<Self>
+    where
+        T: Message + Default,
+    {
+        if response.headers().get(CONTENT_TYPE).is_none_or(|kind| kind != PROTOBUF) {
+            return Self::from_json(response);
+        }
+        let body = response.body();
+        let envelope = Envelope::decode(body.slice_ref(body.strip_prefix(MAGIC)?)).ok()?;
+        let list = BinaryList::decode(envelope.content).ok()?;
+        let items = list.items.into_iter().map(|item| T::decode(item).ok());
+        Some(Self { metadata: list.metadata?, items: Box::new(items) })
+    }
+}
+
+/// The message of a refusal, which comes in the encoding that was asked for.
+pub fn complaint(body: &[u8]) -> String {
+    #[derive(Deserialize, Message)]
+    struct Status {
+        #[prost(string, tag = "3")]
+        message: String,
+    }
+    let status: Option<Status> = match body.strip_prefix(MAGIC) {
+        Some(binary) => Envelope::decode(binary).ok().and_then(|it| Status::decode(it.content).ok()),
+        None => serde_json::from_slice(body).ok(),
+    };
+    status.unwrap_or_default().message
+}

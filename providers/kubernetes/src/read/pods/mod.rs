@@ -1,0 +1,183 @@
+//! Pods, grouped by what they have in common.
+
+mod constraints;
+mod container;
+mod spec;
+mod status;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use futures::future::join_all;
+use holdshort_model::facts::{Constraints, Pod, PodGroup, Pods, Template, Workload};
+use holdshort_model::run::Tenant;
+use holdshort_model::{Gap, Observed, Watch};
+use prost::Message;
+use serde::Deserialize;
+
+use self::spec::Spec;
+use self::status::Status;
+use super::Meta;
+use crate::api::{Api, List};
+
+/// The annotations, each with its value, by which a pod asks an autoscaler not to move it.
+const REFUSALS: [(&str, &str); 3] = [
+    ("karpenter.sh/do-not-disrupt", "true"),
+    ("karpenter.sh/do-not-evict", "true"),
+    ("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"),
+];
+
+pub async fn read(api: &Api<'_>, watch: &Watch) -> Observed<Pods> {
+    read_list(api, watch, List::of("v1", "pods")).await
+}
+
+/// Only the cache has an index by node: etcd would be read for every pod of the cluster.
+pub async fn read_on(api: &Api<'_>, watch: &Watch, nodes: &BTreeSet<String>) -> Result<Pods, Gap> {
+    let selectors: Vec<_> = nodes.iter().map(|node| on_node(node)).collect();
+    let lists = join_all(
+        selectors
+            .iter()
+            .map(|selector| read_list(api, watch, List::of("v1", "pods").with_fields(selector).cached())),
+    )
+    .await;
+    lists.into_iter().try_fold(Pods { watched: watch.clone(), groups: Vec::new() }, |mut all, more| {
+        all.groups.extend(more.whole()?.groups);
+        Ok(all)
+    })
+}
+
+/// The pods that a drain of the node moves.
+pub async fn tenants(api: &Api<'_>, node: &str) -> Result<Vec<Tenant>, Gap> {
+    let tenant = |pod: WirePod| {
+        let stays = pod.workload().is_per_node() || pod.status.has_finished();
+        let Meta { namespace, name, uid, deletion_timestamp, .. } = pod.metadata;
+        (!stays).then_some(Tenant {
+            namespace,
+            name,
+            uid,
+            is_terminating: deletion_timestamp.get().is_some(),
+        })
+    };
+    let selector = on_node(node);
+    let list = || List::of("v1", "pods").with_fields(&selector);
+    let cached = api.list(list().cached(), tenant).await.whole()?;
+    // That none is left must not come from a cache.
+    if cached.is_empty() { api.list(list(), tenant).await.whole() } else { Ok(cached) }
+}
+
+fn on_node(node: &str) -> String {
+    format!("spec.nodeName={node}")
+}
+
+#[derive(Default)]
+struct Grouping {
+    groups: BTreeMap<Template, Vec<Pod>>,
+    /// Each set of constraints is held once, however many templates have it.
+    constraints: BTreeSet<Arc<Constraints>>,
+}
+
+impl Grouping {
+    fn add(&mut self, mut template: Template, pod: Pod) {
+        if let Some(pods) = self.groups.get_mut(&template) {
+            return pods.push(pod);
+        }
+        match self.constraints.get(&template.constraints) {
+            Some(shared) => template.constraints = shared.clone(),
+            None => drop(self.constraints.insert(template.constraints.clone())),
+        }
+        self.groups.insert(template, vec![pod]);
+    }
+}
+
+async fn read_list(api: &Api<'_>, watch: &Watch, list: List<'_>) -> Observed<Pods> {
+    let grouping = api.fold_large(list, |grouping: &mut Grouping, pod: WirePod| {
+        let workload = pod.workload();
+        // A static pod that has ended is a component that is down; any other has done its work.
+        if workload.kind == Workload::STATIC || !pod.status.has_finished() {
+            let fact = pod.status.to_fact(&pod.metadata, &pod.spec.node_name);
+            grouping.add(pod.into_template(workload, watch), fact);
+        }
+    });
+    let group = |(template, mut pods): (Template, Vec<Pod>)| {
+        pods.shrink_to_fit();
+        PodGroup { template, pods }
+    };
+    grouping
+        .await
+        .map(|all| Pods { watched: watch.clone(), groups: all.groups.into_iter().map(group).collect() })
+}
+
+#[derive(Deserialize, Message)]
+#[serde(default)]
+struct WirePod {
+    #[prost(message, required, tag = "1")]
+    metadata: Meta,
+    #[prost(message, required, tag = "2")]
+    spec: Spec,
+    #[prost(message, required, tag = "3")]
+    status: Status,
+}
+
+impl WirePod {
+    fn workload(&self) -> Workload {
+        let Meta { name, namespace, labels, owner_references, .. } = &self.metadata;
+        let without = |name: &'_ String, suffix: Option<&String>| {
+            name.strip_suffix(&format!("-{}", suffix?)).map(str::to_owned)
+        };
+        let owner = owner_references.iter().find(|owner| owner.controller).or(owner_references.first());
+        let (kind, name) = match owner {
+            _ if self.metadata.annotation("kubernetes.io/config.mirror").is_some()
+                || owner.is_some_and(|owner| owner.kind == "Node") =>
+            {
+                (Workload::STATIC, without(name, Some(&self.spec.node_name)).unwrap_or_else(|| name.clone()))
+            }
+            // A Deployment names each ReplicaSet after itself and the hash in the pod's label.
+            Some(owner) => match without(&owner.name, labels.get("pod-template-hash"))
+                .filter(|_| owner.kind == "ReplicaSet")
+            {
+                Some(deployment) => ("Deployment", deployment),
+                None => (owner.kind.as_str(), owner.name.clone()),
+            },
+            None => ("Pod", name.clone()),
+        };
+        Workload { namespace: namespace.clone(), kind: kind.to_owned(), name }
+    }
+
+    fn into_template(self, workload: Workload, watch: &Watch) -> Template {
+        let Self { metadata, mut spec, .. } = self;
+        let refusal =
+            REFUSALS.iter().find(|(key, value)| metadata.annotation(key).is_some_and(|it| it == *value));
+        let mut constraints = constraints::take(&mut spec, &metadata.labels);
+        let pinned = !constraints.nodes.0.is_empty();
+        if workload.is_per_node() {
+            // Each names its own node, which would make a template of each.
+            constraints.nodes = Default::default();
+        }
+        let volumes = || spec.volumes.iter().map(|volume| &volume.source);
+        Template {
+            workload,
+            labels: metadata.labels,
+            critical: matches!(
+                spec.priority_class_name.as_str(),
+                "system-node-critical" | "system-cluster-critical"
+            ),
+            pinned,
+            has_pull_secrets: !spec.image_pull_secrets.is_empty(),
+            has_claims: volumes().any(|source| source.claim().is_some() || source.is_ephemeral()),
+            claims: volumes().filter_map(|source| source.claim().map(str::to_owned)).collect(),
+            has_scratch: volumes().any(spec::VolumeSource::is_scratch),
+            removed_volume_types: BTreeSet::from_iter(volumes().filter_map(spec::VolumeSource::removed_type))
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            refusal: refusal.map(|(key, _)| (*key).to_owned()),
+            constraints: Arc::new(constraints),
+            containers: spec
+                .containers
+                .into_iter()
+                .chain(spec.init_containers)
+                .map(|container| container.into_fact(watch))
+                .collect(),
+        }
+    }
+}
