@@ -9,17 +9,18 @@ facts:
   kubernetes/kubeadm-config: {value: {exists: false}}
   kubernetes/nodes:
     value:
-      - {name: k8s-agent-0, kubelet: 1.7.6, pool: agent, region: westeurope}
+      - {name: k8s-agent-0, kubelet: 1.7.6, allocatable: {pods: 110}, pool: agent, region: westeurope}
       - name: k8s-agent-1
         kubelet: 1.7.6
+        allocatable: {pods: 110}
         pool: agent
         size: Standard_D4s_v3
         region: westeurope
         volumes_in_use: [kubernetes.io/azure-disk/prod-eu-dynamic-pvc-7f3a.vhd]
         volumes_attached: [kubernetes.io/azure-disk/prod-eu-dynamic-pvc-7f3a.vhd]
-      - {name: k8s-master-0, kubelet: 1.7.6, role: control-plane, region: westeurope}
-      - {name: k8s-master-1, kubelet: 1.7.6, role: control-plane, region: westeurope}
-      - {name: k8s-master-2, kubelet: 1.7.6, role: control-plane, region: westeurope}
+      - {name: k8s-master-0, kubelet: 1.7.6, allocatable: {pods: 110}, role: control-plane, region: westeurope}
+      - {name: k8s-master-1, kubelet: 1.7.6, allocatable: {pods: 110}, role: control-plane, region: westeurope}
+      - {name: k8s-master-2, kubelet: 1.7.6, allocatable: {pods: 110}, role: control-plane, region: westeurope}
   kubernetes/pods:
     value:
       groups:
@@ -36,6 +37,9 @@ facts:
   kubernetes/attachments: {value: []}
   kubernetes/conversion-webhooks: {value: []}
   kubernetes/csi-drivers: {value: []}
+  kubernetes/attach-limits: {value: {}}
+  kubernetes/budgets: {value: []}
+  kubernetes/node-labels: {value: {}}
   kubernetes/namespaces: {value: []}
   kubernetes/pending-claims: {value: []}
   kubernetes/provisioning-events: {value: []}

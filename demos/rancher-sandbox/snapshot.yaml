@@ -9,8 +9,8 @@ facts:
   kubernetes/kubeadm-config: {value: {exists: false}}
   kubernetes/nodes:
     value:
-      - {name: aks-system-0, kubelet: 1.30.5, pool: system, region: northeurope, cpus: 4, memory_mib: 15990}
-      - {name: aks-system-1, kubelet: 1.30.5, pool: system, region: northeurope, cpus: 4, memory_mib: 15990}
+      - {name: aks-system-0, kubelet: 1.30.5, allocatable: {pods: 110}, pool: system, region: northeurope, cpus: 4, memory_mib: 15990}
+      - {name: aks-system-1, kubelet: 1.30.5, allocatable: {pods: 110}, pool: system, region: northeurope, cpus: 4, memory_mib: 15990}
   kubernetes/pods:
     value:
       groups:
@@ -25,6 +25,9 @@ facts:
   kubernetes/attachments: {value: []}
   kubernetes/conversion-webhooks: {value: []}
   kubernetes/csi-drivers: {value: []}
+  kubernetes/attach-limits: {value: {}}
+  kubernetes/budgets: {value: []}
+  kubernetes/node-labels: {value: {}}
   kubernetes/namespaces: {value: []}
   kubernetes/pending-claims: {value: []}
   kubernetes/provisioning-events: {value: []}

@@ -9,9 +9,9 @@ facts:
   kubernetes/kubeadm-config: {value: {exists: false}}
   kubernetes/nodes:
     value:
-      - {name: agent-1, kubelet: 1.26.8+rke2r1, cpus: 4, memory_mib: 7950}
-      - {name: agent-2, kubelet: 1.26.8+rke2r1, cpus: 4, memory_mib: 7950}
-      - {name: server-1, kubelet: 1.26.8+rke2r1, cpus: 4, memory_mib: 7950, role: control-plane}
+      - {name: agent-1, kubelet: 1.26.8+rke2r1, allocatable: {pods: 110}, cpus: 4, memory_mib: 7950}
+      - {name: agent-2, kubelet: 1.26.8+rke2r1, allocatable: {pods: 110}, cpus: 4, memory_mib: 7950}
+      - {name: server-1, kubelet: 1.26.8+rke2r1, allocatable: {pods: 110}, cpus: 4, memory_mib: 7950, role: control-plane}
   kubernetes/pods:
     value:
       groups:
@@ -31,6 +31,9 @@ facts:
   kubernetes/attachments: {value: []}
   kubernetes/conversion-webhooks: {value: []}
   kubernetes/csi-drivers: {value: []}
+  kubernetes/attach-limits: {value: {}}
+  kubernetes/budgets: {value: []}
+  kubernetes/node-labels: {value: {}}
   kubernetes/namespaces: {value: []}
   kubernetes/pending-claims: {value: []}
   kubernetes/provisioning-events: {value: []}

@@ -9,9 +9,9 @@ facts:
   kubernetes/kubeadm-config: {value: {exists: false}}
   kubernetes/nodes:
     value:
-      - {name: aks-system-0, kubelet: 1.23.12, pool: system, region: eastus, cpus: 4, memory_mib: 15990}
-      - {name: aks-system-1, kubelet: 1.23.12, pool: system, region: eastus, cpus: 4, memory_mib: 15990}
-      - {name: virtual-node-aci-linux, kubelet: 1.19.10-vk-azure-aci, role: virtual, tainted: true}
+      - {name: aks-system-0, kubelet: 1.23.12, allocatable: {pods: 110}, pool: system, region: eastus, cpus: 4, memory_mib: 15990}
+      - {name: aks-system-1, kubelet: 1.23.12, allocatable: {pods: 110}, pool: system, region: eastus, cpus: 4, memory_mib: 15990}
+      - {name: virtual-node-aci-linux, kubelet: 1.19.10-vk-azure-aci, allocatable: {pods: 110}, role: virtual, tainted: true}
   kubernetes/pods:
     value:
       groups:
@@ -24,6 +24,9 @@ facts:
   kubernetes/attachments: {value: []}
   kubernetes/conversion-webhooks: {value: []}
   kubernetes/csi-drivers: {value: []}
+  kubernetes/attach-limits: {value: {}}
+  kubernetes/budgets: {value: []}
+  kubernetes/node-labels: {value: {}}
   kubernetes/namespaces: {value: []}
   kubernetes/pending-claims: {value: []}
   kubernetes/provisioning-events: {value: []}

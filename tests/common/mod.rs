@@ -161,12 +161,13 @@ impl Run {
         self.json()["clusters"][0].take()
     }
 
-    /// Each as `severity check subject`.
+    /// Each as `severity check subject`, but for the note that nearly any cluster gets for its single replicas.
     pub fn findings(&self) -> Vec<String> {
         let line = |finding: &Value| {
             ["severity", "check", "subject"].map(|key| finding[key].as_str().unwrap()).join(" ")
         };
-        self.cluster()["findings"].as_array().unwrap().iter().map(line).collect()
+        let lines = self.cluster()["findings"].as_array().unwrap().iter().map(line).collect::<Vec<_>>();
+        lines.into_iter().filter(|line| !line.starts_with("note drain/goes-dark")).collect()
     }
 
     pub fn checks(&self) -> Vec<Value> {

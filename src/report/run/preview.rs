@@ -42,6 +42,7 @@ impl<'a> Preview<'a> {
                 "before each step: no other control-plane node or etcd member is down".to_owned(),
                 format!("before and after each step: no new problem of health, for {settle}"),
                 "before each step: its downloads are there".to_owned(),
+                "before each drain: a rehearsal of it does not stall".to_owned(),
             ],
         };
         let last = (start.charter.scope == Scope::Plan).then(|| {

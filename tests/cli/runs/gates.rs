@@ -240,3 +240,19 @@ fn an_amendment_cannot_move_the_started_step_to_another_node() {
     plan("master-1");
     world.apply("--amend").exits(2).says("must keep its id and its node");
 }
+
+#[test]
+fn a_budget_that_appears_during_the_run_stops_it_before_the_cordon() {
+    let world = World::new();
+    let budget =
+        holdshort_mock_servers::objects::object("policy/v1", "PodDisruptionBudget", "default/frozen")
+            .with(json!({"spec": {"maxUnavailable": 0, "selector": {}}}));
+    world.on("master-2", &format!("put frozen '{budget}'"));
+    world.apply("").exits(4).says("its drain would stall").says("allows no eviction");
+    assert_eq!(world.ran(), MASTERS);
+    assert!(world.cluster.seen().iter().all(|it| it.method == "GET" || !it.path.contains("worker-0")));
+
+    world.cluster.state().objects.retain(|object| object["kind"] != "PodDisruptionBudget");
+    world.resume("").exits(0);
+    assert_eq!(world.ran(), ALL);
+}

@@ -104,7 +104,7 @@ fn try_together(seeds: &[u64]) -> Vec<Trial> {
         let trial = Trial { rule: scenario.rule, stalled: !stuck.is_empty(), predicted, allows_none };
         if trial.stalled != trial.is_blocked() || trial.stalled != trial.predicted.is_some() {
             let Scenario { name, rule, way, .. } = scenario;
-            let said = run.cluster()["findings"][0].take();
+            let said = run.cluster()["findings"][0].clone();
             tell(&format!(
                 "{name}, {rule}, {way:?}: stuck at {stuck:?}; {} {} {}",
                 said["severity"], said["message"], said["evidence"]
