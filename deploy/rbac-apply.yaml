@@ -1,13 +1,24 @@
-# What `holdshort apply`, `resume`, `abandon` and `step` need besides rbac.yaml, in order to drain nodes:
+# Bind it to whoever runs holdshort:
 #   kubectl create clusterrolebinding holdshort-apply --clusterrole=holdshort-apply --user=NAME
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: holdshort-apply
 rules:
-  - apiGroups: [""]
-    resources: [nodes]
-    verbs: [patch]
-  - apiGroups: [""]
-    resources: [pods/eviction]
-    verbs: [create]
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  - {apiGroups: [""], resources: [endpoints, nodes, services], verbs: [get]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [kubeadm-config], verbs: [get]}
+  - {apiGroups: [""], resources: [events, namespaces, nodes, persistentvolumeclaims, persistentvolumes, pods], verbs: [list]}
+  - {apiGroups: [""], resources: [nodes], verbs: [patch]}
+  - {apiGroups: ["admissionregistration.k8s.io"], resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations], verbs: [list]}
+  - {apiGroups: ["apiextensions.k8s.io"], resources: [customresourcedefinitions], verbs: [list]}
+  - {apiGroups: ["apiregistration.k8s.io"], resources: [apiservices], verbs: [list]}
+  - {apiGroups: ["autoscaling"], resources: [horizontalpodautoscalers], verbs: [list]}
+  - {apiGroups: ["batch"], resources: [cronjobs], verbs: [list]}
+  - {apiGroups: ["crd.k8s.amazonaws.com"], resources: [eniconfigs], verbs: [list]}
+  - {apiGroups: ["discovery.k8s.io"], resources: [endpointslices], verbs: [list]}
+  - {apiGroups: ["flowcontrol.apiserver.k8s.io"], resources: [flowschemas, prioritylevelconfigurations], verbs: [list]}
+  - {apiGroups: ["node.k8s.io"], resources: [runtimeclasses], verbs: [list]}
+  - {apiGroups: ["policy"], resources: [poddisruptionbudgets, podsecuritypolicies], verbs: [list]}
+  - {apiGroups: ["storage.k8s.io"], resources: [csidrivers, csinodes, csistoragecapacities, volumeattachments], verbs: [list]}
+  - {nonResourceURLs: [/metrics], verbs: [get]}

@@ -1,59 +1,102 @@
 //! Runs the sources, stage by stage, for the facts that the chosen checks need.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
-use holdshort_artifacts::{Artifacts, Inspector, Routes};
+use holdshort_artifacts::{Inspector, Routes};
 use holdshort_checks::{Clock, Engine};
-use holdshort_kubernetes::{Kubernetes, Login, LoginError};
-use holdshort_model::plan::{Action, Origin};
-use holdshort_model::{Cause, Facts, Gap, Plan, Request, Snapshot, Source, Stage};
+use holdshort_kubernetes::Login;
+use holdshort_model::plan::Action;
+use holdshort_model::{Cause, Facts, Gap, Lookups, Plan, Progress, Request, Snapshot, Source, Stage};
 use jiff::Timestamp;
+use tokio::runtime::Runtime;
 
 use crate::cli::{AccessArgs, DEFAULT_TIMEOUT};
 use crate::error::Error;
+use crate::logins::Finder;
 use crate::progress::Bars;
+use crate::provider::{idle_sources, left_out, sources};
 
 /// Set aside from the timeout for judging and printing.
 const WRAP_UP: Duration = Duration::from_millis(200);
+/// As much as a main thread has.
+const STACK: usize = 8 << 20;
 
-pub fn sources(login: Result<Login, Gap>, routes: Routes) -> Vec<Box<dyn Source>> {
-    vec![
-        Box::new(Kubernetes::new(login)),
-        Box::new(Artifacts::new(routes)),
-        #[cfg(feature = "aws")]
-        Box::new(holdshort_aws::Aws),
-        #[cfg(feature = "azure")]
-        Box::new(holdshort_azure::Azure),
-    ]
+pub struct Collector<'a> {
+    pub engine: &'a Engine,
+    pub access: &'a AccessArgs,
+    pub finder: &'a Finder<'a>,
+    pub inspect_images: bool,
 }
 
-/// Reads what each plan needs, all within one timeout. With `from_files`, no plan falls back on the
-/// current context.
-pub fn collect(
-    engine: &Engine,
-    plans: Vec<Plan>,
-    from_files: bool,
-    access: &AccessArgs,
-    inspect_images: bool,
-) -> Result<Vec<Snapshot>, Error> {
-    let timeout = access.timeout.unwrap_or(DEFAULT_TIMEOUT);
-    let deadline = Instant::now() + timeout.saturating_sub(WRAP_UP).max(timeout / 2);
-    let routes = Routes::new(&access.mirror, &access.skip_artifact)?;
-    block_on(async {
-        let mut jobs = Vec::new();
-        for mut plan in plans {
-            let login = login(&mut plan, from_files, access).await?;
-            let mut sources = sources(login, routes.clone());
-            if inspect_images {
-                sources.push(Box::new(Inspector { routes: routes.clone(), cache: image_cache() }));
-            }
-            jobs.push((plan, sources));
+impl Collector<'_> {
+    pub fn one(&self, mut plan: Plan) -> Result<Snapshot, Error> {
+        let routes = Routes::new(&self.access.mirror, &self.access.skip_artifact)?;
+        block_on(async {
+            let login = self.finder.login(&mut plan, true).await?;
+            Ok(self.read(plan, login, &routes, None).await)
+        })
+    }
+
+    /// Each cluster has a thread and a timeout of its own, so that neither a dead one nor the judging of a large one
+    /// takes another's time. Only what `judge` makes of a snapshot is kept.
+    pub fn fleet<T: Send>(
+        &self,
+        plans: Vec<Plan>,
+        at_once: NonZeroUsize,
+        judge: impl Fn(Snapshot) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let routes = Routes::new(&self.access.mirror, &self.access.skip_artifact)?;
+        let (lookups, bars) = (Lookups::default(), Bars::new("Reading the fleet"));
+        let (total, done) = (plans.len(), AtomicU64::new(0));
+        with_runtime(|runtime| {
+            let with_login = |mut plan| Ok((runtime.block_on(self.finder.login(&mut plan, false))?, plan));
+            let jobs = plans.into_iter().map(with_login).collect::<Result<Vec<_>, Error>>()?;
+            let jobs = Mutex::new(jobs.into_iter().enumerate());
+            let work = || {
+                let taken = std::iter::from_fn(|| jobs.lock().unwrap_or_else(PoisonError::into_inner).next());
+                let judged = taken.map(|(place, (login, plan))| {
+                    let snapshot =
+                        runtime.block_on(Box::pin(self.read(plan, login, &routes, Some(&lookups))));
+                    bars.report("clusters", done.fetch_add(1, Ordering::Relaxed) + 1, Some(total as u64));
+                    (place, judge(snapshot))
+                });
+                Vec::from_iter(judged)
+            };
+            thread::scope(|scope| {
+                let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+                let workers: Result<Vec<_>, _> = (0..total.min(at_once.get())).map(start).collect();
+                let workers = workers.map_err(Error::io("start a thread; lower --concurrency"))?;
+                let ended = workers
+                    .into_iter()
+                    .map(|it| it.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
+                let mut all: Vec<_> = ended.flatten().collect();
+                all.sort_by_key(|(place, _)| *place);
+                Ok(all.into_iter().map(|(_, judged)| judged).collect())
+            })
+        })
+    }
+
+    async fn read(
+        &self,
+        plan: Plan,
+        login: Result<Login, Gap>,
+        routes: &Routes,
+        lookups: Option<&Lookups>,
+    ) -> Snapshot {
+        let timeout = self.access.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let deadline = Instant::now() + timeout.saturating_sub(WRAP_UP).max(timeout / 2);
+        let mut sources = sources(login, routes.clone());
+        if self.inspect_images {
+            sources.push(Box::new(Inspector { routes: routes.clone(), cache: image_cache() }));
         }
-        Ok(join_all(jobs.into_iter().map(|(plan, sources)| run_stages(engine, plan, sources, deadline)))
-            .await)
-    })
+        run_stages(self.engine, plan, sources, deadline, lookups).await
+    }
 }
 
 fn image_cache() -> Option<std::path::PathBuf> {
@@ -65,10 +108,14 @@ fn image_cache() -> Option<std::path::PathBuf> {
 
 /// Runs all of a command's network calls.
 pub fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    with_runtime(|runtime| runtime.block_on(Box::pin(work)))
+}
+
+fn with_runtime<T>(work: impl FnOnce(&Runtime) -> Result<T, Error>) -> Result<T, Error> {
     // It fails only if a provider is installed already, which does as well.
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    let runtime = tokio::runtime::Runtime::new().map_err(Error::io("start the runtime"))?;
-    let result = runtime.block_on(Box::pin(work));
+    let runtime = Runtime::new().map_err(Error::io("start the runtime"))?;
+    let result = work(&runtime);
     // A login plug-in or credential helper that hangs must not hold up the exit.
     runtime.shutdown_background();
     result
@@ -81,57 +128,10 @@ pub fn unasked(plan: &Plan, offline: bool) -> Facts {
         (Stage::Cluster, Action::Create) => Some(Gap::no_cluster_yet()),
         _ => offline.then(|| Gap::new(Cause::TurnedOff, "not read with --offline", "")),
     };
-    let sources = sources(Err(Gap::no_cluster_yet()), Routes::default());
-    sources
+    idle_sources()
         .iter()
         .filter_map(|source| Some(Facts::unavailable(source.provides(), &gap(source.as_ref())?)))
         .collect()
-}
-
-/// A mistake in a flag is an error. A cluster that merely cannot be found is a gap.
-pub async fn login(
-    plan: &mut Plan,
-    from_files: bool,
-    access: &AccessArgs,
-) -> Result<Result<Login, Gap>, Error> {
-    let or_create = if plan.provenance.formats.is_empty() || plan.provenance.is_from("terraform") {
-        ""
-    } else {
-        "; or pass --create if it does not exist yet"
-    };
-    let no_cluster = |detail: String| {
-        Gap::new(
-            Cause::NoCluster,
-            format!("there is no cluster to look at: {detail}"),
-            format!(
-                "name one with --kubeconfig or --context, or pass --offline to check the plan alone{or_create}"
-            ),
-        )
-    };
-    if plan.action == Action::Create {
-        return Ok(Err(Gap::no_cluster_yet()));
-    }
-    if let Some(context) = &access.context {
-        plan.cluster.context = Some(context.clone());
-        plan.provenance.settle("cluster.context", Origin::Flag { flag: "--context".into() });
-    }
-    if plan.provenance.is_unexpanded("cluster.context") {
-        return Ok(Err(no_cluster("the plan's context is an unexpanded variable".into())));
-    }
-    if from_files && plan.cluster.context.is_none() && access.kubeconfig.is_none() {
-        return Ok(Err(no_cluster("the plan names no context".into())));
-    }
-    match Login::find(access.kubeconfig.as_deref(), plan.cluster.context.as_deref()).await {
-        Ok(login) => {
-            if plan.cluster.context.replace(login.context.clone()).is_none() {
-                plan.provenance.settle("cluster.context", Origin::Kubeconfig);
-            }
-            Ok(Ok(login))
-        }
-        Err(error @ LoginError::UnknownContext { .. }) if access.context.is_some() => Err(error.into()),
-        Err(error @ LoginError::Unusable(_)) if access.kubeconfig.is_some() => Err(error.into()),
-        Err(error) => Ok(Err(no_cluster(error.to_string()))),
-    }
 }
 
 pub async fn run_stages(
@@ -139,15 +139,17 @@ pub async fn run_stages(
     plan: Plan,
     mut sources: Vec<Box<dyn Source>>,
     deadline: Instant,
+    lookups: Option<&Lookups>,
 ) -> Snapshot {
     let taken_at = Timestamp::now();
     let wanted: BTreeSet<&str> = engine.needs().iter().map(|fact| fact.id).collect();
     sources.retain(|source| source.provides().iter().any(|id| wanted.contains(id)));
     sources.retain(|source| source.stage() != Stage::Cluster || plan.action != Action::Create);
-    let bars =
-        Bars::new(&format!("Reading {}", plan.cluster.context.as_deref().unwrap_or("what the plan names")));
+    // A fleet has one bar for all its clusters.
+    let heading = format!("Reading {}", plan.cluster.context.as_deref().unwrap_or("what the plan names"));
+    let bars = lookups.is_none().then(|| Bars::new(&heading));
 
-    let mut facts = Facts::default();
+    let mut facts = left_out(wanted.iter().copied());
     for stage in [Stage::Cluster, Stage::Surroundings] {
         // A slow cluster must leave the later sources some time.
         let is_followed = stage == Stage::Cluster && sources.iter().any(|source| source.stage() != stage);
@@ -161,7 +163,8 @@ pub async fn run_stages(
             earlier: &earlier,
             watch: engine.watch(),
             deadline: deadline - spared,
-            progress: &bars,
+            progress: bars.as_ref().map_or(&(), |bars| bars as &dyn Progress),
+            lookups,
         };
         let collected = join_all(
             sources.iter().filter(|source| source.stage() == stage).map(|source| source.collect(request)),

@@ -81,6 +81,10 @@ impl Output {
         Ok(output)
     }
 
+    pub fn exists(&self) -> bool {
+        self.0.exists()
+    }
+
     pub fn write(&self, content: &[u8]) -> Result<(), Error> {
         let write = || {
             let mut draft = self.draft()?;

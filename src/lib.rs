@@ -1,6 +1,7 @@
 //! holdshort says whether a Kubernetes cluster create or upgrade is safe to start, then guards each step.
 //!
-//! This crate is the command line, and the only one that knows all the others. See `ARCHITECTURE.md`.
+//! This crate is the command line, and the only one that knows all the others. To build a holdshort with checks,
+//! sources or a driver of your own, implement [`Provider`] and call [`run_with`] from your `main`.
 
 mod cli;
 mod collect;
@@ -8,22 +9,33 @@ mod commands;
 mod error;
 mod exit;
 mod files;
+mod fleet;
+mod logins;
 mod progress;
+mod provider;
 mod readers;
 mod report;
 mod run;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+pub use holdshort_checks as checks;
+pub use holdshort_model as model;
 use holdshort_model::text::printable;
 
 use crate::error::Error;
 use crate::exit::Exit;
+pub use crate::provider::Provider;
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    let command = cli::Cli::parse().command;
+    run_with(Vec::new())
+}
+
+/// The same, with these providers beside the built-in ones. A process has those of its first call.
+pub fn run_with(providers: Vec<Box<dyn Provider>>) -> ExitCode {
+    provider::ADDED.get_or_init(|| providers);
+    let command = cli::parse();
     // A fault of holdshort's own must not leave with an exit code that a pipeline could take for a verdict.
     ExitCode::from(match std::panic::catch_unwind(|| commands::run(command)) {
         Ok(Ok(exit)) => exit as u8,

@@ -4,7 +4,9 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use holdshort_model::facts::{AwsTarget, AzureTarget, Distribution, Node, Nodes, Pods, Role, Server};
+use holdshort_model::facts::{
+    AwsTarget, AzureTarget, ClusterId, Distribution, Node, Nodes, Pods, Role, Server,
+};
 use holdshort_model::plan::{Action, Origin, Platform, Unsettled};
 use holdshort_model::{Cause, FactType, Facts, Gap, Plan, Version, WrittenVersion};
 use jiff::civil::Date;
@@ -59,6 +61,7 @@ impl<'a> Change<'a> {
     pub(crate) fn inputs() -> Vec<FactType> {
         vec![
             FactType::of::<Server>(),
+            FactType::of::<ClusterId>(),
             FactType::of::<Distribution>(),
             FactType::of::<Nodes>(),
             FactType::of::<Pods>(),
@@ -91,13 +94,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn name(&self) -> &str {
-        self.plan
-            .cluster
-            .name
-            .as_deref()
-            .or(self.plan.provenance.resource.as_deref())
-            .or(self.plan.cluster.context.as_deref())
-            .unwrap_or("cluster")
+        self.plan.label()
     }
 
     pub fn subject(&self) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use holdshort_model::facts::{Distribution, Node, Nodes, Pods, Role, Server, Workload};
+use holdshort_model::facts::{ClusterId, Distribution, Node, Nodes, Pods, Role, Server, Workload};
 use holdshort_model::plan::{Network, Platform};
 use holdshort_model::report::{Detected, DetectedComponent, DetectedPool};
 use holdshort_model::{Facts, ImageRef, Version};
@@ -101,6 +101,7 @@ pub fn group_by<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) 
 pub fn summary(change: &Change, facts: &Facts) -> Detected {
     let nodes = facts.get::<Nodes>().whole().ok();
     Detected {
+        id: facts.get::<ClusterId>().whole().ok().cloned(),
         platform: facts.get::<Distribution>().whole().ok().map(|found| found.platform),
         region: nodes.and_then(region),
         version: change.api_servers.first().map(|server| server.version.clone()),

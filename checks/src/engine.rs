@@ -1,23 +1,20 @@
 //! Says which facts the chosen checks need, then runs the checks on them.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use holdshort_model::facts::{CNI_VARIABLES, GoModules, Manifests};
 use holdshort_model::report::{ClusterReport, Route};
 use holdshort_model::text::closest;
-use holdshort_model::{Cause, Fact, FactType, Facts, Finding, Gap, Plan, Severity, Watch};
+use holdshort_model::{Cause, Fact, FactType, Facts, Gap, Plan, Severity, Snapshot, Waiver, Watch};
 use wildmatch::WildMatch;
 
 use crate::downloads::Downloads;
 use crate::knowledge::{Data, DataError, Knowledge};
 use crate::pitfall::Pitfall;
 use crate::presence::Sight;
-use crate::{Change, Clock, Draft, Outcome, Policy, Rule, addon, detect, route};
+use crate::{Change, Clock, HEALTH_AREAS, Outcome, Policy, Rule, addon, detect, review, route, verify};
 
-/// Among findings that are equally grave, causes come before their effects. Other areas follow.
-const AREAS: [&str; 4] = ["plan/", "version/", "pitfall/", "artifact/"];
 /// Their blockers hold for a route as they do for the plan, and need no fact that depends on its patches.
 const ROUTE_AREAS: [&str; 4] = ["version/", "pitfall/", "addon/", "api/"];
 
@@ -29,6 +26,9 @@ pub struct Engine {
     pitfalls: Vec<Arc<Pitfall>>,
     watch: Watch,
     selection: Selection,
+    waivers: Vec<Waiver>,
+    /// In a verification, the findings from before the change, by fingerprint.
+    earlier: Option<HashMap<String, Severity>>,
 }
 
 /// Globs over check ids.
@@ -72,6 +72,8 @@ impl Engine {
             rules: Vec::new(),
             watch: Watch::default(),
             selection: Selection::default(),
+            waivers: Vec::new(),
+            earlier: None,
         };
         detect::RANGE_FLAGS.iter().for_each(|(_, flag)| engine.watch.flags.add(flag, true));
         CNI_VARIABLES.iter().for_each(|name| engine.watch.env.add(name, true));
@@ -101,6 +103,36 @@ impl Engine {
         selection.only.iter().chain(&selection.skip).try_for_each(|glob| self.matching(glob).map(drop))?;
         self.selection = selection;
         if self.selected().next().is_none() { Err(EngineError::NothingSelected) } else { Ok(()) }
+    }
+
+    pub fn waive(&mut self, waivers: impl IntoIterator<Item = Waiver>) {
+        for waiver in waivers {
+            if !self.waivers.contains(&waiver) {
+                self.waivers.push(waiver);
+            }
+        }
+    }
+
+    pub fn waivers(&self) -> &[Waiver] {
+        &self.waivers
+    }
+
+    /// Adds the checks that are only for after a change.
+    pub fn add_verification(&mut self) -> Result<(), EngineError> {
+        verify::rules().into_iter().try_for_each(|rule| self.add(rule))
+    }
+
+    /// Keeps only the checks that matter after a change.
+    pub fn verifying(self) -> Result<Self, EngineError> {
+        let mut engine = Self { earlier: Some(HashMap::new()), ..self.narrowed(&HEALTH_AREAS) };
+        engine.add_verification().map(|()| engine)
+    }
+
+    /// A problem of health that was as grave before the change is then only a note.
+    pub fn recall(&mut self, before: &Snapshot) {
+        let report = self.judge(&before.plan, &before.facts, Clock::at(before.taken_at), Policy::default());
+        let health = report.findings.into_iter().filter(|finding| !finding.check.starts_with("verify/"));
+        self.earlier = Some(health.map(|finding| (finding.fingerprint, finding.severity)).collect());
     }
 
     /// Drops the rules of all other areas, such as `health/`.
@@ -192,7 +224,7 @@ impl Engine {
             .narrowed(&ROUTE_AREAS)
             .judge(&route.plan(plan), facts, clock, Policy::default())
             .findings;
-        let blockers = left.iter().filter(|finding| finding.severity == Severity::Blocker);
+        let blockers = left.iter().filter(|finding| finding.fails(Severity::Blocker));
         route.obstacles.extend(blockers.map(|finding| format!("{} [{}]", finding.message, finding.check)));
         Some(route)
     }
@@ -211,12 +243,32 @@ impl Engine {
             checks.push(policy.result(&rule.description, &outcome));
             drafts.extend(outcome.drafts.into_iter().map(|draft| (rule, draft)));
         }
-        let findings = fold_symptoms(drafts);
+        let mut findings = review::fold_symptoms(drafts);
+        let names = Vec::from_iter([change.name()].into_iter().chain(change.plan.cluster.context.as_deref()));
+        let waiver = |check: &str, subject: Option<&str>| {
+            self.waivers.iter().find(|waiver| waiver.covers(&names, check, subject, clock.today)).cloned()
+        };
+        for finding in &mut findings {
+            if self.earlier.as_ref().and_then(|all| all.get(&finding.fingerprint)) >= Some(&finding.severity)
+            {
+                finding.severity = Severity::Note;
+                finding.evidence.push("it was so before the change".to_owned());
+            }
+            finding.waiver = waiver(&finding.check, Some(&finding.subject));
+            finding.location = finding.location.take().or_else(|| review::locate(finding, &change.plan));
+        }
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        for check in checks.iter_mut().filter(|check| check.withholds_go) {
+            check.waiver = waiver(&check.id, None);
+            check.withholds_go = check.waiver.is_none();
+        }
         ClusterReport {
             name: change.name().to_owned(),
             verdict: policy.verdict(&findings, &checks),
             partial: checks.iter().flat_map(|check| &check.gaps).any(|gap| gap.cause != Cause::NotApplicable),
             strict: policy.strict,
+            fail_on: policy.fail_on,
+            is_verification: self.earlier.is_some(),
             observed_at: clock.now,
             data_as_of: self.knowledge.kubernetes().as_of,
             detected: detect::summary(&change, &facts),
@@ -243,34 +295,4 @@ impl Selection {
             Ok(())
         }
     }
-}
-
-/// One cause gets one finding: a symptom joins the evidence of a finding on the same subject that is at
-/// least as grave. The result is sorted, gravest first.
-fn fold_symptoms(drafts: Vec<(&Rule, Draft)>) -> Vec<Finding> {
-    let (symptoms, mut causes): (Vec<_>, Vec<_>) =
-        drafts.into_iter().partition(|(_, draft)| draft.is_symptom);
-    let mut gravest: HashMap<String, (Severity, usize)> = HashMap::new();
-    for (index, (_, cause)) in causes.iter().enumerate() {
-        for subject in cause.explains.iter().chain([&cause.subject]) {
-            let known = gravest.entry(subject.clone()).or_insert((cause.severity, index));
-            *known = (cause.severity, index).max(*known);
-        }
-    }
-    for (rule, symptom) in symptoms {
-        let explained = gravest
-            .get(&symptom.subject)
-            .filter(|(severity, _)| *severity >= symptom.severity.max(Severity::Warning));
-        match explained.and_then(|(_, index)| causes.get_mut(*index)) {
-            Some((_, cause)) => cause.evidence.extend(symptom.evidence),
-            None => causes.push((rule, symptom)),
-        }
-    }
-    let mut findings: Vec<_> =
-        causes.into_iter().map(|(rule, draft)| draft.finish(&rule.description)).collect();
-    findings.sort_by_cached_key(|found| {
-        let area = AREAS.iter().position(|area| found.check.starts_with(area)).unwrap_or(AREAS.len());
-        (Reverse(found.severity), area, found.check.clone(), found.subject.clone(), found.message.clone())
-    });
-    findings
 }

@@ -12,6 +12,7 @@ mod needs;
 mod outcome;
 pub mod pitfall;
 mod presence;
+mod review;
 mod route;
 mod verdict;
 mod view;
@@ -26,6 +27,7 @@ mod extension;
 mod health;
 mod plan;
 mod storage;
+mod verify;
 mod version;
 
 pub use change::{Change, Clock};
@@ -34,6 +36,7 @@ pub use engine::{Engine, EngineError, Selection};
 pub use needs::{Hint, Needs, Part};
 pub use outcome::{Draft, Outcome};
 pub use verdict::Policy;
+pub use verify::Before;
 pub use view::{HEALTH_AREAS, for_installer, view};
 
 /// The checks that are code. Pitfalls, which are data, join them in [`Engine::new`].

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
-use holdshort_model::{Finding, Gap, Severity};
+use holdshort_model::{Finding, Gap, Location, Severity};
 
 use crate::Description;
 
@@ -33,6 +33,7 @@ impl Outcome {
             aspect: String::new(),
             is_symptom: false,
             explains: Vec::new(),
+            location: None,
         })
     }
 
@@ -63,6 +64,7 @@ pub struct Draft {
     aspect: String,
     pub(crate) is_symptom: bool,
     pub(crate) explains: Vec<String>,
+    location: Option<Location>,
 }
 
 impl Draft {
@@ -85,6 +87,12 @@ impl Draft {
     /// Cites these in place of the check's own sources.
     pub fn references(&mut self, urls: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
         self.references.extend(urls.into_iter().map(Into::into));
+        self
+    }
+
+    /// The `file:line` that it is about, where that is not in the plan.
+    pub fn at(&mut self, place: &str) -> &mut Self {
+        self.location = Location::parse(place);
         self
     }
 
@@ -117,6 +125,7 @@ impl Draft {
             fix: self.fix.unwrap_or_else(|| check.fix.clone()),
             references: if self.references.is_empty() { check.sources.clone() } else { self.references },
             waiver: None,
+            location: self.location,
         }
     }
 }

@@ -42,11 +42,12 @@ impl Policy {
                 .iter()
                 .any(|gap| gap.is_unknown() && (self.strict || (could_fail && !gap.routine))),
             gaps,
+            waiver: None,
         }
     }
 
     pub(crate) fn verdict(self, findings: &[Finding], checks: &[CheckResult]) -> Verdict {
-        if findings.iter().any(|finding| finding.severity >= self.fail_on) {
+        if findings.iter().any(|finding| finding.fails(self.fail_on)) {
             Verdict::NoGo
         } else if checks.iter().any(|check| check.withholds_go) {
             Verdict::Incomplete

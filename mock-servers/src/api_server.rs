@@ -83,7 +83,7 @@ impl FakeCluster {
         self.objects.iter_mut().find(|object| object["metadata"]["name"] == name)
     }
 
-    fn answer(&mut self, request: &Seen) -> Reply {
+    pub fn answer(&mut self, request: &Seen) -> Reply {
         self.read_inbox();
         let path = request.path.trim_end_matches("/eviction");
         let is_it = |object: &Value| {

@@ -14,6 +14,7 @@ mod api_server;
 pub mod aws;
 pub mod azure;
 mod files;
+mod fleet;
 mod kubeconfig;
 pub mod lab;
 pub mod objects;
@@ -26,6 +27,7 @@ mod upgrades;
 
 pub use api_server::{FakeApiServer, FakeCluster};
 pub use files::{FileServer, GZIP, PROGRAM, Ranges};
+pub use fleet::FakeFleet;
 pub use kubeconfig::kubeconfig;
 pub use registry::{Access, FakeRegistry, image_manifests};
 pub use replay::{BinaryPage, Replay};

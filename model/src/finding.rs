@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+use crate::Waiver;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Note,
@@ -24,7 +27,7 @@ impl fmt::Display for Severity {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub check: String,
     pub severity: Severity,
@@ -36,10 +39,32 @@ pub struct Finding {
     pub references: Vec<String>,
     /// The same from run to run for as long as the problem is the same.
     pub fingerprint: String,
-    pub waiver: Option<serde_json::Value>,
+    pub waiver: Option<Waiver>,
+    /// The line of the user's file that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Location {
+    pub file: String,
+    pub line: u64,
+}
+
+impl Location {
+    /// From `file:line`.
+    pub fn parse(place: &str) -> Option<Self> {
+        let (file, line) = place.rsplit_once(':')?;
+        Some(Self { file: file.to_owned(), line: line.parse().ok()? })
+    }
 }
 
 impl Finding {
+    /// Whether it means no-go.
+    pub fn fails(&self, fail_on: Severity) -> bool {
+        self.severity >= fail_on && self.waiver.is_none()
+    }
+
     /// `aspect` tells apart the problems that one check finds on one subject.
     pub fn fingerprint(check: &str, subject: &str, aspect: &str) -> String {
         let digest = Sha256::digest([check, subject, aspect].join("\0"));

@@ -1,15 +1,19 @@
 //! The report: one shape for one cluster or many.
 
+use std::fmt;
+use std::num::NonZeroUsize;
+
 use jiff::Timestamp;
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::facts::NodePlatform;
+use crate::facts::{ClusterId, NodePlatform};
 use crate::plan::{Component, Platform};
-use crate::{Finding, Gap, Plan, Version, WrittenVersion};
+use crate::{Finding, Gap, Plan, Severity, Version, Waiver, WaiverState, WaiverUse, WrittenVersion};
 
 /// Ordered from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Go,
@@ -17,7 +21,7 @@ pub enum Verdict {
     NoGo,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
@@ -26,38 +30,101 @@ pub enum Status {
     Skipped,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     pub schema_version: u32,
     pub verdict: Verdict,
     /// A check that applies was not made, or not in full.
     pub partial: bool,
     pub clusters: Vec<ClusterReport>,
+    /// Every waiver that was given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waivers: Vec<WaiverUse>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// The clusters of the shards that a merge was not given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+}
+
+/// A share of a fleet: the clusters whose places in it leave `index` when divided by `of`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Shard {
+    pub index: usize,
+    pub of: NonZeroUsize,
+    /// The names of all the fleet's clusters.
+    pub fleet: Vec<String>,
 }
 
 impl Report {
     pub const SCHEMA_VERSION: u32 = 1;
 
-    pub fn new(clusters: Vec<ClusterReport>) -> Self {
+    pub fn new(clusters: Vec<ClusterReport>, missing: Vec<String>) -> Self {
+        let verdicts =
+            clusters.iter().map(|cluster| cluster.verdict).chain(missing.iter().map(|_| Verdict::Incomplete));
         Self {
             schema_version: Self::SCHEMA_VERSION,
-            verdict: clusters.iter().map(|cluster| cluster.verdict).max().unwrap_or(Verdict::Incomplete),
-            partial: clusters.iter().any(|cluster| cluster.partial),
+            // Only a shard can have no cluster, and the merge answers for the others.
+            verdict: verdicts.max().unwrap_or(Verdict::Go),
+            partial: !missing.is_empty() || clusters.iter().any(|cluster| cluster.partial),
             clusters,
+            waivers: Vec::new(),
+            shard: None,
+            missing,
         }
+    }
+
+    /// Says what came of each waiver.
+    #[must_use]
+    pub fn with_waivers(self, waivers: &[Waiver], today: Date) -> Self {
+        let applied = self.clusters.iter().flat_map(|cluster| {
+            let of_findings = cluster.findings.iter().map(|finding| &finding.waiver);
+            of_findings.chain(cluster.checks.iter().map(|check| &check.waiver)).flatten()
+        });
+        let used = |waiver: &Waiver| {
+            let state = match applied.clone().any(|other| other == waiver) {
+                true => WaiverState::Applied,
+                false if waiver.until < today => WaiverState::Expired,
+                false => WaiverState::Unused,
+            };
+            WaiverUse { waiver: waiver.clone(), state }
+        };
+        Self { waivers: waivers.iter().map(used).collect(), ..self }
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Go => "GO",
+            Self::Incomplete => "INCOMPLETE",
+            Self::NoGo => "NO-GO",
+        })
+    }
+}
+
+fn blocker() -> Severity {
+    Severity::Blocker
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ClusterReport {
     pub name: String,
     pub verdict: Verdict,
     pub partial: bool,
     /// Routine gaps counted against the verdict.
     pub strict: bool,
+    /// The least grave finding that meant no-go.
+    #[serde(default = "blocker")]
+    pub fail_on: Severity,
+    /// It is of `verify`, after the change.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_verification: bool,
     /// When the facts were read.
+    #[schemars(with = "String")]
     pub observed_at: Timestamp,
     /// The day up to which the release data is complete.
+    #[schemars(with = "String")]
     pub data_as_of: Date,
     /// The plan, with what it left out filled in from the cluster.
     pub plan: Plan,
@@ -69,14 +136,14 @@ pub struct ClusterReport {
     pub route: Option<Route>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Route {
     pub hops: Vec<Stop>,
     /// What no choice of patches and releases gets round. With any, there is no route.
     pub obstacles: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Stop {
     pub to: Version,
     /// The pitfalls of the plan's patch or, where it has none, of the newest.
@@ -86,7 +153,7 @@ pub struct Stop {
     pub moves: Vec<Move>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Move {
     pub name: String,
     pub from: Version,
@@ -131,8 +198,10 @@ impl Route {
 }
 
 /// What the cluster says of itself, whatever the plan says.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Detected {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<ClusterId>,
     pub platform: Option<Platform>,
     pub region: Option<String>,
     /// Of the oldest API server.
@@ -141,7 +210,7 @@ pub struct Detected {
     pub components: Vec<DetectedComponent>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DetectedPool {
     pub name: String,
     pub count: usize,
@@ -149,14 +218,14 @@ pub struct DetectedPool {
     pub kubelets: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct DetectedComponent {
     pub name: String,
     pub version: Option<String>,
     pub subject: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CheckResult {
     pub id: String,
     pub status: Status,
@@ -165,4 +234,7 @@ pub struct CheckResult {
     pub gaps: Vec<Gap>,
     /// Its gaps forbid a `go`.
     pub withholds_go: bool,
+    /// But for this, they would.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiver: Option<Waiver>,
 }

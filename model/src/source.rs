@@ -1,11 +1,12 @@
 //! What a provider implements in order to be read from.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::time::Instant;
 
 use futures::future::BoxFuture;
 
-use crate::{Fact, Facts, Plan, Watch};
+use crate::{Fact, Facts, Gap, Lookups, Plan, Watch};
 
 /// The sources of one stage run side by side, and see the facts of the stages before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +24,25 @@ pub trait Source: Send + Sync {
     /// The ids of the facts that this source can give.
     fn provides(&self) -> Vec<&'static str>;
 
+    /// What a login must be allowed, for `holdshort permissions`.
+    fn permissions(&self) -> Option<Permissions> {
+        None
+    }
+
     /// Must return by `request.deadline`, with a value or a gap for each wanted fact that it provides.
     fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts>;
+}
+
+/// Each action is in its system's own words. Kubernetes' read `VERB RESOURCE[.GROUP] [NAME]`, or `get /PATH`.
+#[derive(Clone, Copy)]
+pub struct Permissions {
+    /// `kubernetes`, `aws`, `azure`, or another provider's name.
+    pub system: &'static str,
+    /// For any fact at all.
+    pub always: &'static [&'static str],
+    /// By the id of the fact.
+    pub to_read: &'static [(&'static str, &'static [&'static str])],
+    pub to_apply: &'static [&'static str],
 }
 
 #[derive(Clone, Copy)]
@@ -35,11 +53,25 @@ pub struct Request<'a> {
     pub watch: &'a Watch,
     pub deadline: Instant,
     pub progress: &'a dyn Progress,
+    /// Those of the fleet, if the cluster is one of a fleet.
+    pub lookups: Option<&'a Lookups>,
 }
 
 impl Request<'_> {
     pub fn wants<F: Fact>(&self) -> bool {
         self.wanted.contains(F::ID)
+    }
+
+    /// For a read that gives every cluster with this key the same answer, such as one about a region.
+    pub async fn shared<T: Clone + Send + 'static>(
+        self,
+        key: impl Display,
+        read: impl Future<Output = Result<T, Gap>>,
+    ) -> Result<T, Gap> {
+        match self.lookups {
+            Some(lookups) => lookups.once(key.to_string(), read).await,
+            None => read.await,
+        }
     }
 }
 

@@ -110,28 +110,30 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, InputError> {
     }
 }
 
-/// Looks at the `holdshort:` line alone, so that a file of a later format is not blamed for its new keys.
-pub fn require_format(bytes: &[u8], current: u32) -> Result<(), InputError> {
+/// Looks at the `holdshort:` line alone, so that a file of a later format is not blamed for its new keys. Returns
+/// whether there is one.
+pub fn allow_format(bytes: &[u8], current: u32) -> Result<bool, InputError> {
     #[derive(serde::Deserialize)]
     struct Header {
         holdshort: Option<Spanned<Whole>>,
     }
     match parse::<Header>(bytes)?.holdshort {
-        Some(stated) if stated.value.0 == current => Ok(()),
-        Some(stated) => {
+        Some(stated) if stated.value.0 != current => {
             let advice = if stated.value.0 > current { "upgrade holdshort" } else { "correct the number" };
             Err(InputError::at(
                 &stated,
                 format!("this is format {}, and this holdshort reads {current}; {advice}", stated.value.0),
             ))
         }
-        None => {
-            let message = format!(
-                "the key `holdshort` is missing; a file of holdshort's own begins `holdshort: {current}`, and a snapshot goes after --snapshot"
-            );
-            Err(InputError::placed(Some((1, 1)), message))
-        }
+        stated => Ok(stated.is_some()),
     }
+}
+
+pub fn require_format(bytes: &[u8], current: u32) -> Result<(), InputError> {
+    let message = format!(
+        "the key `holdshort` is missing; a file of holdshort's own begins `holdshort: {current}`, and a snapshot goes after --snapshot"
+    );
+    allow_format(bytes, current)?.then_some(()).ok_or(InputError::placed(Some((1, 1)), message))
 }
 
 fn describe(error: &Error) -> String {

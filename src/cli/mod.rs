@@ -1,42 +1,63 @@
 //! The commands and their flags.
 
+mod examples;
+mod review;
 mod run;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use holdshort_model::Severity;
 use holdshort_model::plan::Platform;
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
+pub use self::review::{DiffArgs, Document, FleetArgs, MergeArgs, PermissionsArgs, Purpose, VerifyArgs};
 pub use self::run::{
     AbandonArgs, ApplyArgs, ResumeArgs, RunArgs, StateArgs, StatusArgs, StepArgs, SuperviseArgs,
 };
-use crate::report::Format;
+use crate::report::{Format, ReportFormat};
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 go or finished, 1 no-go, 2 bad usage or input, 3 incomplete, 4 a run is halted or held.";
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_mins(2);
 
 /// Says whether a Kubernetes cluster create or upgrade is safe to start, then guards each step.
 #[derive(Parser)]
-#[command(version, after_help = EXIT_CODES)]
+#[command(name = "holdshort", version, after_help = examples::ALL)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
 }
 
+/// Exits on bad usage. Under the name `kubectl-holdshort` its messages say `kubectl holdshort`.
+pub fn parse() -> Command {
+    let is_plugin =
+        std::env::args_os().next().is_some_and(|path| PathBuf::from(path).ends_with("kubectl-holdshort"));
+    let matches =
+        if is_plugin { Cli::command().bin_name("kubectl holdshort") } else { Cli::command() }.get_matches();
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Check a create or an upgrade. Only reads.
-    #[command(after_help = EXIT_CODES)]
+    #[command(after_help = examples::CHECK)]
+    #[command(mut_arg("context", |one| one.action(ArgAction::Append).help("The kube context. Repeatable, for a fleet")))]
     Check(CheckArgs),
     /// Print plans as understood, with where each value came from. Uses no network.
     Inspect(InspectArgs),
     /// Save the facts, so that `check --snapshot` needs no network.
+    #[command(after_help = examples::SNAPSHOT)]
     Snapshot(SnapshotArgs),
+    /// Say which findings of a report are new, fixed and unchanged. Only what is new sets the exit code.
+    #[command(after_help = examples::DIFF)]
+    Diff(DiffArgs),
+    /// Join the reports of a fleet's shards. A missing shard makes the result incomplete.
+    #[command(after_help = examples::MERGE)]
+    Merge(MergeArgs),
+    /// After an upgrade by any tool: is everything at the target, and is anything worse than before? Only reads.
+    #[command(after_help = examples::VERIFY)]
+    Verify(VerifyArgs),
     /// List the checks and pitfalls, or describe one.
     Explain(ExplainArgs),
     /// Work with pitfalls of your own.
@@ -45,19 +66,28 @@ pub enum Command {
     /// Check a built-in replay of a public incident. Needs no cluster.
     Demo(DemoArgs),
     /// Check a plan, then carry out its steps behind gates. Goes on with the plan's unfinished run, if it has one.
-    #[command(after_help = EXIT_CODES)]
+    #[command(after_help = examples::APPLY)]
     Apply(ApplyArgs),
     /// Go on with a run that was halted or killed. Needs no plan.
-    #[command(after_help = EXIT_CODES)]
+    #[command(after_help = examples::RESUME)]
     Resume(ResumeArgs),
     /// Show a run's timeline and the way on. Needs no cluster.
-    #[command(after_help = EXIT_CODES)]
+    #[command(after_help = examples::STATUS)]
     Status(StatusArgs),
     /// Give a run up, and lift its cordons. Undoes nothing else.
     Abandon(AbandonArgs),
     /// Guard one line of your own runbook. A line that is done is skipped.
-    #[command(after_help = EXIT_CODES)]
+    #[command(after_help = examples::STEP)]
     Step(StepArgs),
+    /// Print the least Kubernetes role, IAM policy or Azure role that the selected checks need.
+    #[command(after_help = examples::PERMISSIONS)]
+    Permissions(PermissionsArgs),
+    /// Print the JSON Schema of a kind of file.
+    Schema { document: Document },
+    /// Print the script that completes commands and flags in a shell.
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page, or write one for each command to a folder.
+    Man { folder: Option<PathBuf> },
     #[command(name = holdshort_runner::process::SUPERVISE, hide = true)]
     Supervise(SuperviseArgs),
 }
@@ -85,11 +115,18 @@ pub struct DataArgs {
 }
 
 #[derive(Args)]
+pub struct KnowledgeArgs {
+    /// Add the pitfalls in this folder. Repeatable.
+    #[arg(long, value_name = "DIR")]
+    pub pitfalls: Vec<PathBuf>,
+    #[command(flatten)]
+    pub data: DataArgs,
+}
+
+#[derive(Args)]
 pub struct CheckArgs {
     #[command(flatten)]
     pub plan: PlanArgs,
-    #[command(flatten)]
-    pub access: AccessArgs,
     /// Take the facts from this snapshot, and use no network.
     #[arg(long, value_name = "FILE", conflicts_with_all = ["kubeconfig", "context"])]
     pub snapshot: Option<PathBuf>,
@@ -104,6 +141,10 @@ pub struct CheckArgs {
     pub route: Option<PathBuf>,
     #[command(flatten)]
     pub manifests: ManifestArgs,
+    #[command(flatten)]
+    pub access: AccessArgs,
+    #[command(flatten)]
+    pub fleet: FleetArgs,
     #[command(flatten)]
     pub rules: RuleArgs,
     #[command(flatten)]
@@ -121,11 +162,8 @@ pub struct ManifestArgs {
 pub struct InspectArgs {
     #[command(flatten)]
     pub plan: PlanArgs,
-    /// Add the pitfalls in this folder. Values that no pitfall names are withheld.
-    #[arg(long, value_name = "DIR")]
-    pub pitfalls: Vec<PathBuf>,
     #[command(flatten)]
-    pub data: DataArgs,
+    pub knowledge: KnowledgeArgs,
     /// How to print the plans.
     #[arg(long, default_value = "text")]
     pub format: Format,
@@ -153,11 +191,8 @@ pub struct SnapshotArgs {
 pub struct ExplainArgs {
     /// A check, such as artifact/missing, or a glob, such as 'health/*'.
     pub id: Option<String>,
-    /// Add the pitfalls in this folder.
-    #[arg(long, value_name = "DIR")]
-    pub pitfalls: Vec<PathBuf>,
     #[command(flatten)]
-    pub data: DataArgs,
+    pub knowledge: KnowledgeArgs,
     /// How to print them.
     #[arg(long, default_value = "text")]
     pub format: Format,
@@ -207,8 +242,8 @@ pub struct AccessArgs {
     #[arg(long, value_name = "FILE")]
     pub kubeconfig: Option<PathBuf>,
     /// The kube context; in-cluster is the service account of the pod that holdshort runs in.
-    #[arg(long, value_name = "NAME")]
-    pub context: Option<String>,
+    #[arg(long, value_name = "NAME", action = ArgAction::Set)]
+    pub context: Vec<String>,
     /// Look for downloads under FROM at TO, as in registry.k8s.io=mirror.example/k8s. Repeatable.
     #[arg(
         long,
@@ -221,7 +256,7 @@ pub struct AccessArgs {
     /// Do not look for downloads under this host or path, such as dl.k8s.io. Repeatable.
     #[arg(long, value_name = "PREFIX")]
     pub skip_artifact: Vec<String>,
-    /// Stop waiting after this long. What was not read by then is unknown. [default: 2m]
+    /// Stop waiting for a cluster after this long. What was not read by then is unknown. [default: 2m]
     #[arg(long, value_name = "DURATION", value_parser = timeout)]
     pub timeout: Option<Duration>,
 }
@@ -235,11 +270,17 @@ pub struct RuleArgs {
     /// Leave out the checks that match. Repeatable.
     #[arg(long, value_name = "GLOB")]
     pub skip: Vec<String>,
-    /// Add the pitfalls in this folder. Repeatable.
-    #[arg(long, value_name = "DIR")]
-    pub pitfalls: Vec<PathBuf>,
+    /// Let the findings and gaps that this file waives through. Repeatable.
+    #[arg(long, value_name = "FILE")]
+    pub waivers: Vec<PathBuf>,
     #[command(flatten)]
-    pub data: DataArgs,
+    pub knowledge: KnowledgeArgs,
+}
+
+impl RuleArgs {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        self.waivers.iter().chain(&self.knowledge.pitfalls)
+    }
 }
 
 #[derive(Args)]
@@ -251,13 +292,19 @@ pub struct ReportArgs {
     /// Withhold go for every gap, even those that are normal on a healthy cluster.
     #[arg(long)]
     pub strict: bool,
-    /// Judge support dates as of this day, YYYY-MM-DD.
+    /// Judge support dates and waivers as of this day, YYYY-MM-DD.
     #[arg(long, value_name = "DATE")]
     pub as_of: Option<Date>,
+    #[command(flatten)]
+    pub out: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct OutputArgs {
     /// The format of standard output.
     #[arg(long, default_value = "text")]
-    pub format: Format,
-    /// Also write the report here: .txt or .json. Repeatable.
+    pub format: ReportFormat,
+    /// Also write the report here: .txt, .json, .md, .sarif, .xml (JUnit) or .html. Repeatable.
     #[arg(long, short, value_name = "FILE")]
     pub output: Vec<PathBuf>,
 }

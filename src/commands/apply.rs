@@ -1,35 +1,59 @@
-use holdshort_model::report::{Report, Verdict};
+use holdshort_model::plan::Action;
+use holdshort_model::report::Verdict;
+use holdshort_model::text::printable;
 use holdshort_model::{Gap, Plan};
 use holdshort_runner::{Hop, Scope};
 
-use super::check::Judge;
+use super::judge::Judge;
 use crate::Exit;
 use crate::cli::ApplyArgs;
 use crate::error::Error;
 use crate::report::run::Preview;
-use crate::report::{Format, Layout};
-use crate::run::{Beginning, Flags, Place, Session};
+use crate::report::{Format, Layout, ReportFormat};
+use crate::run::{Approval, Beginning, Flags, Place, Session};
 use crate::{files, readers};
 
 pub async fn run(args: &ApplyArgs) -> Result<Exit, Error> {
     let mut flags = Flags::default().with(&args.run)?;
     (flags.fail_on, flags.strict, flags.as_of) =
         (args.report.fail_on.into(), args.report.strict, args.report.as_of);
-    let judge = Judge::new(&args.report, args.plan.files.iter().chain(&args.run.access.kubeconfig))?;
+    let format = match args.report.out.format {
+        ReportFormat::Text => Format::Text,
+        ReportFormat::Json => Format::Json,
+        _ => {
+            return Err(Error::usage(
+                "apply prints text or json; --output writes its preflight in the other formats",
+            ));
+        }
+    };
+    let approval = args.approved.as_deref().map(Approval::read).transpose()?;
+    flags.waivers.extend(approval.iter().flat_map(|approval| approval.waivers.clone()));
+    let engine = flags.engine()?;
+    let inputs = args.plan.files.iter().chain(&args.run.access.kubeconfig).chain(&args.manifests.manifests);
+    let judge =
+        Judge::new(&engine, &args.report, inputs.chain(&args.approved).chain(args.run.rules.files()))?;
     let manifests = readers::manifests::read(&args.manifests, &args.plan)?;
-    let plan = readers::read_one_plan(&args.plan, flags.engine()?.watch(), Plan::default())?;
+    let plan = readers::read_one_plan(&args.plan, engine.watch(), Plan::default())?;
     readers::require_target(&plan)?;
     let cluster = &plan.cluster;
-    if plan.action == holdshort_model::plan::Action::Create
-        && cluster.name.is_none()
-        && cluster.context.is_none()
-    {
+    if plan.action == Action::Create && cluster.name.is_none() && cluster.context.is_none() {
         return Err(Error::usage("a create needs `cluster.name`, by which its run is found again"));
     }
-    let (place, format) = (Place::open(&args.run.state).await?, args.report.format);
+    let place = Place::open(&args.run.state).await?;
     let session = Session { args: &args.run, place, format, is_line: false, directory: None };
-    let mut beginning = Beginning::new(&session, plan.clone(), !args.plan.files.is_empty(), flags).await?;
-    if let Some(journal) = beginning.unfinished().await? {
+    let mut beginning =
+        Beginning::new(&session, plan.clone(), !args.plan.files.is_empty(), flags, engine.clone()).await?;
+    let unfinished = beginning.unfinished().await?;
+    // A run that is under way knows its cluster, which may be down.
+    let uid = beginning.sight.as_ref().map(|view| view.uid.clone());
+    let uid = match (uid, unfinished.as_ref().and_then(|journal| journal.run().charter.cluster.uid.clone())) {
+        (Err(gap), None) if approval.is_some() && plan.action == Action::Upgrade => {
+            return Ok(Exit::unseen(gap));
+        }
+        (seen, recorded) => seen.ok().or(recorded),
+    };
+    let reviewed = approval.as_ref().map(|approval| approval.of(&plan, uid.as_deref())).transpose()?;
+    if let Some(journal) = unfinished {
         return session.go_on(journal, Some(plan)).await;
     }
     let earlier = beginning.earlier(|_| true).await?;
@@ -40,24 +64,24 @@ pub async fn run(args: &ApplyArgs) -> Result<Exit, Error> {
 
     let (report, seen) = beginning.live.check(beginning.plan.clone(), &manifests).await;
     beginning.flags.platform = report.plan.cluster.platform;
-    let report = Report::new(vec![report]);
-    judge.save(&report)?;
+    let surprises =
+        approval.as_ref().zip(reviewed).map(|(approval, reviewed)| approval.surprises(reviewed, &report));
+    let (surprises, report) = (surprises.transpose()?.unwrap_or_default(), judge.report(vec![report]));
+    let verdict = if surprises.is_empty() { report.verdict } else { Verdict::NoGo };
+    judge.outlets.save(&report)?;
     // Standard output holds one JSON document, which after a go is the run's.
-    if report.verdict != Verdict::Go || matches!(format, Format::Text) {
-        files::print(&format.render(&report, Layout::of_stdout())?)?;
+    if verdict != Verdict::Go || matches!(format, Format::Text) {
+        judge.outlets.print(&report)?;
     }
-    if report.verdict != Verdict::Go {
+    if verdict != Verdict::Go {
+        surprises.iter().for_each(|line| files::log(&printable(&format!("Since the review, {line}."))));
         files::log("Nothing was started.");
-        return Ok(report.verdict.into());
+        return Ok(verdict.into());
     }
 
     let prepared = async {
         let route = beginning.live.route(&seen)?;
-        let view = if plan.action == holdshort_model::plan::Action::Create {
-            None
-        } else {
-            Some(beginning.sight.as_ref()?)
-        };
+        let view = if plan.action == Action::Create { None } else { Some(beginning.sight.as_ref()?) };
         let operations = match route.first() {
             Some(first) => beginning.live.operations(&seen, first).await?,
             None => Vec::new(),

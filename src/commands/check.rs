@@ -1,63 +1,75 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use holdshort_checks::{Clock, Engine, Policy};
+use holdshort_checks::Engine;
 use holdshort_model::report::{Report, Verdict};
-use holdshort_model::{Facts, Plan, Snapshot, yaml};
+use holdshort_model::{Facts, Plan, Snapshot};
 use jiff::Timestamp;
 
-use crate::cli::{CheckArgs, PlanArgs, ReportArgs};
-use crate::collect::{collect, unasked};
+use super::judge::Judge;
+use crate::cli::{CheckArgs, PlanArgs};
+use crate::collect::Collector;
 use crate::error::Error;
 use crate::files::{self, Output};
-use crate::readers;
-use crate::report::{Format, Layout};
-
-const MAX_SNAPSHOT_BYTES: usize = 512 << 20;
+use crate::logins::Finder;
+use crate::{fleet, readers};
 
 pub fn run(args: &CheckArgs) -> Result<Verdict, Error> {
     let engine = super::selected_engine(&args.rules)?;
-    let judge = Judge::new(
-        &args.report,
-        args.plan
-            .files
-            .iter()
-            .chain(&args.snapshot)
-            .chain(&args.access.kubeconfig)
-            .chain(&args.manifests.manifests),
-    )?;
-    let route = args.route.as_ref().map(|path| {
-        Output::new(
-            path,
-            args.plan
-                .files
-                .iter()
-                .chain(&args.snapshot)
-                .chain(&args.access.kubeconfig)
-                .chain(&args.report.output),
-        )
-    });
-    let judge = Judge { route: route.transpose()?, ..judge };
+    let inputs = args.plan.files.iter().chain(&args.snapshot).chain(&args.access.kubeconfig);
+    let inputs = inputs.chain(&args.manifests.manifests).chain(args.rules.files());
+    let judge = Judge::new(&engine, &args.report, inputs.clone())?;
+    let route = args
+        .route
+        .as_ref()
+        .map(|path| Output::new(path, inputs.chain(&args.report.out.output)))
+        .transpose()?;
     let manifests = readers::manifests::read(&args.manifests, &args.plan)?;
-    let with_manifests = |snapshot: Snapshot| snapshot.with(&manifests);
-    if let Some(path) = &args.snapshot {
-        return judge.report(&engine, &[with_manifests(replay(&engine, path, &args.plan)?)], false);
-    }
-    let plans = readers::read_plans(&args.plan, engine.watch(), Plan::default())?;
-    plans.iter().try_for_each(readers::require_target)?;
-    let snapshots: Vec<_> = if args.offline {
-        plans.into_iter().map(|plan| Snapshot::new(Timestamp::now(), plan, Facts::default())).collect()
-    } else {
-        collect(&engine, plans, !args.plan.files.is_empty(), &args.access, args.inspect_images)?
+    let evaluate = |snapshot: Snapshot| judge.evaluate(&snapshot.with(&manifests), args.offline);
+
+    let report = match &args.snapshot {
+        Some(path) => judge.report(vec![evaluate(replay(&engine, path, &args.plan)?)]),
+        None => {
+            let plans = readers::read_plans(&args.plan, engine.watch(), Plan::default())?;
+            plans.iter().try_for_each(readers::require_target)?;
+            let finder = &Finder::new(&args.access, !args.plan.files.is_empty());
+            let plans = fleet::for_each_context(
+                plans,
+                &args.access.context,
+                args.fleet.all_contexts.then_some(finder),
+            )?;
+            if route.is_some() && plans.len() > 1 {
+                return Err(Error::usage("--route is for one cluster; give one plan"));
+            }
+            let (plans, shard) = match args.fleet.shard {
+                Some(share) => share.take(plans),
+                None => (plans, None),
+            };
+            let collector = Collector {
+                engine: &engine,
+                access: &args.access,
+                finder,
+                inspect_images: args.inspect_images,
+            };
+            let clusters = match plans.as_slice() {
+                _ if args.offline => plans
+                    .into_iter()
+                    .map(|plan| evaluate(Snapshot::new(Timestamp::now(), plan, Facts::default())))
+                    .collect(),
+                [only] if shard.is_none() && !args.fleet.all_contexts => {
+                    vec![evaluate(collector.one(only.clone())?)]
+                }
+                _ => collector.fleet(plans, args.fleet.concurrency, evaluate)?,
+            };
+            Report { shard, ..judge.report(clusters) }
+        }
     };
-    judge.report(&engine, &Vec::from_iter(snapshots.into_iter().map(with_manifests)), args.offline)
+    judge.outlets.send(&report)?;
+    route.map_or(Ok(()), |output| save_route(&output, &report)).map(|()| report.verdict)
 }
 
 /// A stored snapshot, with the plan that it holds or the one that is given in its place.
 fn replay(engine: &Engine, path: &Path, args: &PlanArgs) -> Result<Snapshot, Error> {
-    let input = files::read(path, MAX_SNAPSHOT_BYTES)?;
-    let json = yaml::decode(&input.bytes).map_err(Error::input(&input.name))?;
-    let mut snapshot = Snapshot::from_json(&json, &engine.needs())
-        .map_err(|error| Error::Snapshot { file: input.name, error })?;
+    let mut snapshot = readers::stored::snapshot(path, engine)?;
     let mut plan = readers::read_one_plan(args, engine.watch(), snapshot.plan.clone())?;
     readers::require_target(&plan)?;
     // The report names the cluster that was read, whichever the plan meant.
@@ -70,53 +82,13 @@ fn replay(engine: &Engine, path: &Path, args: &PlanArgs) -> Result<Snapshot, Err
     Ok(snapshot)
 }
 
-/// Turns facts into a report, and sends it where the flags say.
-pub struct Judge<'a> {
-    args: &'a ReportArgs,
-    outputs: Vec<(Format, Output)>,
-    route: Option<Output>,
-}
-
-impl<'a> Judge<'a> {
-    pub fn new<'p>(
-        args: &'a ReportArgs,
-        inputs: impl Iterator<Item = &'p PathBuf> + Clone,
-    ) -> Result<Self, Error> {
-        let outputs =
-            args.output.iter().map(|path| Ok((Format::of_file(path)?, Output::new(path, inputs.clone())?)));
-        Ok(Self { args, route: None, outputs: outputs.collect::<Result<_, Error>>()? })
-    }
-
-    pub fn report(&self, engine: &Engine, snapshots: &[Snapshot], offline: bool) -> Result<Verdict, Error> {
-        let fail_on = self.args.fail_on.into();
-        let evaluate = |snapshot: &Snapshot| {
-            let mut clock = Clock::at(snapshot.taken_at);
-            clock.today = self.args.as_of.unwrap_or(clock.today);
-            let facts = Facts::from_iter([snapshot.facts.clone(), unasked(&snapshot.plan, offline)]);
-            engine.evaluate(&snapshot.plan, &facts, clock, Policy { fail_on, strict: self.args.strict })
-        };
-        let report = Report::new(snapshots.iter().map(evaluate).collect());
-        files::print(&self.args.format.render(&report, Layout::of_stdout())?)?;
-        self.save(&report).and_then(|()| self.save_route(&report)).map(|()| report.verdict)
-    }
-
-    fn save_route(&self, report: &Report) -> Result<(), Error> {
-        match (&self.route, report.clusters.as_slice()) {
-            (None, _) => {}
-            (Some(_), [cluster])
-                if cluster.route.as_ref().is_some_and(|route| !route.obstacles.is_empty()) =>
-            {
-                files::log("There is no route, so none was written.")
-            }
-            (Some(output), [cluster]) => output.write(crate::report::route::as_plan(cluster)?.as_bytes())?,
-            (Some(_), _) => return Err(Error::usage("--route is for one cluster; give one plan")),
-        }
-        Ok(())
-    }
-
-    pub fn save(&self, report: &Report) -> Result<(), Error> {
-        self.outputs
-            .iter()
-            .try_for_each(|(format, output)| output.write(format.render(report, Layout::PLAIN)?.as_bytes()))
-    }
+fn save_route(output: &Output, report: &Report) -> Result<(), Error> {
+    let routed =
+        report.clusters.iter().find(|it| it.route.as_ref().is_none_or(|route| route.obstacles.is_empty()));
+    let Some(cluster) = routed else {
+        let stale = if output.exists() { " The file that is there is from an earlier run." } else { "" };
+        files::log(&format!("There is no route, so none was written.{stale}"));
+        return Ok(());
+    };
+    output.write(crate::report::route::as_plan(cluster)?.as_bytes())
 }

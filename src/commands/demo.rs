@@ -4,7 +4,7 @@ use holdshort_model::text::suggest;
 use holdshort_model::{Snapshot, yaml};
 use include_dir::{Dir, include_dir};
 
-use super::check::Judge;
+use super::judge::Judge;
 use crate::cli::DemoArgs;
 use crate::error::Error;
 use crate::files::{self, Input};
@@ -30,13 +30,14 @@ pub fn run(args: &DemoArgs) -> Result<Verdict, Error> {
         )));
     }
     let engine = super::selected_engine(&args.rules)?;
-    let judge = Judge::new(&args.report, std::iter::empty())?;
+    let judge = Judge::new(&engine, &args.report, args.rules.files())?;
     files::log(&format!(
         "Demo {}: {}\n`holdshort demo --list` shows the others.\n",
         args.name,
         summary(&args.name)
     ));
-    judge.report(&engine, &[load(&engine, &args.name)?], false)
+    let report = judge.report(vec![judge.evaluate(&load(&engine, &args.name)?, false)]);
+    judge.outlets.send(&report).map(|()| report.verdict)
 }
 
 fn file(demo: &str, name: &str) -> Input {

@@ -9,7 +9,8 @@ use crate::files;
 use crate::report::{Format, Layout, Page, Tone, json};
 
 pub fn run(args: &ExplainArgs) -> Result<(), Error> {
-    let engine = super::engine(args.data.data.as_deref(), &args.pitfalls)?;
+    let mut engine = super::engine(&args.knowledge)?;
+    engine.add_verification()?;
     let rules = engine.matching(args.id.as_deref().unwrap_or("*"))?;
     files::print(&match (args.format, rules.as_slice()) {
         (Format::Json, rules) => json::render(

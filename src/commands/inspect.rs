@@ -11,11 +11,7 @@ pub fn run(args: &InspectArgs) -> Result<(), Error> {
     if args.plan.files.is_empty() {
         return Err(Error::usage("give a plan to inspect; - is standard input"));
     }
-    let plans = readers::read_plans(
-        &args.plan,
-        super::engine(args.data.data.as_deref(), &args.pitfalls)?.watch(),
-        Plan::default(),
-    )?;
+    let plans = readers::read_plans(&args.plan, super::engine(&args.knowledge)?.watch(), Plan::default())?;
     files::print(&match args.format {
         Format::Json => json::render(&json!({ "plans": plans }))?,
         Format::Text => plans.iter().map(table).collect::<Result<Vec<_>, _>>()?.join("\n"),

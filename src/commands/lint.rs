@@ -10,7 +10,7 @@ use crate::files;
 
 /// Tells every fault, and not only the first.
 pub fn run(args: &LintArgs) -> Result<Exit, Error> {
-    let engine = super::engine(args.data.data.as_deref(), &[])?;
+    let engine = super::bare_engine(args.data.data.as_deref())?;
     let inputs = super::pitfall_files(&args.folders)?;
     let (mut faults, mut ids) = (Vec::new(), BTreeMap::new());
     for input in &inputs {

@@ -3,13 +3,20 @@
 mod apply;
 mod check;
 mod demo;
+mod diff;
 mod explain;
 mod inspect;
+mod judge;
 mod lint;
+mod manual;
+mod merge;
+mod permissions;
 mod resume;
+mod schema;
 mod snapshot;
 mod status;
 mod step;
+mod verify;
 
 use std::path::{Path, PathBuf};
 
@@ -19,17 +26,24 @@ use holdshort_checks::{Engine, EngineError, Selection};
 use holdshort_model::yaml;
 use holdshort_runner::process::supervise;
 
-use crate::Exit;
-use crate::cli::{Command, PitfallsCommand, RuleArgs, SuperviseArgs};
+use crate::cli::{Command, KnowledgeArgs, PitfallsCommand, RuleArgs, SuperviseArgs};
 use crate::collect::block_on;
 use crate::error::Error;
 use crate::files::{self, Input};
+use crate::{Exit, provider, readers};
 
 pub fn run(command: Command) -> Result<Exit, Error> {
     match command {
         Command::Check(args) => check::run(&args).map(Exit::from),
         Command::Snapshot(args) => snapshot::run(&args).map(Exit::from),
         Command::Demo(args) => demo::run(&args).map(Exit::from),
+        Command::Diff(args) => diff::run(&args).map(Exit::from),
+        Command::Merge(args) => merge::run(&args).map(Exit::from),
+        Command::Verify(args) => verify::run(&args).map(Exit::from),
+        Command::Permissions(args) => permissions::run(&args).map(|()| Exit::Go),
+        Command::Schema { document } => schema::run(document).map(|()| Exit::Go),
+        Command::Completions { shell } => manual::completions(shell).map(|()| Exit::Go),
+        Command::Man { folder } => manual::man(folder.as_deref()).map(|()| Exit::Go),
         Command::Inspect(args) => inspect::run(&args).map(|()| Exit::Go),
         Command::Explain(args) => explain::run(&args).map(|()| Exit::Go),
         Command::Pitfalls(PitfallsCommand::Lint(args)) => lint::run(&args),
@@ -47,12 +61,26 @@ pub fn run(command: Command) -> Result<Exit, Error> {
 }
 
 fn selected_engine(rules: &RuleArgs) -> Result<Engine, Error> {
-    let mut engine = engine(rules.data.data.as_deref(), &rules.pitfalls)?;
-    engine.select(Selection { only: rules.only.clone(), skip: rules.skip.clone() })?;
+    let mut engine = engine(&rules.knowledge)?;
+    select(&mut engine, rules).map(|()| engine)
+}
+
+fn select(engine: &mut Engine, rules: &RuleArgs) -> Result<(), Error> {
+    engine.waive(readers::stored::waivers(&rules.waivers)?);
+    Ok(engine.select(Selection { only: rules.only.clone(), skip: rules.skip.clone() })?)
+}
+
+fn engine(knowledge: &KnowledgeArgs) -> Result<Engine, Error> {
+    let mut engine = bare_engine(knowledge.data.data.as_deref())?;
+    for input in pitfall_files(&knowledge.pitfalls)? {
+        let pitfall = Pitfall::parse(&input.bytes).map_err(Error::input(&input.name))?;
+        engine.add_pitfall(pitfall).map_err(|error| Error::usage(format!("{}: {error}", input.name)))?;
+    }
     Ok(engine)
 }
 
-pub fn engine(data_folder: Option<&Path>, pitfall_folders: &[PathBuf]) -> Result<Engine, Error> {
+/// Without the user's pitfalls.
+pub fn bare_engine(data_folder: Option<&Path>) -> Result<Engine, Error> {
     let mut data = Data::default();
     if let Some(folder) = data_folder {
         for input in pitfall_files(&[folder.to_owned()])? {
@@ -62,10 +90,7 @@ pub fn engine(data_folder: Option<&Path>, pitfall_folders: &[PathBuf]) -> Result
         }
     }
     let mut engine = Engine::with(&data)?;
-    for input in pitfall_files(pitfall_folders)? {
-        let pitfall = Pitfall::parse(&input.bytes).map_err(Error::input(&input.name))?;
-        engine.add_pitfall(pitfall).map_err(|error| Error::usage(format!("{}: {error}", input.name)))?;
-    }
+    provider::rules().try_for_each(|rule| engine.add(rule))?;
     Ok(engine)
 }
 

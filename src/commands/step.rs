@@ -23,7 +23,9 @@ pub async fn run(args: &StepArgs) -> Result<Exit, Error> {
     let place = Place::open(&args.run.state).await?;
     let directory = Some(std::env::current_dir().map_err(Error::io("find the working directory"))?);
     let session = Session { args: &args.run, place, format: args.format, is_line: true, directory };
-    let beginning = Beginning::new(&session, plan.clone(), false, Flags::default().with(&args.run)?).await?;
+    let flags = Flags::default().with(&args.run)?;
+    let engine = flags.engine()?;
+    let beginning = Beginning::new(&session, plan.clone(), false, flags, engine).await?;
 
     let is_this_line = |theirs: &Plan| {
         theirs.steps.iter().any(|step| {

@@ -13,6 +13,7 @@ mod kubeadm;
 pub mod manifests;
 mod objects;
 mod recorder;
+pub mod stored;
 mod terraform;
 mod upgrade_controller;
 

@@ -34,6 +34,18 @@ pub enum Tone {
     Plain,
 }
 
+impl Tone {
+    fn style(self) -> Style {
+        let colour = match self {
+            Self::Good => Some(AnsiColor::Green),
+            Self::Doubtful => Some(AnsiColor::Yellow),
+            Self::Bad => Some(AnsiColor::Red),
+            Self::Plain => None,
+        };
+        Style::new().bold().fg_color(colour.map(Into::into))
+    }
+}
+
 pub struct Page {
     layout: Layout,
     text: String,
@@ -45,18 +57,12 @@ impl Page {
     }
 
     pub fn heading(&mut self, label: &str, tone: Tone, text: &str) {
-        let colour = match tone {
-            Tone::Good => Some(AnsiColor::Green),
-            Tone::Doubtful => Some(AnsiColor::Yellow),
-            Tone::Bad => Some(AnsiColor::Red),
-            Tone::Plain => None,
-        };
-        self.write(
-            &format!("{label}  "),
-            Style::new().bold().fg_color(colour.map(Into::into)),
-            text,
-            Style::new().bold(),
-        );
+        self.write(&format!("{label}  "), tone.style(), text, Style::new().bold());
+    }
+
+    /// One of a list, where only the label stands out.
+    pub fn row(&mut self, label: &str, tone: Tone, text: &str) {
+        self.write(&format!("{label}  "), tone.style(), text, Style::new());
     }
 
     /// Further lines are indented as far as `lead` reaches.

@@ -8,19 +8,28 @@ use serde_json::Value;
 use super::{Page, Tone, json};
 use crate::error::Error;
 
-pub fn tell(page: &mut Page, route: &Route) {
+/// In a fleet it is given its cluster's name.
+pub fn tell(page: &mut Page, route: &Route, cluster: Option<&str>) {
+    let of = cluster.map(|name| format!("for {name}, ")).unwrap_or_default();
     page.blank();
     if route.obstacles.is_empty() {
         page.heading(
             "ROUTE",
             Tone::Plain,
-            &format!("{} to the target; --route FILE writes this as a plan", count(route.hops.len(), "hop")),
+            &format!(
+                "{of}{} to the target; --route FILE writes this as a plan",
+                count(route.hops.len(), "hop")
+            ),
         );
     } else {
-        page.heading("NO ROUTE", Tone::Doubtful, "something stands in the way");
+        page.heading("NO ROUTE", Tone::Doubtful, &format!("{of}something stands in the way"));
         route.obstacles.iter().for_each(|obstacle| page.item("  - ", obstacle));
         page.item("  ", "Apart from that, the way is:");
     }
+    (1..).zip(steps(route)).for_each(|(number, step)| page.item(&format!("  {number}. "), &step));
+}
+
+pub fn steps(route: &Route) -> Vec<String> {
     let mut steps = Vec::new();
     for stop in &route.hops {
         let moves = |before| {
@@ -39,7 +48,7 @@ pub fn tell(page: &mut Page, route: &Route) {
                 .chain(moves(false).map(|step| format!("{step} at once"))),
         );
     }
-    (1..).zip(steps).for_each(|(number, step)| page.item(&format!("  {number}. "), &step));
+    steps
 }
 
 /// A plan that needs no route is written as it is.

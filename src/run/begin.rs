@@ -1,5 +1,6 @@
 //! What `apply` and `step` share: finding the cluster's run if it has one, and beginning one if not.
 
+use holdshort_checks::Engine;
 use holdshort_model::run::{Gate, Look, View};
 use holdshort_model::{Gap, Plan, Severity, Version};
 use holdshort_runner::{Catalog, Charter, Holder, Hop, Identity, Journal, JournalError, Scope, State};
@@ -8,9 +9,9 @@ use super::edits::{edits, redacted};
 use super::live::Live;
 use super::{Flags, Session};
 use crate::Exit;
-use crate::collect;
 use crate::error::Error;
 use crate::files;
+use crate::logins::Finder;
 
 /// A plan, the cluster that it is for, and what the store knows of that cluster.
 pub struct Beginning<'a> {
@@ -39,11 +40,12 @@ impl<'a> Beginning<'a> {
         written: Plan,
         from_file: bool,
         flags: Flags,
+        engine: Engine,
     ) -> Result<Self, Error> {
         let (access, mut plan) = (&session.args.access, written.clone());
-        collect::login(&mut plan, from_file, access).await?.ok();
-        plan.cluster.context = access.context.clone().or(plan.cluster.context);
-        let live = Live::new(plan.clone(), flags.clone())?;
+        Finder::new(access, from_file).login(&mut plan, true).await?.ok();
+        plan.cluster.context = access.context.first().cloned().or(plan.cluster.context);
+        let live = Live::new(plan.clone(), flags.clone(), engine)?;
         let (catalog, sight) = futures::join!(session.place.catalog(), live.look(Look::Whole));
         let cluster = Identity {
             name: plan.cluster.name.clone(),

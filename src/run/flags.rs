@@ -8,14 +8,15 @@ use holdshort_artifacts::Routes;
 use holdshort_checks::pitfall::Pitfall;
 use holdshort_checks::{Engine, Selection};
 use holdshort_model::plan::Platform;
-use holdshort_model::{Severity, yaml};
+use holdshort_model::{Severity, Waiver, yaml};
 use holdshort_runner::Pace;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::cli::{AccessArgs, DEFAULT_TIMEOUT, RunArgs};
-use crate::commands::pitfall_files;
+use crate::commands::{bare_engine, pitfall_files};
 use crate::error::Error;
+use crate::readers::stored;
 
 /// Part of the journal format.
 #[derive(Clone, Serialize, Deserialize)]
@@ -34,6 +35,8 @@ pub struct Flags {
     pitfalls: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     data: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waivers: Vec<Waiver>,
     pub fail_on: Severity,
     pub strict: bool,
     pub as_of: Option<Date>,
@@ -53,6 +56,7 @@ impl Default for Flags {
             skip: Vec::new(),
             pitfalls: BTreeSet::new(),
             data: None,
+            waivers: Vec::new(),
             fail_on: Severity::Blocker,
             strict: false,
             as_of: None,
@@ -96,16 +100,17 @@ impl Flags {
     }
 
     pub fn with(mut self, args: &RunArgs) -> Result<Self, Error> {
-        for input in pitfall_files(&args.rules.pitfalls)? {
+        for input in pitfall_files(&args.rules.knowledge.pitfalls)? {
             Pitfall::parse(&input.bytes).map_err(Error::input(&input.name))?;
             self.pitfalls.insert(yaml::decode(&input.bytes).map_err(Error::input(&input.name))?.to_string());
         }
-        if let Some(given) = &args.rules.data.data {
+        if let Some(given) = &args.rules.knowledge.data.data {
             self.data = Some(path::absolute(given).map_err(Error::io("find the data"))?);
         }
         if !args.rules.only.is_empty() {
             self.only.clone_from(&args.rules.only);
         }
+        self.waivers.extend(stored::waivers(&args.rules.waivers)?);
         self.skip.extend(args.rules.skip.clone());
         self.settle = args.settle.unwrap_or(self.settle);
         self.step_timeout = args.step_timeout.unwrap_or(self.step_timeout);
@@ -123,7 +128,8 @@ impl Flags {
     }
 
     pub fn engine(&self) -> Result<Engine, Error> {
-        let mut engine = crate::commands::engine(self.data.as_deref(), &[])?;
+        let mut engine = bare_engine(self.data.as_deref())?;
+        engine.waive(self.waivers.clone());
         for text in &self.pitfalls {
             engine.add_pitfall(
                 Pitfall::parse(text.as_bytes()).map_err(Error::input("a pitfall in the journal"))?,

@@ -19,9 +19,9 @@ use super::{Flags, Place};
 use crate::Exit;
 use crate::cli::{AbandonArgs, AccessArgs, RunArgs};
 use crate::error::Error;
-use crate::files;
 use crate::report::run::{Status, Way};
 use crate::report::{Format, Layout};
+use crate::{files, provider};
 
 /// One command's dealings with a run.
 pub struct Session<'a> {
@@ -162,7 +162,7 @@ impl Session<'_> {
         orders: Orders,
     ) -> Result<Exit, Error> {
         let charter = &journal.run().charter;
-        let context = self.args.access.context.as_ref().or(charter.cluster.context.as_ref());
+        let context = self.args.access.context.first().or(charter.cluster.context.as_ref());
         let env = [
             ("KUBECONFIG", flags.kubeconfig.as_ref().map(Into::into)),
             ("HOLDSHORT_CONTEXT", context.map(Into::into)),
@@ -172,7 +172,9 @@ impl Session<'_> {
             self.directory.clone().unwrap_or_else(|| charter.directory.clone()),
             env.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
         );
-        let cloud = Live::driver(flags.platform);
+        let mut plan = charter.plan.clone();
+        (plan.cluster.platform, plan.cluster.context) = (flags.platform, context.cloned());
+        let cloud = provider::driver(&plan);
         let outside = Surroundings {
             gate: live,
             nodes: live,
@@ -300,8 +302,8 @@ fn connect(
             "The mirror of {mirror} lost its secret in the journal, so no download is probed; pass --mirror again."
         )));
     }
-    plan.cluster.context = access.context.clone().or(charter.cluster.context.clone());
-    Ok(Live::new(plan, flags.clone())?.bound_to(charter.cluster.uid.clone()))
+    plan.cluster.context = access.context.first().cloned().or(charter.cluster.context.clone());
+    Ok(Live::new(plan, flags.clone(), flags.engine()?)?.bound_to(charter.cluster.uid.clone()))
 }
 
 /// With its API server away, a cluster can be told only by its address.

@@ -7,20 +7,21 @@ use std::time::{Duration, Instant};
 use futures::future::BoxFuture;
 use holdshort_artifacts::{Artifacts, Routes};
 use holdshort_checks::{Clock, Engine, HEALTH_AREAS, Policy, for_installer, view};
-use holdshort_kubernetes::{Drainer, Kubernetes, Login, is_guarded, read_around};
+use holdshort_kubernetes::{Drainer, Kubernetes, Login, Logins, is_guarded, read_around};
 use holdshort_model::facts::{ClusterId, Readiness};
-use holdshort_model::plan::{Action, ForEach, Platform, Pool, Step};
+use holdshort_model::plan::{Action, ForEach, Pool, Step};
 use holdshort_model::report::ClusterReport;
 use holdshort_model::run::{
-    Clearance, Drained, Driver, Eviction, Gate, Look, NodeDriver, Operation, Problem, Tenant, View,
+    Clearance, Drained, Eviction, Gate, Look, NodeDriver, Operation, Problem, Tenant, View,
 };
 use holdshort_model::{Cause, Fact, Facts, Gap, Plan, Request, Snapshot, Source, Version, WrittenVersion};
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 
 use super::Flags;
-use crate::collect::{run_stages, sources, unasked};
+use crate::collect::{run_stages, unasked};
 use crate::error::Error;
+use crate::provider::{self, sources};
 
 /// For a few small requests. A server that has lost etcd can hang for a minute.
 const GLANCE: Duration = Duration::from_secs(20);
@@ -53,8 +54,7 @@ struct Survey {
 }
 
 impl Live {
-    pub fn new(plan: Plan, flags: Flags) -> Result<Self, Error> {
-        let all = flags.engine()?;
+    pub fn new(plan: Plan, flags: Flags, all: Engine) -> Result<Self, Error> {
         Ok(Self {
             routes: flags.routes()?,
             health: all.clone().narrowed(&HEALTH_AREAS),
@@ -75,16 +75,6 @@ impl Live {
         Self { uid, ..self }
     }
 
-    pub fn driver(platform: Option<Platform>) -> Option<Box<dyn Driver>> {
-        match platform? {
-            #[cfg(feature = "azure")]
-            Platform::Aks => Some(Box::new(holdshort_azure::Aks::from_environment())),
-            #[cfg(feature = "aws")]
-            Platform::Eks => Some(Box::<holdshort_aws::Eks>::default()),
-            _ => None,
-        }
-    }
-
     pub async fn login(&self) -> Result<Login, Gap> {
         let (kubeconfig, context) = (self.flags.kubeconfig.as_deref(), self.plan.cluster.context.as_deref());
         if kubeconfig.is_none() && context.is_none() {
@@ -98,7 +88,7 @@ impl Live {
         let mut kept = self.login.lock().await;
         let login = match kept.take() {
             Some(login) => login,
-            None => Login::find(kubeconfig, context).await.map_err(|error| {
+            None => async { Logins::read(kubeconfig)?.find(context).await }.await.map_err(|error| {
                 Gap::new(
                     Cause::NoCluster,
                     error.to_string(),
@@ -112,7 +102,8 @@ impl Live {
     /// The whole preflight of `plan`.
     pub async fn check(&self, plan: Plan, manifests: &Facts) -> (ClusterReport, Snapshot) {
         let sources = sources(self.login().await, self.routes.clone());
-        let mut snapshot = run_stages(&self.all, plan, sources, Instant::now() + self.flags.timeout).await;
+        let mut snapshot =
+            run_stages(&self.all, plan, sources, Instant::now() + self.flags.timeout, None).await;
         snapshot.facts =
             Facts::from_iter([snapshot.facts, manifests.clone(), unasked(&snapshot.plan, false)]);
         (self.all.evaluate(&snapshot.plan, &snapshot.facts, self.clock(), self.policy()), snapshot)
@@ -125,7 +116,7 @@ impl Live {
     pub async fn operations(&self, seen: &Snapshot, hop: &Version) -> Result<Vec<Operation>, Gap> {
         let (change, facts) = self.all.derive(&seen.plan, &seen.facts, self.clock());
         let is_derived = self.plan.steps.is_empty() && self.plan.action == Action::Upgrade;
-        let Some(driver) = Self::driver(change.plan.cluster.platform).filter(|_| is_derived) else {
+        let Some(driver) = provider::driver(&change.plan).filter(|_| is_derived) else {
             return Ok(Vec::new());
         };
         driver.operations(self.request(&BTreeSet::new(), &change.plan, &facts), hop).await
@@ -153,6 +144,7 @@ impl Live {
             watch: self.all.watch(),
             deadline: Instant::now() + self.flags.timeout,
             progress: &(),
+            lookups: None,
         }
     }
 
@@ -270,7 +262,8 @@ impl Gate for Live {
                 }
             }
             let deadline = Instant::now() + self.flags.timeout;
-            let seen = run_stages(&self.drains, plan, sources(login, self.routes.clone()), deadline).await;
+            let seen =
+                run_stages(&self.drains, plan, sources(login, self.routes.clone()), deadline, None).await;
             let report = self.drains.evaluate(&seen.plan, &seen.facts, self.clock(), self.policy());
             Problem::all_in(&report, |finding| finding.severity >= self.flags.fail_on)
         })

@@ -203,6 +203,7 @@ fn reads_only_what_the_chosen_checks_need() {
     assert_eq!(
         Vec::from_iter(paths),
         [
+            "/api/v1/namespaces",
             "/api/v1/namespaces/kube-system/configmaps/kubeadm-config",
             "/api/v1/nodes",
             "/api/v1/pods",

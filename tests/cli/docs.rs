@@ -10,13 +10,19 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// All that follows `after` in the page is generated.
 fn require_current(page: &str, after: &str, generated: &str) {
-    let path = format!("{ROOT}/docs/{page}");
-    let text = fs::read_to_string(&path).unwrap();
-    let current = format!("{}{after}{generated}", text.split_once(after).unwrap().0);
+    let text = fs::read_to_string(format!("{ROOT}/docs/{page}")).unwrap();
+    require_file(
+        &format!("docs/{page}"),
+        &format!("{}{after}{generated}", text.split_once(after).unwrap().0),
+    );
+}
+
+pub fn require_file(path: &str, generated: &str) {
+    let path = format!("{ROOT}/{path}");
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, &current).unwrap();
+        fs::write(&path, generated).unwrap();
     }
-    assert_eq!(fs::read_to_string(&path).unwrap(), current, "run again with UPDATE_DOCS=1");
+    assert_eq!(fs::read_to_string(&path).unwrap(), generated, "run again with UPDATE_DOCS=1");
 }
 
 #[test]

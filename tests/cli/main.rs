@@ -12,6 +12,7 @@ mod common;
 mod demos;
 mod docs;
 mod files;
+mod fleets;
 mod formats;
 mod images;
 mod installers;
@@ -19,9 +20,13 @@ mod knowledge;
 mod pitfalls;
 mod plans;
 mod readers;
+mod reports;
 mod runs;
+mod setup;
 mod snapshots;
 mod usage;
+mod verify;
+mod waivers;
 
 use serde_json::{Value, json};
 

@@ -20,7 +20,7 @@ fn bad_usage_is_exit_2_with_no_report() {
         ("check plan.json --as-of tomorrow", "--as-of"),
         ("check plan.json --from 1.33", "for a create"),
         ("check plan.json --mirror https://u:s3cret@host", "is not FROM=TO"),
-        ("check plan.json --output report.pdf", ".txt or .json"),
+        ("check plan.json --output report.pdf", ".txt, .json, .md"),
         ("check plan.json --output no/such/folder.json", "cannot write"),
         ("check plan.json --output ./plan.json", "would overwrite"),
         ("check --to 1.34 --platform rke", "did you mean `rke2`?"),
@@ -101,7 +101,11 @@ fn users_text_cannot_drive_a_terminal() {
 fn explain_lists_and_describes() {
     let shell = Shell::new();
     let reported = shell.run("demo --format json").checks().len();
-    assert_eq!(shell.run("explain").exits(0).stdout.lines().count(), reported);
+    let listed = shell.run("explain").exits(0);
+    assert_eq!(
+        listed.says("verify/behind").stdout.lines().filter(|line| !line.starts_with("verify/")).count(),
+        reported
+    );
     let page = shell.run("explain pitfall/node-termination-handler-region").exits(0);
     page.says("AWS_REGION is not set").says("Why:").says("Fix:").says("issues/1069").says("kubernetes/pods");
 }

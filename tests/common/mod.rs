@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_imports, reason = "each test target uses a part of this")]
 
 mod background;
+pub mod hostile;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -102,12 +102,12 @@ fn the_table_of_removals_agrees_with_what_each_server_serves() {
         };
         assert_eq!(
             Vec::from_iter(served.iter().filter(is_gone)),
-            [&Default::default(); 0],
+            Vec::<&(String, String)>::new(),
             "{version} serves them"
         );
         // An alpha API may be missing for want of its feature gate.
         let missed = before.difference(&served).filter(|api| !is_gone(api) && !api.0.contains("alpha"));
-        assert_eq!(Vec::from_iter(missed), [&Default::default(); 0], "{version} has dropped them");
+        assert_eq!(Vec::from_iter(missed), Vec::<&(String, String)>::new(), "{version} has dropped them");
         before = served;
     }
 }

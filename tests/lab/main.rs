@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "helpers of tests")]
 
 mod apis;
+mod browser;
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
@@ -11,7 +12,9 @@ mod inspection;
 mod kubeadm;
 mod logins;
 mod moto;
+mod pipeline;
 mod registry;
 mod runs;
+mod schemas;
 mod stores;
 mod terminal;

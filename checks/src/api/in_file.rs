@@ -35,7 +35,7 @@ impl Check for InFile {
             ) {
                 (Some((_, (Blocker, message))), _) if is_record => {
                     out.finding(Note, subject, format!("it was last applied in an old API: {message}"))
-                        .evidence(places)
+                        .evidence(places).at(&used.place)
                         .fix("This file is fine. Make sure that the manifest which it was applied from has been migrated too.")
                         .aspect(format!("{api} record"));
                 }
@@ -43,6 +43,7 @@ impl Check for InFile {
                 (Some((removal, (severity, message))), _) => drop(
                     out.finding(severity, subject, message)
                         .evidence(places)
+                        .at(&used.place)
                         .fix(removal.advice())
                         .aspect(api),
                 ),
@@ -53,6 +54,7 @@ impl Check for InFile {
                         format!("{api} is not served by {} or later", known.removed_by),
                     )
                     .evidence(places)
+                    .at(&used.place)
                     .fix(format!("Use {}.", known.replacement))
                     .references([&known.source])
                     .aspect(api);

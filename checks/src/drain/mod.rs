@@ -2,6 +2,7 @@
 
 mod bare_pod;
 mod goes_dark;
+mod hope;
 mod local_data;
 mod outlook;
 mod refuses_disruption;
@@ -9,6 +10,7 @@ mod rehearsal;
 mod schedule;
 mod stall;
 mod story;
+mod stuck_pod;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,6 +32,7 @@ pub fn rules() -> Vec<Rule> {
         Rule::of::<local_data::LocalData>(),
         Rule::of::<refuses_disruption::RefusesDisruption>(),
         Rule::of::<stall::Stall>(),
+        Rule::of::<stuck_pod::StuckPod>(),
     ]
 }
 

@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use holdshort_model::facts::{AttachLimits, Budgets, Namespaces, Pods, Template, Volumes};
 use holdshort_model::{FactType, Facts};
 
-use super::rehearsal::{GuardId, Impasse, Kind, Motion, Rehearsals, Stage, must_stall, stalls_every_way};
+use super::hope::Helpers;
+use super::rehearsal::{
+    GuardId, Impasse, Kind, Motion, Proof, Rehearsals, Stage, must_stall, stalls_every_way,
+};
 use super::schedule::{Fleet, Round, Schedule};
 use super::story::{self, Story};
 use crate::Needs;
@@ -15,10 +18,6 @@ use crate::prelude::*;
 const MORE_NODES: usize = 3;
 /// Trying fixes may cost as much as rehearsing this many pods.
 const TRIALS: usize = 300_000;
-const CONTROLLERS: [&str; 7] =
-    ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "Job", "Pod", "Rollout"];
-/// Operators that move their pods, or delete their budgets, when a node is cordoned, and that own neither.
-const OPERATED: [&str; 3] = ["longhorn.io/", "rook-ceph-", "spilo"];
 
 /// The facts that a rehearsal needs.
 #[derive(Clone, Copy)]
@@ -68,64 +67,34 @@ impl Scene<'_> {
             let remedy = "check a few pools at a time, or remove the pods that no node has room for";
             Gap::new(Cause::TimedOut, "the rehearsal of the drain is over its limit of work", remedy)
         })?;
-        let mut certain = must_stall(&stage, &seen.impasses.keys().copied().collect());
-        let hopes: BTreeMap<_, _> =
-            seen.impasses.iter().map(|(guard, impasse)| (*guard, hope(&stage, &seen, impasse))).collect();
-        if certain.is_empty() && hopes.values().all(Option::is_none) {
-            certain.extend(seen.always_first.filter(|_| stalls_every_way(&stage)));
+        let mut proofs = must_stall(&stage, &seen.impasses.keys().copied().collect());
+        let helpers = Helpers::new(&stage, &seen);
+        let hope = |(guard, impasse): (&GuardId, &Impasse)| {
+            (*guard, helpers.hope(impasse, proofs.get(guard).copied()))
+        };
+        let hopes: BTreeMap<_, _> = seen.impasses.iter().map(hope).collect();
+        if proofs.is_empty() && hopes.values().all(Option::is_none) {
+            proofs.extend(
+                seen.always_first.filter(|_| stalls_every_way(&stage)).map(|guard| (guard, Proof::Room)),
+            );
         }
         let mut trials = Trials { scene: self, change, stage: &stage, tried: BTreeMap::new() };
         let tell = |(guard, impasse): (&GuardId, &Impasse)| {
             let hope = hopes.get(guard).cloned().flatten();
-            let doubt = hope.or_else(|| (!certain.contains(guard)).then(|| story::doubt(&stage, impasse)));
+            let doubt = hope.or_else(|| (!proofs.contains_key(guard)).then(|| story::doubt(&stage, impasse)));
             story::tell(&stage, impasse, doubt, trials.more_nodes(impasse))
         };
-        let grows =
-            autoscaler(&stage).is_some() || schedule.rounds.iter().any(|round| round.growth.is_some());
+        let (saved, stranded): (Vec<_>, Vec<_>) =
+            seen.stranded.iter().partition(|it| helpers.more_room(&stage.classes[it.class]).is_some());
+        let dark = Vec::from_iter(
+            seen.dark.iter().copied().chain(saved.iter().map(|it| stage.classes[it.class].workload)),
+        );
         Ok(Outlook {
             stalls: seen.impasses.iter().map(tell).collect(),
-            stranded: seen.stranded.iter().filter(|_| !grows).map(|it| story::stranded(&stage, it)).collect(),
-            dark: (seen.dark.len(), story::dark(&stage, &seen.dark)),
+            stranded: stranded.into_iter().map(|it| story::stranded(&stage, it)).collect(),
+            dark: (dark.len(), story::dark(&stage, &dark)),
             unseen: unseen(&stage),
         })
-    }
-}
-
-fn autoscaler<'a>(stage: &Stage<'a>) -> Option<&'a str> {
-    let names = stage.classes.iter().map(|class| class.template.workload.name.as_str());
-    names.into_iter().find(|name| name.contains("cluster-autoscaler") || name.contains("karpenter"))
-}
-
-/// What the rehearsal leaves out, and that may end this stall.
-fn hope(stage: &Stage, seen: &Rehearsals, impasse: &Impasse) -> Option<String> {
-    let (guard, round) = (&stage.guards[impasse.guard], stage.round(impasse.host)?);
-    let class = stage.class_of(impasse.pod);
-    let workload = &class.template.workload;
-    let mut words = guard.budget.selector.0.iter().flat_map(|it| it.values.iter().chain([&it.key]));
-    let is_operated = guard.budget.owner.is_some()
-        || !CONTROLLERS.contains(&workload.kind.as_str())
-        || words.any(|word| OPERATED.iter().any(|start| word.starts_with(start)));
-    let is_victim =
-        seen.preemptors.iter().map(|id| &stage.classes[*id]).any(|other| {
-            other.priority() > class.priority() && stage.eligible(other).contains(&impasse.host)
-        });
-    if round.is_optional {
-        return Some("this installer drains a node only if it is told to".into());
-    } else if is_operated {
-        return Some("an operator has a hand in these pods or their budget, and may move them itself".into());
-    } else if is_victim {
-        return Some("a pod of higher priority may preempt it, which no budget prevents".into());
-    }
-    let Kind::NoRoom(homeless) = &impasse.kind else { return None };
-    let class = &stage.classes[homeless.class];
-    if let Some(name) = &class.template.constraints.scheduler {
-        Some(format!("the scheduler {name} has rules of its own"))
-    } else if guard.classes.iter().any(|id| seen.preemptors.contains(id)) {
-        Some("the replacement may preempt pods of lower priority".into())
-    } else if stage.is_pinned(class) {
-        None
-    } else {
-        round.growth.map(str::to_owned).or_else(|| Some(format!("{} may add a node", autoscaler(stage)?)))
     }
 }
 

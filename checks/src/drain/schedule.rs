@@ -15,6 +15,8 @@ pub struct Schedule<'a> {
     pub rounds: Vec<Round<'a>>,
     /// The nodes go in the order given. A cloud and kops choose their own.
     pub is_ordered: bool,
+    /// The pools, drained or not, that an autoscaler may add to.
+    pub growing: BTreeSet<&'a str>,
 }
 
 /// One pool's drain, or one step's.
@@ -27,7 +29,7 @@ pub struct Round<'a> {
     pub unavailable: usize,
     /// Nodes that join for the whole upgrade, each like the one given. Only a fix that is being tried has any.
     pub extra: Vec<&'a Node>,
-    /// Why there may be more room than the rehearsal has.
+    /// Why its new nodes may have more room than the rehearsal gives them.
     pub growth: Option<&'static str>,
     /// The installer drains only if it is told to, and the plan does not say.
     pub is_optional: bool,
@@ -122,12 +124,12 @@ impl<'a> Fleet<'a> {
                     && (matches!(each, ForEach::Node(_)) || self.is_due(change, node))
             };
             let nodes: Vec<_> = self.nodes.machines().filter(is_covered).collect();
-            let growth = nodes.iter().find_map(|node| self.growth(change, node));
-            Round { growth, ..in_place(String::from(each.clone()), nodes, true) }
+            in_place(String::from(each.clone()), nodes, true)
         };
         Schedule {
             rounds: draining.filter_map(|step| step.for_each.as_ref()).map(round).collect(),
             is_ordered: true,
+            growing: self.growing(change),
         }
     }
 
@@ -153,13 +155,12 @@ impl<'a> Fleet<'a> {
                 return None;
             }
             let mut round = in_place(name.to_owned(), nodes, false);
-            round.growth = round.nodes.first().and_then(|node| self.growth(change, node));
             round.is_optional = matches!(platform, Platform::Rke2 | Platform::K3s)
                 && stated.is_none_or(|pool| pool.drain.is_none());
             Some(if is_worker { self.in_the_way_of(platform, stated, round) } else { round })
         });
         let is_ordered = !platform.is_managed() && platform != Platform::Kops;
-        Ok(Schedule { rounds: rounds.collect(), is_ordered })
+        Ok(Schedule { rounds: rounds.collect(), is_ordered, growing: self.growing(change) })
     }
 
     fn in_the_cloud(self, name: &str) -> Option<&'a Pool> {
@@ -208,24 +209,28 @@ impl<'a> Fleet<'a> {
                 .any(|own| !own.eq_ignore_ascii_case(size))
         });
         let is_unseen = platform.is_managed() && stated.is_none() && cloud.is_none();
-        let growth = round
-            .growth
-            .or(is_resized.then_some("the new nodes have another size"))
+        let growth = is_resized
+            .then_some("the new nodes have another size")
             .or(is_unseen.then_some("the cloud was not asked how this pool surges or scales"));
         Round { way, surge: surge.unwrap_or(0), unavailable, growth, ..round }
     }
 
-    /// A pool's limit shows an autoscaler only on AKS. Elsewhere one runs in the cluster.
-    fn growth(self, change: &Change, node: &Node) -> Option<&'static str> {
-        let stated = change.plan.pools.iter().find(|pool| pool.name == node.group());
-        let most = stated
-            .and_then(|pool| pool.max_count)
-            .or(self.in_the_cloud(node.group()).and_then(|it| it.max_count));
-        let size = || self.nodes.iter().filter(|other| other.group() == node.group()).count();
+    /// On EKS and kops every pool has a limit, which shows no autoscaler. There one runs in the cluster.
+    fn growing(self, change: &Change) -> BTreeSet<&'a str> {
         let has_limit_only = matches!(change.platform(), Ok(Platform::Eks | Platform::Kops));
-        let may_scale = !has_limit_only && most.is_some_and(|most| most as usize > size());
-        (may_scale || self.label(node, "karpenter.sh/nodepool").is_some())
-            .then_some("an autoscaler may add a node")
+        let may_grow = |(name, nodes): &(&str, Vec<&Node>)| {
+            let stated = change.plan.pools.iter().find(|pool| pool.name == *name);
+            let most = stated
+                .and_then(|pool| pool.max_count)
+                .or(self.in_the_cloud(name).and_then(|it| it.max_count));
+            (!has_limit_only && most.is_some_and(|most| most as usize > nodes.len()))
+                || nodes.iter().any(|node| self.label(node, "karpenter.sh/nodepool").is_some())
+        };
+        group_by(self.nodes.iter(), |node| node.group())
+            .into_iter()
+            .filter(may_grow)
+            .map(|(name, _)| name)
+            .collect()
     }
 }
 

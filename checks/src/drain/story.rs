@@ -19,12 +19,18 @@ pub fn tell(stage: &Stage, impasse: &Impasse, doubt: Option<String>, more_nodes:
     let (budget, pod) = (guard.budget, pod_name(stage, impasse));
     let limit =
         budget.limit.map_or_else(|| "no minAvailable or maxUnavailable".to_owned(), |it| it.to_string());
-    let tally = format!(
-        "budget {} has {limit}, so it needs {} healthy and has {}",
-        budget.name,
-        count(guard.desired.unsigned_abs() as usize, "pod"),
-        impasse.healthy
-    );
+    let tally = match guard.desired {
+        0 => format!(
+            "budget {} has {limit}, but lets a pod that is not ready go only while another is healthy",
+            budget.name
+        ),
+        desired => format!(
+            "budget {} has {limit}: it needs {} healthy and has {}, so none can go",
+            budget.name,
+            count(desired.unsigned_abs() as usize, "pod"),
+            impasse.healthy
+        ),
+    };
     let looser = looser(stage, impasse);
     let (cause, mut evidence, fix) = match &impasse.kind {
         Kind::Overlap => {
@@ -49,9 +55,9 @@ pub fn tell(stage: &Stage, impasse: &Impasse, doubt: Option<String>, more_nodes:
             )
         }
         Kind::TooTight => {
-            let fix = format!(
-                "In the budget, set {looser}; or add replicas, if it has a whole number for minAvailable."
-            );
+            let or_more =
+                if matches!(budget.limit, Some(Limit::MinAvailable(_))) { "; or add replicas" } else { "" };
+            let fix = format!("In the budget, set {looser}{or_more}.");
             ("has a budget that allows no eviction".to_owned(), vec![tally], fix)
         }
         Kind::Unready => {
@@ -59,12 +65,14 @@ pub fn tell(stage: &Stage, impasse: &Impasse, doubt: Option<String>, more_nodes:
                 guard.classes.iter().flat_map(|id| &stage.classes[*id].pods).map(|id| &stage.pods[*id]);
             let down =
                 pods.filter(|member| member.health != Health::Ready).map(|member| member.pod.describe());
-            let policy = if budget.lets_unready_go {
-                ""
-            } else {
-                "set unhealthyPodEvictionPolicy: AlwaysAllow, and if need be "
-            };
-            let fix = format!("Mend the pods that are not ready. Or, in the budget, {policy}set {looser}.");
+            let policy =
+                (!budget.lets_unready_go).then(|| "unhealthyPodEvictionPolicy: AlwaysAllow".to_owned());
+            let settings =
+                Vec::from_iter(policy.into_iter().chain((guard.desired > 0).then(|| looser.to_string())));
+            let fix = format!(
+                "Mend the pods that are not ready; or, in the budget, set {}.",
+                settings.join(" and ")
+            );
             (
                 "is held by a budget that has too few healthy pods".to_owned(),
                 [tally].into_iter().chain(down.take(3)).collect(),

@@ -7,6 +7,7 @@ use holdshort_model::facts::{Node, NodePlatform, Nodes, Pods};
 use holdshort_model::plan::{Action, Platform, Pool};
 use holdshort_model::text::some_of;
 use holdshort_model::{Cause, Gap, Version, Watch};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::range::{Ranges, has_words};
@@ -14,7 +15,7 @@ use crate::Change;
 use crate::addon::linked_version;
 use crate::presence::{Hop, Instance, Known, Naming, Presence, Sight};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Condition {
     Platform(Vec<Platform>),
@@ -46,18 +47,20 @@ pub enum Condition {
     All(Vec<Condition>),
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "SettingCondition")]
 pub struct Setting {
     name: String,
     /// Left out, any value but an empty one will do.
     #[serde(default)]
+    #[schemars(with = "Vec<holdshort_model::Scalar>")]
     one_of: Vec<String>,
     contains: Option<String>,
 }
 
 /// Another component, as it is after the hop.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Other {
     name: String,
@@ -67,7 +70,7 @@ pub struct Other {
 }
 
 /// A table of AWS regions that the component consults.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Table {
     table: String,

@@ -5,13 +5,15 @@ use holdshort_model::facts::{
 };
 use holdshort_model::plan::{Action, Cluster, Component, Kubernetes, Pool};
 use holdshort_model::{Cause, Fact, Facts, Gap, ImageRef, Plan, Watch, yaml};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Example {
     #[serde(rename = "holdshort")]
+    #[schemars(with = "u32")]
     _format: IgnoredAny,
     action: Action,
     cluster: Cluster,
@@ -23,7 +25,7 @@ pub struct Example {
     running: Option<Vec<ImageRef>>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct ExampleNode {
     os: String,

@@ -12,6 +12,7 @@ use holdshort_model::facts::{HelmReleases, Nodes, Pods};
 use holdshort_model::plan::Platform;
 use holdshort_model::yaml::{self, InputError, Spanned};
 use holdshort_model::{FactType, Severity, Version, Watch};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -23,14 +24,17 @@ use crate::knowledge::{Data, DataError};
 use crate::presence::{Hop, Instance, Naming, Sight};
 use crate::{Change, Description, Rule};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Pitfall {
     #[serde(rename = "holdshort")]
+    #[schemars(with = "u32")]
     _format: IgnoredAny,
     /// The check is `pitfall/` and this.
+    #[schemars(with = "String")]
     id: Spanned<String>,
     title: String,
+    #[schemars(with = "Severity")]
     severity: Spanned<Severity>,
     evidence: Evidence,
     /// `kubernetes`, or the name of a component.
@@ -46,6 +50,7 @@ pub struct Pitfall {
     /// The platforms whose installers add the component unasked.
     #[serde(default)]
     installed_by: Vec<Platform>,
+    #[schemars(with = "Option<Ranges>")]
     affected: Option<Spanned<Ranges>>,
     /// In place of `affected`: words of which the whole version has one.
     #[serde(default)]
@@ -53,16 +58,18 @@ pub struct Pitfall {
     /// The newest release that was looked at, where the ranges run on past it.
     checked_through: Option<Version>,
     #[serde(default)]
+    #[schemars(with = "Vec<holdshort_model::Scalar>")]
     fixed: Vec<String>,
     #[serde(default)]
     when: Vec<Condition>,
     why: String,
     fix: String,
+    #[schemars(with = "Vec<String>")]
     sources: Spanned<Vec<String>>,
     examples: Option<Examples>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Evidence {
     /// A maintainer, vendor or release note confirms it.
@@ -73,7 +80,7 @@ enum Evidence {
 }
 
 /// Plans that the pitfall does and does not fire on.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Examples {
     matching: Example,

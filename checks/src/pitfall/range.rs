@@ -3,12 +3,13 @@
 use std::fmt;
 
 use holdshort_model::Version;
+use schemars::JsonSchema;
 use semver::VersionReq;
 use serde::Deserialize;
 
 /// Matches a version that is in any of its ranges. Suffixes play no part: `1.4.6-hotfix` is 1.4.6.
-#[derive(Debug, Deserialize)]
-pub struct Ranges(Vec<Range>);
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Ranges(#[schemars(with = "Vec<holdshort_model::Scalar>")] Vec<Range>);
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]

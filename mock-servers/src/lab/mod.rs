@@ -1,6 +1,7 @@
 //! Real servers, run as plain processes. `scripts/lab` fetches them; without them a test fails.
 
 mod azurite;
+mod browser;
 mod client;
 mod cluster;
 mod kubelets;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 pub use reqwest::Method;
 
 pub use self::azurite::Azurite;
+pub use self::browser::Browser;
 pub use self::client::Client;
 pub use self::cluster::{Cluster, User};
 pub use self::kubelets::Kubelets;
@@ -26,6 +28,16 @@ pub fn program(version: &str, name: &str) -> PathBuf {
 
 pub fn helm() -> PathBuf {
     installed("helm/bin/helm")
+}
+
+/// With `jsonschema` and `yaml`.
+pub fn python() -> PathBuf {
+    installed("moto/bin/python")
+}
+
+/// The schema that OASIS publishes.
+pub fn sarif_schema() -> PathBuf {
+    installed("sarif-schema.json")
 }
 
 pub fn rclone(version: &str) -> PathBuf {

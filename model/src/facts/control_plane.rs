@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Nodes;
@@ -15,7 +16,7 @@ impl Fact for Server {
 }
 
 /// Which cluster this is.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ClusterId {
     pub server: String,
     /// That of the kube-system namespace, which lives as long as the cluster does.

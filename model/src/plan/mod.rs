@@ -5,6 +5,9 @@ mod platform;
 mod provenance;
 mod remarks;
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::network::{Network, NetworkMode};
@@ -12,10 +15,10 @@ pub use self::platform::Platform;
 pub use self::provenance::{Origin, Provenance, Unsettled};
 pub use self::remarks::{Remark, RemarkKind, Setting, SettingKind};
 use crate::facts::{Role, Selector, is_default};
-use crate::{ImageRef, Link, Settings, Version, WrittenVersion};
+use crate::{ImageRef, Link, Scalar, Settings, Version, WrittenVersion};
 
 /// Holds no secret that printing or storing it would show.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Plan {
     pub holdshort: u32,
@@ -35,6 +38,12 @@ pub struct Plan {
 
 impl Plan {
     pub const FORMAT: u32 = 1;
+
+    /// What reports call the cluster.
+    pub fn label(&self) -> &str {
+        let Cluster { name, context, .. } = &self.cluster;
+        name.as_deref().or(self.provenance.resource.as_deref()).or(context.as_deref()).unwrap_or("cluster")
+    }
 
     /// What a run goes by. The checks take in more where a name fits no pool, since looking does no harm.
     pub fn lists(&self, pool: &str) -> bool {
@@ -59,7 +68,7 @@ impl Default for Plan {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     #[default]
@@ -67,7 +76,7 @@ pub enum Action {
     Create,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cluster {
     pub name: Option<String>,
@@ -85,7 +94,7 @@ pub struct Cluster {
     pub image_repository: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Aws {
     /// The control plane's.
@@ -94,14 +103,14 @@ pub struct Aws {
     pub kms_key: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Azure {
     pub subscription: Option<String>,
     pub resource_group: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Kubernetes {
     pub from: Option<WrittenVersion>,
@@ -110,7 +119,7 @@ pub struct Kubernetes {
     pub via: Vec<WrittenVersion>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pool {
     pub name: String,
@@ -128,6 +137,7 @@ pub struct Pool {
     /// The most nodes that an autoscaler may give it.
     pub max_count: Option<u32>,
     pub max_pods: Option<u32>,
+    #[schemars(with = "Vec<Scalar>")]
     pub zones: Vec<String>,
     /// The cloud's ids of the subnets that its nodes are in. On Azure there is one.
     pub subnets: Vec<String>,
@@ -203,14 +213,16 @@ impl From<Surge> for serde_json::Value {
 }
 
 /// Something that the change will install.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Component {
     pub name: String,
     /// As written, since it is put into `url` and `image`.
+    #[schemars(with = "Option<Scalar>")]
     pub version: Option<String>,
     /// The installer chooses its version, which is no older than this.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<Scalar>")]
     pub at_least: Option<String>,
     /// Its name and version are those of a Helm chart, and not of what that installs.
     #[serde(skip_serializing_if = "is_default")]
@@ -227,7 +239,9 @@ pub struct Component {
     pub image: Option<String>,
     /// The pools that it runs on. Empty means any.
     pub pools: Vec<String>,
+    #[schemars(with = "BTreeMap<String, Option<Scalar>>")]
     pub env: Settings,
+    #[schemars(with = "BTreeMap<String, Option<Scalar>>")]
     pub flags: Settings,
 }
 
@@ -267,12 +281,14 @@ impl Component {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
     pub id: String,
     pub for_each: Option<ForEach>,
+    #[schemars(with = "Vec<Scalar>")]
     pub run: Vec<String>,
+    #[schemars(with = "Option<Vec<Scalar>>")]
     pub done: Option<Vec<String>>,
     pub repeatable: bool,
     /// Left out, a node is cordoned and drained first.

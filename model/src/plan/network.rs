@@ -1,20 +1,24 @@
 use ipnet::IpNet;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Network {
     pub mode: Option<NetworkMode>,
     /// One range, or two in a dual-stack cluster.
+    #[schemars(with = "Vec<String>")]
     pub pod_cidrs: Vec<IpNet>,
+    #[schemars(with = "Vec<String>")]
     pub service_cidrs: Vec<IpNet>,
     /// Of the network that the nodes are in.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
     pub node_cidrs: Vec<IpNet>,
 }
 
 /// Where pods get their addresses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum NetworkMode {

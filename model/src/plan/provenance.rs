@@ -1,11 +1,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::Location;
 
 /// Where each value of a plan came from, and why others are null. Keys are paths, such as
 /// `kubernetes.to` and `components[0].url`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Provenance {
     pub origins: BTreeMap<String, Origin>,
@@ -34,7 +37,7 @@ impl Provenance {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "source", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Origin {
@@ -43,6 +46,15 @@ pub enum Origin {
     Kubeconfig,
     Cluster,
     Default,
+}
+
+impl Origin {
+    pub fn location(&self) -> Option<Location> {
+        match self {
+            Self::File { file, line } => Some(Location { file: file.clone(), line: *line }),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Origin {
@@ -57,7 +69,7 @@ impl fmt::Display for Origin {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Unsettled {

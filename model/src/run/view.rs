@@ -84,11 +84,13 @@ impl Problem {
 
     /// The findings that `counts` picks, and the checks whose gaps withhold a go.
     pub fn all_in(report: &ClusterReport, counts: impl Fn(&Finding) -> bool) -> Vec<Self> {
-        let found = report.findings.iter().filter(|finding| counts(finding)).map(|finding| {
-            let evidence = finding.evidence.first().map(|line| format!(": {line}")).unwrap_or_default();
-            let text = format!("{}{evidence} [{}]", finding.message, finding.check);
-            Self::new(finding.severity, &finding.subject, &finding.fingerprint, text)
-        });
+        let found = report.findings.iter().filter(|finding| finding.waiver.is_none() && counts(finding)).map(
+            |finding| {
+                let evidence = finding.evidence.first().map(|line| format!(": {line}")).unwrap_or_default();
+                let text = format!("{}{evidence} [{}]", finding.message, finding.check);
+                Self::new(finding.severity, &finding.subject, &finding.fingerprint, text)
+            },
+        );
         let unseen = report.checks.iter().filter(|check| check.withholds_go).map(|check| {
             let text =
                 format!("{} could not be checked: {}", check.id, check.reason.as_deref().unwrap_or_default());

@@ -39,7 +39,11 @@ impl Artifacts {
             let probes = images.into_iter().map(|(image, question)| {
                 tally.count(async move {
                     let answer = match self.routes.image(&image) {
-                        Ok(source) => registries.probe(&source, &question).await,
+                        Ok(source) => {
+                            request
+                                .shared(format!("{image} {question:?}"), registries.probe(&source, &question))
+                                .await
+                        }
                         Err(gap) => Err(gap),
                     };
                     (image, answer.unwrap_or_else(Probe::CouldNotTell))
@@ -57,7 +61,9 @@ impl Artifacts {
         }
         let files = join_all(keys_by_url.into_iter().map(|(url, (hash, keys))| {
             tally.count(async move {
-                let answer = async { file::probe(http, self.routes.file(url)?, hash).await }
+                let probe = async { file::probe(http, self.routes.file(url)?, hash).await };
+                let answer = request
+                    .shared(format!("{} {hash}", url.expose()), probe)
                     .await
                     .unwrap_or_else(Probe::CouldNotTell);
                 keys.into_iter().map(|key| (key.clone(), answer.clone())).collect::<Vec<_>>()
@@ -65,8 +71,9 @@ impl Artifacts {
         }));
         let listed = async {
             let lists = list.image_lists.iter().map(|(key, question)| async move {
-                let answer =
-                    async { file::image_list(http, self.routes.file(&question.url)?, question).await }.await;
+                let read = async { file::image_list(http, self.routes.file(&question.url)?, question).await };
+                let asked = format!("{} {:?} {:?}", question.url.expose(), question.registry, question.only);
+                let answer = request.shared(asked, read).await;
                 (key.clone(), answer.unwrap_or_else(Probe::CouldNotTell))
             });
             let lists: BTreeMap<_, _> = join_all(lists).await.into_iter().collect();

@@ -23,6 +23,10 @@ impl Session {
         }
     }
 
+    pub fn region(&self) -> &str {
+        self.config.region().map_or("", AsRef::as_ref)
+    }
+
     /// `action` is what IAM would have to allow.
     pub async fn call<T, E: Failure>(
         &self,

@@ -7,15 +7,12 @@ mod ec2;
 mod eks;
 mod login;
 mod neighbours;
+mod permissions;
 mod schedule;
 
 use futures::future::BoxFuture;
-use holdshort_model::facts::{
-    AddonReleases, Addons, Amis, AwsTarget, Ebs, EbsLimits, EksCluster, EksVersions, Insights, InstanceTypes,
-    Instances, Keys, LaunchTemplates, NodeGroups, Offerings, Regions, RouteTables, ScalingGroups,
-    SecurityGroups, Subnets, VcpuLimits, VpcPeerings, Zones,
-};
-use holdshort_model::{Fact, Facts, Request, Source, Stage};
+use holdshort_model::facts::AwsTarget;
+use holdshort_model::{Facts, Permissions, Request, Source, Stage};
 
 pub use crate::driver::Eks;
 pub use crate::login::{AccessKeys, access_keys};
@@ -29,30 +26,16 @@ impl Source for Aws {
     }
 
     fn provides(&self) -> Vec<&'static str> {
-        vec![
-            AddonReleases::ID,
-            Addons::ID,
-            Amis::ID,
-            Ebs::ID,
-            EbsLimits::ID,
-            EksCluster::ID,
-            EksVersions::ID,
-            Insights::ID,
-            InstanceTypes::ID,
-            Instances::ID,
-            Keys::ID,
-            LaunchTemplates::ID,
-            NodeGroups::ID,
-            Offerings::ID,
-            Regions::ID,
-            RouteTables::ID,
-            ScalingGroups::ID,
-            SecurityGroups::ID,
-            Subnets::ID,
-            VcpuLimits::ID,
-            VpcPeerings::ID,
-            Zones::ID,
-        ]
+        permissions::TO_READ.map(|(fact, _)| fact).into()
+    }
+
+    fn permissions(&self) -> Option<Permissions> {
+        Some(Permissions {
+            system: "aws",
+            always: permissions::ALWAYS,
+            to_read: &permissions::TO_READ,
+            to_apply: permissions::TO_APPLY,
+        })
     }
 
     fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts> {
@@ -60,8 +43,12 @@ impl Source for Aws {
             // With no target, AWS is not asked and the checks say why.
             let Ok(target) = request.earlier.get::<AwsTarget>().whole() else { return Facts::default() };
             let all_but = |gap| Facts::unavailable(self.provides(), &gap);
-            match login::home(target.nodes_region.as_deref(), request.deadline.into()).await {
-                Ok(home) => schedule::read(&home, target, request, all_but).await,
+            let (region, deadline) = (target.nodes_region.as_deref(), request.deadline.into());
+            let login = async { login::home(region, deadline).await.map(|home| home.config) };
+            match request.shared(region.unwrap_or_default(), login).await {
+                Ok(config) => {
+                    schedule::read(&call::Session::new(config, deadline), target, request, all_but).await
+                }
                 Err(gap) => all_but(gap),
             }
         })

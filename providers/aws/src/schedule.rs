@@ -18,7 +18,7 @@ pub async fn read(
     request: Request<'_>,
     all_but: impl Fn(Gap) -> Facts,
 ) -> Facts {
-    let regions = ec2::regions(home).boxed().shared();
+    let regions = request.shared(home.region(), ec2::regions(home)).boxed().shared();
     let others = async {
         let region = request.plan.cluster.region.as_ref().map(|region| region.trim().to_ascii_lowercase());
         let region =
@@ -93,8 +93,8 @@ async fn in_region(aws: &Session, target: &AwsTarget, request: Request<'_>) -> R
         wanted(request, cluster.clone()),
         wanted(request, groups.clone()),
         wanted(request, addons.clone()),
-        wanted(request, ec2::zones(aws)),
-        wanted(request, ec2::offerings(aws)),
+        wanted(request, request.shared(aws.region(), ec2::zones(aws))),
+        wanted(request, request.shared(aws.region(), ec2::offerings(aws))),
         wanted(request, ec2::subnets(aws)),
         wanted(request, ec2::peerings(aws)),
         wanted(request, ec2::route_tables(aws)),
@@ -104,10 +104,10 @@ async fn in_region(aws: &Session, target: &AwsTarget, request: Request<'_>) -> R
         wanted(request, async { ec2::security_groups(aws, security_groups.await?).await }),
         wanted(request, async { neighbours::keys(aws, keys.await?).await }),
         wanted(request, async { neighbours::vcpu_limits(aws, &sizes.clone().await).await }),
-        wanted(request, neighbours::ebs_limits(aws)),
+        wanted(request, request.shared(aws.region(), neighbours::ebs_limits(aws))),
         wanted(request, neighbours::scaling_groups(aws, target)),
         wanted(request, ec2::launch_templates(aws)).filter(|_| plan.action != Action::Create),
-        wanted(request, eks::versions(aws)).filter(|_| is_eks),
+        wanted(request, request.shared(aws.region(), eks::versions(aws))).filter(|_| is_eks),
         wanted(request, async { eks::addon_releases(aws, &addons.clone().await?).await }),
         wanted(request, async { eks::insights(aws, &name.clone().await?).await }),
     ];

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use holdshort_model::run::Refusal;
-use holdshort_model::{Cause, Gap, Observed, Progress, Request, ResourceId, is_loopback};
+use holdshort_model::{Cause, Gap, Lookups, Observed, Progress, Request, ResourceId, is_loopback};
 use reqwest::header::{CONTENT_TYPE, IF_MATCH, RETRY_AFTER};
 use reqwest::{RequestBuilder, StatusCode};
 use serde::Deserialize;
@@ -76,7 +76,7 @@ impl<'a> Arm<'a> {
     /// Logs in once, so that a missing login costs one failure.
     pub async fn connect(request: Request<'a>) -> Result<Self, Gap> {
         let cloud = Cloud::from_environment(request.plan.cluster.region.as_deref())?;
-        Self::open(cloud, None, request.deadline, request.progress).await
+        Self::open(cloud, None, request.deadline, request.progress, request.lookups).await
     }
 
     /// With no `token`, the login is the environment's.
@@ -85,6 +85,7 @@ impl<'a> Arm<'a> {
         token: Option<String>,
         deadline: std::time::Instant,
         progress: &'a dyn Progress,
+        lookups: Option<&Lookups>,
     ) -> Result<Self, Gap> {
         let builder = reqwest::Client::builder()
             .user_agent(concat!("holdshort/", env!("CARGO_PKG_VERSION")))
@@ -97,7 +98,12 @@ impl<'a> Arm<'a> {
         let login =
             token.map_or_else(|| Login::from_environment(&cloud, &http), |token| Ok(Login::Ready(token)))?;
         let deadline = Instant::from_std(deadline);
-        let token = timeout_at(deadline, login.token()).await.map_err(|_| failure::timed_out())??.into();
+        let fresh = async { timeout_at(deadline, login.token()).await.map_err(|_| failure::timed_out())? };
+        let token = lookups
+            .unwrap_or(&Lookups::default())
+            .once(format!("token for {}", cloud.endpoint), fresh)
+            .await?
+            .into();
         Ok(Self {
             endpoint: cloud.endpoint,
             http,

@@ -99,9 +99,9 @@ impl Aks {
         let arm = match (slot.take(), &self.fixed) {
             (Some(Kept(arm)), _) => arm.until(deadline),
             (None, Some((endpoint, token))) => {
-                Arm::open(Cloud::at(endpoint.clone()), Some(token.clone()), deadline, &()).await?
+                Arm::open(Cloud::at(endpoint.clone()), Some(token.clone()), deadline, &(), None).await?
             }
-            (None, None) => Arm::open(Cloud::from_environment(None)?, None, deadline, &()).await?,
+            (None, None) => Arm::open(Cloud::from_environment(None)?, None, deadline, &(), None).await?,
         };
         Ok(MutexGuard::map(slot, |slot| slot.insert(Kept(arm))))
     }
@@ -160,7 +160,12 @@ impl Aks {
             }
             _ => (cluster, "kubernetesVersion", to),
         };
-        let mut resource: Value = arm.get(&id, &self.call(READ)).await?;
+        let read = if operation.part == Part::ControlPlane {
+            READ
+        } else {
+            "Microsoft.ContainerService/managedClusters/agentPools/read"
+        };
+        let mut resource: Value = arm.get(&id, &self.call(read)).await?;
         let properties =
             resource.get_mut("properties").and_then(Value::as_object_mut).ok_or_else(|| unparsable(READ))?;
         properties.insert(key.into(), version.to_string().into());

@@ -5,15 +5,13 @@ mod cloud;
 mod driver;
 mod failure;
 mod login;
+mod permissions;
 mod read;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use holdshort_model::facts::{
-    AksCluster, AksReleases, AksUpgrades, AzureTarget, ComputeQuotas, Disks, GroupNetworks, Locks, Machines,
-    NetworkQuotas, NodeNetworks, SubnetUsage, VmSizes,
-};
-use holdshort_model::{Fact, Facts, Request, Source, Stage};
+use holdshort_model::facts::AzureTarget;
+use holdshort_model::{Facts, Permissions, Request, Source, Stage};
 
 pub use crate::driver::Aks;
 
@@ -26,20 +24,16 @@ impl Source for Azure {
     }
 
     fn provides(&self) -> Vec<&'static str> {
-        vec![
-            AksCluster::ID,
-            AksReleases::ID,
-            AksUpgrades::ID,
-            ComputeQuotas::ID,
-            Disks::ID,
-            GroupNetworks::ID,
-            Locks::ID,
-            Machines::ID,
-            NetworkQuotas::ID,
-            NodeNetworks::ID,
-            SubnetUsage::ID,
-            VmSizes::ID,
-        ]
+        permissions::TO_READ.map(|(fact, _)| fact).into()
+    }
+
+    fn permissions(&self) -> Option<Permissions> {
+        Some(Permissions {
+            system: "azure",
+            always: permissions::ALWAYS,
+            to_read: &permissions::TO_READ,
+            to_apply: permissions::TO_APPLY,
+        })
     }
 
     fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts> {

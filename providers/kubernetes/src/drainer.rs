@@ -101,6 +101,6 @@ impl Drainer {
 
 fn denied(permission: &str, body: &[u8]) -> Gap {
     let Status { message, .. } = serde_json::from_slice(body).unwrap_or_default();
-    let remedy = format!("grant {permission}, as holdshort's deploy/rbac-apply.yaml does");
+    let remedy = format!("grant {permission}, as the role that `holdshort permissions apply` prints does");
     Gap::new(Cause::Denied, format!("the API server forbids it: {}", quote(&message)), remedy)
 }

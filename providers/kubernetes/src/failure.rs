@@ -67,7 +67,7 @@ pub fn of_status(server: &str, permission: &str, status: StatusCode, body: &[u8]
             Gap::new(
                 Cause::Denied,
                 format!(
-                    "the API server denies reads to {who}; holdshort's deploy/rbac.yaml is a role that allows all but Secrets and kubelets"
+                    "the API server denies reads to {who}; `holdshort permissions` prints a role that allows all but Secrets and kubelets"
                 ),
                 format!("grant {permission}"),
             )

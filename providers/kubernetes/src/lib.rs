@@ -5,6 +5,7 @@ mod drainer;
 mod failure;
 mod login;
 mod page;
+mod permissions;
 mod read;
 
 use std::collections::BTreeSet;
@@ -13,16 +14,14 @@ use std::time::Instant;
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
 use holdshort_model::facts::{
-    AdmissionWebhooks, ApiQuestions, ApiWrites, AttachLimits, Attachments, Budgets, Cgroups, ClusterId,
-    ConversionWebhooks, CsiDrivers, DeprecatedRequests, Distribution, HelmReleases, KubeadmConfig,
-    Namespaces, NodeLabels, Nodes, PendingClaims, PodSubnets, Pods, ProvisioningEvents, Readiness,
-    SandboxEvents, Server, UnavailableApis, UnservedVersions, Volumes,
+    ApiQuestions, ApiWrites, AttachLimits, Cgroups, ConversionWebhooks, CsiDrivers, DeprecatedRequests,
+    NodeLabels, PodSubnets, Server, UnservedVersions,
 };
-use holdshort_model::{Cause, Fact, Facts, Gap, Observed, Request, Source, Stage, Watch};
+use holdshort_model::{Cause, Fact, Facts, Gap, Observed, Permissions, Request, Source, Stage, Watch};
 
 use crate::api::Api;
 pub use crate::drainer::Drainer;
-pub use crate::login::{IN_CLUSTER, Login, LoginError};
+pub use crate::login::{IN_CLUSTER, Login, LoginError, Logins};
 use crate::read::{
     apis, budgets, cgroups, control_plane, events, extensions, helm, nodes, pod_subnets, pods, storage,
 };
@@ -124,34 +123,16 @@ impl Source for Kubernetes {
     }
 
     fn provides(&self) -> Vec<&'static str> {
-        vec![
-            AdmissionWebhooks::ID,
-            ApiWrites::ID,
-            AttachLimits::ID,
-            Attachments::ID,
-            Budgets::ID,
-            Cgroups::ID,
-            ClusterId::ID,
-            ConversionWebhooks::ID,
-            CsiDrivers::ID,
-            DeprecatedRequests::ID,
-            Distribution::ID,
-            HelmReleases::ID,
-            KubeadmConfig::ID,
-            Namespaces::ID,
-            NodeLabels::ID,
-            Nodes::ID,
-            PendingClaims::ID,
-            PodSubnets::ID,
-            Pods::ID,
-            ProvisioningEvents::ID,
-            Readiness::ID,
-            SandboxEvents::ID,
-            Server::ID,
-            UnavailableApis::ID,
-            UnservedVersions::ID,
-            Volumes::ID,
-        ]
+        permissions::TO_READ.map(|(fact, _)| fact).into()
+    }
+
+    fn permissions(&self) -> Option<Permissions> {
+        Some(Permissions {
+            system: "kubernetes",
+            always: &[],
+            to_read: &permissions::TO_READ,
+            to_apply: permissions::TO_APPLY,
+        })
     }
 
     fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts> {

@@ -1,5 +1,6 @@
 //! Finds the cluster and its credentials, as kubectl does.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ pub struct Login {
     pub(crate) client: Arc<OnceCell<Client>>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum LoginError {
     #[error("there is no kubeconfig with a current context")]
     NoContext,
@@ -32,26 +33,40 @@ pub enum LoginError {
     Unusable(String),
 }
 
-impl Login {
-    /// Reads files only: no server is contacted and no login plug-in is run.
-    pub async fn find(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self, LoginError> {
-        let merged = match kubeconfig {
-            Some(path) => read(path)?,
-            None => read_default()?,
-        };
+/// The user's kubeconfig files, merged. Reading them contacts no server and runs no login plug-in.
+pub struct Logins {
+    merged: Kubeconfig,
+    may_be_in_a_pod: bool,
+}
+
+impl Logins {
+    pub fn read(kubeconfig: Option<&Path>) -> Result<Self, LoginError> {
+        Ok(Self {
+            merged: kubeconfig.map_or_else(read_default, read)?,
+            may_be_in_a_pod: kubeconfig.is_none(),
+        })
+    }
+
+    /// In name order.
+    pub fn contexts(&self) -> BTreeSet<&str> {
+        self.merged.contexts.iter().map(|context| context.name.as_str()).collect()
+    }
+
+    pub async fn find(&self, context: Option<&str>) -> Result<Login, LoginError> {
+        let merged = &self.merged;
         let current = merged.current_context.clone().filter(|name| !name.is_empty());
-        let in_a_pod = kubeconfig.is_none() && env::var_os("KUBERNETES_SERVICE_HOST").is_some();
+        let in_a_pod = self.may_be_in_a_pod && env::var_os("KUBERNETES_SERVICE_HOST").is_some();
         let name = context
             .map(str::to_owned)
             .or(current)
             .or(in_a_pod.then(|| IN_CLUSTER.to_owned()))
             .ok_or(LoginError::NoContext)?;
-        let known: Vec<&str> = merged.contexts.iter().map(|context| context.name.as_str()).collect();
+        let known = self.contexts();
 
-        let mut config = if known.contains(&name.as_str()) {
+        let mut config = if known.contains(name.as_str()) {
             let options = KubeConfigOptions { context: Some(name.clone()), ..KubeConfigOptions::default() };
-            let own_proxy = names_a_proxy(&merged, &name);
-            let config = Config::from_custom_kubeconfig(merged, &options).await;
+            let own_proxy = names_a_proxy(merged, &name);
+            let config = Config::from_custom_kubeconfig(merged.clone(), &options).await;
             let mut config =
                 config.map_err(|error| LoginError::Unusable(format!("context `{name}`: {error}")))?;
             // kubectl does not send loopback addresses to the environment's proxy, and kube does.
@@ -76,9 +91,11 @@ impl Login {
         {
             plugin.interactive_mode = Some(ExecInteractiveMode::Never);
         }
-        Ok(Self { context: name, config, client: Arc::default() })
+        Ok(Login { context: name, config, client: Arc::default() })
     }
+}
 
+impl Login {
     /// The API server's URL, without credentials.
     pub fn server(&self) -> String {
         Link::from(self.config.cluster_url.to_string()).to_string().trim_end_matches('/').to_owned()

@@ -18,7 +18,7 @@ impl Way {
         let flags = [
             ("--state", place.flag.clone()),
             ("--kubeconfig", kubeconfig.map(|path| path.display().to_string())),
-            ("--context", access.and_then(|access| access.context.clone())),
+            ("--context", access.and_then(|access| access.context.first().cloned())),
         ];
         let flags =
             flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect();

@@ -120,3 +120,69 @@
     - template: *small
       pods: [{name: a, node: w1}, {name: b, node: w2, state: not-ready, created: 2026-10-01T11:59:50Z}]
   finds: *warns
+
+- case: a pod that is starting does not hide the autoscaler
+  facts: *facts
+  nodes: *full
+  pods:
+    - template: {workload: Deployment/apps/web, labels: {app: web}, constraints: *big}
+      pods: [{name: a, node: w1}, {name: b, node: w1}, {name: c, node: w2}, {name: d, node: w2, state: not-ready, created: 2026-10-01T11:59:50Z}]
+    - {template: {workload: DaemonSet/policy/cluster-autoscaler}, pods: [{name: scaler, node: m1}]}
+  finds: *warns
+  says: [cluster-autoscaler may add a node]
+
+- case: a taint that was set by hand on one node is not on a surge node
+  plan: {cluster: {platform: aks}, pools: [{name: general, max_surge: 1}]}
+  facts:
+    kubernetes/distribution: {platform: aks, sign: the fixture says so}
+    kubernetes/attach-limits: {}
+    kubernetes/budgets: *one
+  nodes:
+    - {name: w1, allocatable: *room, taints: [{key: maintenance, effect: NoSchedule}]}
+    - {name: w2, allocatable: *room}
+  pods:
+    - template: {workload: Deployment/apps/web, labels: {app: web}, constraints: *big}
+      pods: [{name: c, node: w2}, {name: d, node: w2}]
+
+- case: a Job may finish and make room
+  facts: *facts
+  nodes: *full
+  pods:
+    - template: {workload: Deployment/apps/web, labels: {app: web}, constraints: *big}
+      pods: [{name: a, node: w1}, {name: b, node: w1}, {name: c, node: w2}]
+    - {template: {workload: Job/apps/report, constraints: *big}, pods: [{name: job, node: w2}]}
+  finds: *warns
+  says: [a Job may finish]
+
+- case: another pool may grow
+  plan: {pools: [{name: general}, {name: burst, max_count: 10, drain: false}]}
+  facts: *facts
+  nodes:
+    - {name: w1, allocatable: *room}
+    - {name: w2, allocatable: *room}
+    - {name: x1, kubelet: 1.33.4, pool: burst, allocatable: {cpu: 500, pods: 110}}
+  pods: *web
+  finds: *warns
+
+- case: a node that has just joined may yet take pods
+  facts: *facts
+  nodes:
+    - {name: w1, allocatable: *room}
+    - {name: w2, allocatable: *room}
+    - {name: w3, kubelet: 1.33.4, pool: general, allocatable: *room, created: 2026-10-01T11:59:50Z, taints: [{key: node.kubernetes.io/not-ready, effect: NoSchedule}]}
+  pods: *web
+  finds: *warns
+
+- case: a critical pod that its own twin keeps out preempts nothing
+  facts:
+    kubernetes/attach-limits: {}
+    kubernetes/node-labels: {w1: {kubernetes.io/hostname: w1}, w2: {kubernetes.io/hostname: w2}}
+    kubernetes/budgets: [{namespace: apps, name: web, selector: [], limit: {max_unavailable: 0}}]
+  nodes: *full
+  pods:
+    - {template: *small, pods: *four}
+    - template:
+        workload: Deployment/policy/operator
+        constraints: {priority: 2000000000, anti_affinity: [{pods: [], key: kubernetes.io/hostname}]}
+      pods: [{name: one, node: w1}, {name: two, node: w2}]
+  finds: *blocks

@@ -1,10 +1,10 @@
 //! What halts a run, and what must not.
 
-use holdshort_mock_servers::objects::{Patch, pod, replica, static_pod, waiting};
+use holdshort_mock_servers::objects::{Patch, object, pod, replica, static_pod, waiting};
 use holdshort_mock_servers::{Fault, GZIP, Reply, Server};
 use serde_json::{Value, json};
 
-use super::{ALL, BREAK, FROM, World, never_pulled};
+use super::{ALL, BREAK, FROM, MASTERS, World, never_pulled};
 
 fn daemon(name: &str, node: &str, image: &str) -> Value {
     let owner = json!([{"kind": "DaemonSet", "name": name, "controller": true}]);
@@ -244,9 +244,8 @@ fn an_amendment_cannot_move_the_started_step_to_another_node() {
 #[test]
 fn a_budget_that_appears_during_the_run_stops_it_before_the_cordon() {
     let world = World::new();
-    let budget =
-        holdshort_mock_servers::objects::object("policy/v1", "PodDisruptionBudget", "default/frozen")
-            .with(json!({"spec": {"maxUnavailable": 0, "selector": {}}}));
+    let budget = object("policy/v1", "PodDisruptionBudget", "default/frozen")
+        .with(json!({"spec": {"maxUnavailable": 0, "selector": {}}}));
     world.on("master-2", &format!("put frozen '{budget}'"));
     world.apply("").exits(4).says("its drain would stall").says("allows no eviction");
     assert_eq!(world.ran(), MASTERS);

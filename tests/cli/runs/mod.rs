@@ -1,9 +1,11 @@
 //! The guarded run, against a fake cluster that the steps' scripts change.
 
+mod approvals;
 mod clouds;
 mod gates;
 mod journals;
 mod lines;
+mod manual;
 mod processes;
 mod steps;
 

@@ -78,7 +78,7 @@ fn the_real_scheduler_marks_the_rehearsal() {
 
 /// Written past the test's capture, so that every run shows it.
 fn tell(line: &str) {
-    writeln!(std::io::stderr(), "{line}").unwrap();
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
 }
 
 fn side_by_side<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Sync) -> Vec<U> {

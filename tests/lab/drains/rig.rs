@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use holdshort_mock_servers::lab::{Client, Method};
 use holdshort_mock_servers::objects::{Patch, object, waiting};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::scenario::{CRASHES, DRIVER, HOST, Scenario, Setup, Way};
@@ -39,11 +38,7 @@ struct Pod {
     owner: String,
     crashes: bool,
     is_refused: bool,
-}
-
-#[derive(Deserialize)]
-struct List {
-    items: Vec<Value>,
+    is_terminating: bool,
 }
 
 impl<'a> Rig<'a> {
@@ -153,8 +148,9 @@ impl<'a> Rig<'a> {
     }
 
     fn list(&self, root: &str, resource: &str) -> Vec<Value> {
-        let all = self.client.get(&format!("{root}/namespaces/{}/{resource}", self.scenario.name)).unwrap();
-        serde_json::from_value::<List>(all).unwrap().items
+        let mut all =
+            self.client.get(&format!("{root}/namespaces/{}/{resource}", self.scenario.name)).unwrap();
+        std::mem::take(all["items"].as_array_mut().unwrap())
     }
 
     fn budgets(&self) -> Vec<Value> {
@@ -189,8 +185,14 @@ impl<'a> Rig<'a> {
     fn successor(&self, old: &str) -> Value {
         let (model, name) = (self.client.get(&format!("/api/v1/nodes/{old}")).unwrap(), format!("{old}-new"));
         let labels = model["metadata"]["labels"].clone().with(json!({HOST: name}));
+        // Only a taint that the whole pool has is part of how its nodes are made.
+        let taints = |index| {
+            self.client.get(&format!("/api/v1/nodes/{}", self.scenario.node_name(index))).unwrap()["spec"]["taints"].take()
+        };
+        let is_of_pool = (0..self.scenario.nodes.len()).all(|index| taints(index) == model["spec"]["taints"]);
+        let spec = if is_of_pool { model["spec"].clone() } else { json!({}) };
         object("v1", "Node", &name)
-            .with(json!({"metadata": {"labels": labels}, "spec": model["spec"], "status": model["status"]}))
+            .with(json!({"metadata": {"labels": labels}, "spec": spec, "status": model["status"]}))
     }
 
     /// A real node gets its DaemonSets' pods before it is Ready for others.
@@ -222,7 +224,7 @@ impl<'a> Rig<'a> {
                 rig.pods.iter().filter(|pod| ["ReplicaSet", "StatefulSet"].contains(&pod.owner.as_str()));
             let is_final =
                 |pod: &Pod| pod.phase != "Pending" || (pod.is_refused && rig.changed.elapsed() > RETRY);
-            owned.count() == rig.replicas && rig.pods.iter().all(is_final)
+            owned.filter(|pod| !pod.is_terminating).count() == rig.replicas && rig.pods.iter().all(is_final)
         });
     }
 
@@ -236,7 +238,7 @@ impl<'a> Rig<'a> {
         }
     }
 
-    /// Also starts the pods that have a node.
+    /// Also starts the pods that have a node, and ends those that are terminating.
     fn look(&mut self) {
         let pod = |pod: Value| {
             let text = |pointer| pod.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
@@ -247,6 +249,7 @@ impl<'a> Rig<'a> {
                 phase: text("/status/phase").unwrap(),
                 owner: text("/metadata/ownerReferences/0/kind").unwrap_or_default(),
                 crashes: pod["metadata"]["labels"][CRASHES] == "true",
+                is_terminating: text("/metadata/deletionTimestamp").is_some(),
                 is_refused: pod["status"]["conditions"][0]["reason"] == "Unschedulable",
             }
         };
@@ -256,6 +259,15 @@ impl<'a> Rig<'a> {
                 json!({"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}});
             let status = if pod.crashes { waiting("Running", "CrashLoopBackOff", 9) } else { ready };
             self.patch(&format!("{}/status", self.path(pod)), &status);
+        }
+        for pod in pods.iter().filter(|pod| pod.is_terminating) {
+            if self.budgets().iter().all(|budget| budget["status"]["disruptedPods"][&pod.name].is_null()) {
+                self.client.send(
+                    Method::DELETE,
+                    &self.path(pod),
+                    &json!({"gracePeriodSeconds": 0, "preconditions": {"uid": pod.uid}}),
+                );
+            }
         }
         if pods != self.pods {
             (self.pods, self.changed) = (pods, Instant::now());

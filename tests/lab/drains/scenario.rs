@@ -127,7 +127,8 @@ impl Scenario {
         }
         let claims = json!([{"metadata": {"name": "data"}, "spec": claim}]);
         let own = json!({"replicas": volumes.len(), "serviceName": "web", "podManagementPolicy": "Parallel", "volumeClaimTemplates": claims});
-        self.workload("StatefulSet", "web", own, json!({}));
+        // A pod that went at once would be back under its name before the budget's controller had seen it go.
+        self.workload("StatefulSet", "web", own, json!({"terminationGracePeriodSeconds": 30}));
     }
 
     pub fn disk(&self, index: usize) -> Value {

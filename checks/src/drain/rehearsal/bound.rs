@@ -13,6 +13,13 @@ use super::terms::{DomainId, TermId};
 
 const MOST_WORK: u64 = 100_000_000;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Proof {
+    /// There are too few pods, even with a node for each.
+    Numbers,
+    Room,
+}
+
 /// What emptying a host asks of one budget.
 #[derive(Clone, Copy)]
 struct Toll {
@@ -22,26 +29,32 @@ struct Toll {
 }
 
 /// Those of the suspects that no drain can get past.
-pub fn must_stall(stage: &Stage, suspects: &BTreeSet<GuardId>) -> BTreeSet<GuardId> {
+pub fn must_stall(stage: &Stage, suspects: &BTreeSet<GuardId>) -> BTreeMap<GuardId, Proof> {
     if suspects.is_empty() {
-        return BTreeSet::new();
+        return BTreeMap::new();
     }
     let is_serial =
         stage.schedule.is_ordered && stage.schedule.rounds.iter().all(|round| round.window() == 1);
     let last_work = stage.work.get() + MOST_WORK;
-    let mut bound =
-        Bound { state: State::new(stage, Mood::Hopeful), left: suspects.clone(), is_serial, last_work };
+    let mut bound = Bound {
+        state: State::new(stage, Mood::Hopeful),
+        left: suspects.clone(),
+        proofs: BTreeMap::new(),
+        is_serial,
+        last_work,
+    };
     if is_serial {
         bound.in_order()
     } else {
         bound.in_any_order()
     }
-    suspects - &bound.left
+    bound.proofs
 }
 
 struct Bound<'s, 'a> {
     state: State<'s, 'a>,
     left: BTreeSet<GuardId>,
+    proofs: BTreeMap<GuardId, Proof>,
     is_serial: bool,
     last_work: u64,
 }
@@ -95,16 +108,19 @@ impl Bound<'_, '_> {
 
     fn judge(&mut self, host: HostId, tolls: &BTreeMap<GuardId, Toll>) {
         for (guard, toll) in tolls {
-            if self.left.contains(guard) && !self.can_pay(*guard, host, *toll) {
+            if self.left.contains(guard)
+                && let Some(proof) = self.cannot_pay(*guard, host, *toll)
+            {
+                self.proofs.insert(*guard, proof);
                 self.left.remove(guard);
             }
         }
     }
 
-    fn can_pay(&self, guard: GuardId, host: HostId, toll: Toll) -> bool {
+    fn cannot_pay(&self, guard: GuardId, host: HostId, toll: Toll) -> Option<Proof> {
         let (state, stage) = (&self.state, self.state.stage);
         if toll.needed == i32::MAX {
-            return false;
+            return Some(Proof::Numbers);
         }
         let (mut waiting, mut unmoved) = (Vec::new(), 0);
         for id in &stage.guards[guard].classes {
@@ -123,12 +139,13 @@ impl Bound<'_, '_> {
         if wanted <= 0
             || wanted > waiting.iter().map(|(_, number)| number).sum::<i32>() - i32::from(!toll.has_bare)
         {
-            return wanted <= 0;
+            return (wanted > 0).then_some(Proof::Numbers);
         }
         let classes = Vec::from_iter(waiting.iter().map(|(id, _)| *id));
-        stage.work.get() > self.last_work
+        let may_fit = stage.work.get() > self.last_work
             || (self.room(&classes, wanted) >= wanted
-                && waiting.iter().map(|(id, number)| self.room(&[*id], *number)).sum::<i32>() >= wanted)
+                && waiting.iter().map(|(id, number)| self.room(&[*id], *number)).sum::<i32>() >= wanted);
+        (!may_fit).then_some(Proof::Room)
     }
 
     fn admits(&self, class: &Class, host: HostId) -> bool {

@@ -99,7 +99,8 @@ impl<'a> Member<'a> {
                 .iter()
                 .any(|reason| pod.waits_for(reason));
         let is_down = health != Health::Ready;
-        let is_young = is_down && !is_failing && clock.is_recent(pod.unready_since.unwrap_or(pod.created));
+        let since = pod.unready_since.filter(|_| !is_failing).unwrap_or(pod.created);
+        let is_young = is_down && clock.is_recent(since);
         Self { pod, class, host, health, is_young, is_broken: is_down && is_failing }
     }
 }

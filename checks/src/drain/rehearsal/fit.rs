@@ -6,7 +6,7 @@ use holdshort_model::facts::{Template, Volume};
 
 use super::classes::{Class, ClassId, ResourceId};
 use super::hosts::{Host, HostId};
-use super::state::{State, Status};
+use super::state::{Seat, State, Status};
 use super::terms::{SpreadRule, TermId};
 
 /// How many hosts are named for each reason.
@@ -108,6 +108,21 @@ impl<'a> State<'_, 'a> {
         };
         let lonely = class.seeks.iter().find(is_lonely).map(|term| Refusal::Lonely(*term));
         lonely.or_else(|| class.spreads.iter().find(is_skewed).map(|rule| Refusal::Skewed(rule.term)))
+    }
+
+    /// Whether some host would take the pod without its pods of lower priority. It leaves the state as it was.
+    pub fn could_preempt(&mut self, class: &Class) -> bool {
+        let stage = self.stage;
+        stage.eligible(class).iter().any(|host| {
+            let lower =
+                self.tenants[*host].iter().filter(|pod| stage.class_of(**pod).priority() < class.priority());
+            let victims = Vec::from_iter(lower.map(|pod| (*pod, self.seats[*pod])));
+            victims.iter().for_each(|(pod, _)| self.set_seat(*pod, Seat::Gone));
+            let fits = !victims.is_empty() && self.takes(class, *host);
+            stage.work.update(|work| work + 20 * victims.len() as u64);
+            victims.into_iter().for_each(|(pod, seat)| self.set_seat(pod, seat));
+            fits
+        })
     }
 
     pub fn homeless(&self, id: ClassId) -> Homeless<'a> {

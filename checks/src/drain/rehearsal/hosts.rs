@@ -115,8 +115,16 @@ impl<'a> Hosts<'a> {
             Way::Replaced | Way::ClosedAndReplaced => (round.surge * zones.len(), &old[..]),
         };
         old.iter().for_each(|id| self.all[*id].round = Some(index));
+        // A taint that some of the pool lack was set on a node, and is not the pool's.
+        let peers = Vec::from_iter(
+            self.all
+                .iter()
+                .filter(|it| round.nodes.first().is_some_and(|node| node.group() == it.node.group())),
+        );
+        let mut taints = peers.first().map(|host| host.taints.clone()).unwrap_or_default();
+        taints.retain(|taint| peers.iter().all(|host| host.taints.contains(taint)));
         let mut add = |model: HostId, name: String| {
-            let Host { node, labels, ref taints, .. } = self.all[model];
+            let Host { node, labels, .. } = self.all[model];
             let taints = taints.clone();
             self.all.add(Host { node, name, labels, taints, model: Some(model), round: Some(index) })
         };
@@ -141,7 +149,15 @@ pub fn script(schedule: &Schedule, casts: &[Cast], mut chance: Option<&mut Chanc
         let mut successors = order.iter().filter_map(|index| cast.successors.get(*index).copied());
         let surge: Vec<_> = match round.way {
             Way::Replaced => successors.by_ref().take(round.surge).collect(),
-            _ => cast.spares.iter().copied().take(round.surge).collect(),
+            _ => {
+                let mut spares = cast.spares.clone();
+                // EKS makes sure of every zone, and AKS does not.
+                chance
+                    .iter_mut()
+                    .filter(|_| round.way == Way::Reimaged)
+                    .for_each(|chance| chance.shuffle(&mut spares));
+                spares.into_iter().take(round.surge).collect()
+            }
         };
         let turn = |(host, node): (&HostId, &&Node)| Turn {
             host: *host,

@@ -17,8 +17,8 @@ mod state;
 mod table;
 mod terms;
 
-pub use self::bound::must_stall;
-pub use self::classes::{Health, Motion, WorkloadId};
+pub use self::bound::{Proof, must_stall};
+pub use self::classes::{Class, Health, Motion, WorkloadId};
 pub use self::fit::{Homeless, Refusal};
 pub use self::guards::GuardId;
 pub use self::play::{Impasse, Kind, Rehearsals};

@@ -12,8 +12,7 @@ use super::guards::GuardId;
 use super::hosts::{HostId, script};
 use super::progress::{News, Progress};
 use super::stage::Stage;
-use super::state::{Mood, Seat, State, Status};
-use super::table::Table;
+use super::state::{Mood, Seat, State};
 
 const PLAYS: u64 = 24;
 /// No further play begins after this much work, so a large cluster has one.
@@ -61,15 +60,9 @@ impl<'a> Rehearsals<'a> {
     /// `None` if even one play is too much work.
     pub fn of(stage: &Stage<'a>) -> Option<Self> {
         let (mut all, start) = (Self::default(), State::new(stage, Mood::AsSeen));
-        let mut lowest = stage.hosts.map(|_| i32::MAX);
-        for id in stage.pods.ids() {
-            stage.pods[id]
-                .host
-                .into_iter()
-                .for_each(|host| lowest[host] = lowest[host].min(stage.class_of(id).priority()));
-        }
+        let lowest = stage.classes.iter().map(Class::priority).min().unwrap_or(0);
         for seed in (0..PLAYS).take_while(|seed| *seed == 0 || stage.work.get() < ENOUGH_WORK) {
-            let mut play = Play::new(start.clone(), seed, &lowest, &mut all);
+            let mut play = Play::new(start.clone(), seed, lowest, &mut all);
             play.through()?;
             let Play { state, first, dark, parked, .. } = play;
             let is_short =
@@ -98,8 +91,10 @@ struct Play<'p, 's, 'a> {
     state: State<'s, 'a>,
     seed: u64,
     chance: Chance,
-    /// By host, the lowest priority among the pods that it has now.
-    lowest: &'p Table<HostId, i32>,
+    /// Of all priorities.
+    lowest: i32,
+    /// The classes that were tried as preemptors, each with the `host_changes` of the time.
+    tried: BTreeSet<(ClassId, u64)>,
     all: &'p mut Rehearsals<'a>,
     /// Pods that are yet to be tried.
     queue: Vec<PodId>,
@@ -113,12 +108,7 @@ struct Play<'p, 's, 'a> {
 }
 
 impl<'p, 's, 'a> Play<'p, 's, 'a> {
-    fn new(
-        state: State<'s, 'a>,
-        seed: u64,
-        lowest: &'p Table<HostId, i32>,
-        all: &'p mut Rehearsals<'a>,
-    ) -> Self {
+    fn new(state: State<'s, 'a>, seed: u64, lowest: i32, all: &'p mut Rehearsals<'a>) -> Self {
         let queue = state.seats.ids().filter(|pod| state.seats[*pod] == Seat::Waiting).collect();
         let (chance, parked, dark) = (Chance::seeded(seed), BTreeMap::new(), BTreeSet::new());
         Self {
@@ -130,6 +120,7 @@ impl<'p, 's, 'a> Play<'p, 's, 'a> {
             queue,
             parked,
             last_opened: None,
+            tried: BTreeSet::new(),
             host_changes: 0,
             evictions: 0,
             first: None,
@@ -166,15 +157,25 @@ impl<'p, 's, 'a> Play<'p, 's, 'a> {
         if self.seed > 0 {
             self.chance.shuffle(&mut due);
         }
-        let before = self.evictions;
+        let (stage, before) = (self.state.stage, self.evictions);
         for pod in &due {
             if self.state.may_evict(*pod) {
                 self.remove(*pod);
             }
         }
-        if let Some(pod) = due.first().filter(|_| self.evictions == before) {
-            self.record(*pod);
-            self.remove(*pod);
+        stage.work.update(|work| work + due.len() as u64);
+        if self.evictions == before {
+            // Those that no placement could free are all taken at once, which keeps many tight budgets linear.
+            let is_hopeless = |pod: &PodId| {
+                self.state
+                    .toll(*pod)
+                    .is_some_and(|(id, needed)| needed >= stage.guards[id].size + stage.guards[id].missing)
+            };
+            let hopeless = Vec::from_iter(due.iter().copied().filter(is_hopeless));
+            for pod in if hopeless.is_empty() { Vec::from_iter(due.first().copied()) } else { hopeless } {
+                self.record(pod);
+                self.remove(pod);
+            }
         }
     }
 
@@ -192,7 +193,13 @@ impl<'p, 's, 'a> Play<'p, 's, 'a> {
     fn record(&mut self, pod: PodId) {
         let (state, stage) = (&self.state, self.state.stage);
         let (Some((id, _)), Seat::On { host, .. }) = (state.toll(pod), state.seats[pod]) else { return };
-        let (guard, bearable) = (&stage.guards[id], state.others_healthy(id, pod));
+        let guard = &stage.guards[id];
+        // Those that were taken with this one would have gone one by one.
+        let bearable = if guard.size + guard.missing <= guard.desired {
+            guard.size - 1
+        } else {
+            state.others_healthy(id, pod)
+        };
         self.first.get_or_insert(id);
         match self.all.impasses.entry(id) {
             Entry::Occupied(mut known) => known.get_mut().bearable = known.get().bearable.min(bearable),
@@ -265,12 +272,11 @@ impl<'p, 's, 'a> Play<'p, 's, 'a> {
             let is_broken = member.is_broken || (member.health == Health::Unready && replicas.ready == 0);
             return self.state.place(pod, host, if is_broken { Health::Unready } else { Health::Ready });
         }
-        self.parked.insert(id, (vec![pod], self.stamp(class)));
-        let has_victim =
-            |host: &HostId| self.state.status[*host] == Status::Open && self.lowest[*host] < class.priority();
-        if !class.template.constraints.never_preempts && stage.eligible(class).iter().any(has_victim) {
-            self.all.preemptors.insert(id);
+        let may_preempt = !class.template.constraints.never_preempts && class.priority() > self.lowest;
+        if may_preempt && !self.all.preemptors.contains(&id) && self.tried.insert((id, self.host_changes)) {
+            self.all.preemptors.extend(self.state.could_preempt(class).then_some(id));
         }
+        self.parked.insert(id, (vec![pod], self.stamp(class)));
     }
 
     /// The scheduler favours the emptiest host with the fewest of the pod's kind. One play in four favours none.

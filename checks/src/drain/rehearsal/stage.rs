@@ -20,6 +20,7 @@ use crate::drain::schedule::{Round, Schedule};
 
 pub struct Stage<'a> {
     pub schedule: &'a Schedule<'a>,
+    pub clock: Clock,
     pub casts: Vec<Cast>,
     pub hosts: Table<HostId, Host<'a>>,
     pub classes: Table<ClassId, Class<'a>>,
@@ -48,6 +49,7 @@ impl<'a> Stage<'a> {
         let Hosts { all: hosts, by_name, casts } = Hosts::new(scene.fleet, schedule);
         let mut stage = Self {
             schedule,
+            clock,
             casts,
             hosts,
             classes: Table::default(),
@@ -61,7 +63,7 @@ impl<'a> Stage<'a> {
             reaches: Table::default(),
             work: Cell::new(0),
         };
-        stage.add_classes(scene, &by_name, clock);
+        stage.add_classes(scene, &by_name);
         let index = LabelIndex::new(&stage.classes);
         scene.budgets.iter().for_each(|budget| stage.add_guard(budget, &index));
         let mut linker = Linker { index: &index, namespaces: scene.namespaces, known: Default::default() };
@@ -93,7 +95,7 @@ impl<'a> Stage<'a> {
         class.volumes.iter().any(|volume| volume.is_local) || choices.into_iter().any(names_hosts)
     }
 
-    fn add_classes(&mut self, scene: Scene<'a>, by_name: &HashMap<&str, HostId>, clock: Clock) {
+    fn add_classes(&mut self, scene: Scene<'a>, by_name: &HashMap<&str, HostId>) {
         let bound = scene.volumes.iter().flat_map(|volumes| volumes.iter());
         let bound: HashMap<_, _> =
             bound.filter_map(|it| Some((it.claim.as_ref()?.split_once('/')?, it))).collect();
@@ -135,7 +137,8 @@ impl<'a> Stage<'a> {
             // A terminating pod has its replacement already, unless that must wait for its name.
             for pod in pods.iter().filter(|pod| pod.deleting.is_none() || name.kind == "StatefulSet") {
                 let node = pod.node.as_deref().filter(|_| pod.deleting.is_none());
-                let member = Member::new(pod, class, node.and_then(|node| by_name.get(node).copied()), clock);
+                let member =
+                    Member::new(pod, class, node.and_then(|node| by_name.get(node).copied()), self.clock);
                 if member.host.is_some() || !name.is_per_node() {
                     self.workloads[workload].ready += i32::from(member.health == Health::Ready);
                     self.classes[class].pods.push(self.pods.add(member));

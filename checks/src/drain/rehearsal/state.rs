@@ -34,7 +34,7 @@ pub enum Seat {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mood {
     AsSeen,
-    /// Pods that are starting or missing turn out healthy. A stall in this mood is no matter of luck.
+    /// Pods that are starting or missing, and nodes that are joining, turn out healthy. A stall in this mood is no matter of luck.
     Hopeful,
 }
 
@@ -98,7 +98,12 @@ impl<'s, 'a> State<'s, 'a> {
             trail: None,
         };
         for id in stage.hosts.ids().filter(|id| stage.hosts[*id].model.is_none()) {
-            state.set_status(id, if stage.hosts[id].is_closed_now() { Status::Closed } else { Status::Open });
+            let host = &stage.hosts[id];
+            let is_joining = is_hopeful && !host.node.cordoned && stage.clock.is_recent(host.node.created);
+            state.set_status(
+                id,
+                if host.is_closed_now() && !is_joining { Status::Closed } else { Status::Open },
+            );
         }
         for id in stage.pods.ids() {
             let member = &stage.pods[id];

@@ -58,12 +58,24 @@ pub async fn all(arm: &Arm<'_>, target: &AzureTarget, request: Request<'_>) -> F
         wanted(request, async { async { aks::upgrades(arm, &cluster.clone().await?).await }.await.into() }),
         wanted(request, networks.clone()),
         wanted(request, async { network::subnet_usage(arm, networks.clone().await).await }),
-        wanted(request, after(region(), |region| compute::quotas(arm, subscription, region))),
-        wanted(request, after(region(), |region| compute::sizes(arm, subscription, region))),
-        wanted(request, after(region(), |region| network::quotas(arm, subscription, region))),
+        wanted(
+            request,
+            regional(request, subscription, region(), |region| compute::quotas(arm, subscription, region)),
+        ),
+        wanted(
+            request,
+            regional(request, subscription, region(), |region| compute::sizes(arm, subscription, region)),
+        ),
+        wanted(
+            request,
+            regional(request, subscription, region(), |region| network::quotas(arm, subscription, region)),
+        ),
         wanted(request, after(aks(), |aks| locks::read(arm, target, aks, is_create))),
-        wanted(request, after(region(), |region| aks::releases(arm, subscription, region)))
-            .filter(|_| is_aks),
+        wanted(
+            request,
+            regional(request, subscription, region(), |region| aks::releases(arm, subscription, region)),
+        )
+        .filter(|_| is_aks),
         wanted(request, after(async { nonempty(&own_groups) }, |groups| network::of_groups(arm, groups)))
             .filter(|_| plan.cluster.platform == Some(Platform::AksEngine) && !is_create),
         wanted(
@@ -96,6 +108,20 @@ async fn after<T, F, R: Future<Output = Observed<F>>>(
         Ok(value) => read(value).await,
         Err(gap) => Observed::Unavailable(gap),
     }
+}
+
+/// One read serves every cluster of the subscription and region.
+async fn regional<F: Fact + Clone, R: Future<Output = Observed<F>>>(
+    request: Request<'_>,
+    subscription: &ResourceId,
+    region: impl Future<Output = Result<String, Gap>>,
+    read: impl FnOnce(String) -> R,
+) -> Observed<F> {
+    let shared = |region: String| async {
+        let key = format!("{subscription} {region}");
+        request.shared(key, read(region).map(Observed::whole)).await.into()
+    };
+    after(region, shared).await
 }
 
 fn nonempty(groups: &BTreeSet<ResourceId>) -> Result<&BTreeSet<ResourceId>, Gap> {

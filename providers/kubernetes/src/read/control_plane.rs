@@ -29,6 +29,7 @@ pub async fn cluster_id(api: &Api<'_>, login: &Login) -> Result<ClusterId, Gap> 
             "the cluster has no kube-system namespace",
             "wait for the API server to make it",
         )
+        .routine()
     };
     Ok(ClusterId { server: login.server(), uid: uid.ok_or_else(absent)? })
 }

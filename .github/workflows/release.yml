@@ -1,0 +1,40 @@
+name: release
+on:
+  push:
+    tags: ["v*"]
+permissions: {}
+jobs:
+  build:
+    strategy:
+      matrix:
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-14]
+    runs-on: ${{ matrix.os }}
+    permissions: {contents: read}
+    steps:
+      - uses: actions/checkout@v4
+        with: {persist-credentials: false}
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: cargo build --locked --release
+      - run: scripts/archive target/release/holdshort "holdshort-$RUNNER_OS-$RUNNER_ARCH.tar.gz"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.os }}
+          path: holdshort-*.tar.gz*
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions: {contents: write, packages: write}
+    env:
+      GH_TOKEN: ${{ github.token }}
+    steps:
+      - uses: actions/checkout@v4
+        with: {persist-credentials: false}
+      - name: Build and push the image
+        run: |
+          image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}"
+          docker build --tag "$image" .
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          docker push "$image"
+      - uses: actions/download-artifact@v4
+        with: {path: archives, merge-multiple: true}
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes archives/*

@@ -1,0 +1,47 @@
+//! The JSON Schemas of the types that are stored as text.
+
+use schemars::JsonSchema;
+use schemars::r#gen::SchemaGenerator;
+use schemars::schema::Schema;
+use serde_json::{Value, json};
+
+use crate::facts::NodePlatform;
+use crate::plan::{ForEach, Platform, Surge};
+use crate::{ImageRef, Link, Version, WrittenVersion};
+
+/// Text that YAML lets people write without quotes, so that other tools see a number or a truth value.
+pub struct Scalar;
+
+macro_rules! schemas {
+    ($($type:ident => $schema:expr,)+) => {$(
+        impl JsonSchema for $type {
+            fn is_referenceable() -> bool {
+                false
+            }
+
+            fn schema_name() -> String {
+                stringify!($type).to_owned()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                from_json($schema)
+            }
+        }
+    )+};
+}
+
+schemas! {
+    Scalar => json!({"type": ["string", "number", "boolean"]}),
+    Version => json!({"type": ["string", "number"]}),
+    WrittenVersion => json!({"type": ["string", "number"]}),
+    Link => json!({"type": "string"}),
+    ImageRef => json!({"type": "string"}),
+    NodePlatform => json!({"type": "string", "pattern": "/"}),
+    Surge => json!({"type": ["integer", "string"], "minimum": 0, "pattern": "^[0-9]+%?$"}),
+    ForEach => json!({"type": "string", "pattern": "^(control-plane|workers|(pool|node):.+)$"}),
+    Platform => json!({"enum": Platform::ALL.map(Platform::name)}),
+}
+
+fn from_json(schema: Value) -> Schema {
+    serde_json::from_value(schema).unwrap_or(Schema::Bool(false))
+}

@@ -1,0 +1,53 @@
+//! What IAM must allow for each fact.
+
+use holdshort_model::Fact;
+use holdshort_model::facts::{
+    AddonReleases, Addons, Amis, Ebs, EbsLimits, EksCluster, EksVersions, Insights, InstanceTypes, Instances,
+    Keys, LaunchTemplates, NodeGroups, Offerings, Regions, RouteTables, ScalingGroups, SecurityGroups,
+    Subnets, VcpuLimits, VpcPeerings, Zones,
+};
+
+const QUOTAS: &[&str] = &["servicequotas:GetServiceQuota", "servicequotas:GetAWSDefaultServiceQuota"];
+
+/// The region and the account are made sure of, whatever is read.
+pub const ALWAYS: &[&str] = &["ec2:DescribeRegions", "ec2:DescribeInstances"];
+
+/// Every fact that the source gives.
+pub const TO_READ: [(&str, &[&str]); 22] = [
+    (AddonReleases::ID, &["eks:DescribeAddonVersions", "eks:ListAddons", "eks:DescribeAddon"]),
+    (Addons::ID, &["eks:ListAddons", "eks:DescribeAddon"]),
+    (Amis::ID, &["ec2:DescribeImages"]),
+    (Ebs::ID, &["ec2:DescribeVolumes"]),
+    (EbsLimits::ID, QUOTAS),
+    (EksCluster::ID, &["eks:DescribeCluster"]),
+    (EksVersions::ID, &["eks:DescribeClusterVersions"]),
+    (Insights::ID, &["eks:ListInsights"]),
+    (InstanceTypes::ID, &["ec2:DescribeInstanceTypes", "eks:ListNodegroups", "eks:DescribeNodegroup"]),
+    (Instances::ID, &[]),
+    (Keys::ID, &["kms:DescribeKey", "eks:DescribeCluster"]),
+    (LaunchTemplates::ID, &["ec2:DescribeLaunchTemplates"]),
+    (NodeGroups::ID, &["eks:ListNodegroups", "eks:DescribeNodegroup"]),
+    (Offerings::ID, &["ec2:DescribeInstanceTypeOfferings"]),
+    (Regions::ID, &[]),
+    (RouteTables::ID, &["ec2:DescribeRouteTables"]),
+    (ScalingGroups::ID, &["autoscaling:DescribeAutoScalingGroups"]),
+    (SecurityGroups::ID, &["ec2:DescribeSecurityGroups", "eks:DescribeCluster"]),
+    (Subnets::ID, &["ec2:DescribeSubnets"]),
+    (VcpuLimits::ID, QUOTAS),
+    (VpcPeerings::ID, &["ec2:DescribeVpcPeeringConnections"]),
+    (Zones::ID, &["ec2:DescribeAvailabilityZones"]),
+];
+
+pub const TO_APPLY: &[&str] = &[
+    "eks:DescribeAddon",
+    "eks:DescribeAddonVersions",
+    "eks:DescribeCluster",
+    "eks:DescribeNodegroup",
+    "eks:DescribeUpdate",
+    "eks:ListAddons",
+    "eks:ListNodegroups",
+    "eks:ListUpdates",
+    "eks:UpdateAddon",
+    "eks:UpdateClusterVersion",
+    "eks:UpdateNodegroupVersion",
+];

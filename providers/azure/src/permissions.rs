@@ -1,0 +1,44 @@
+//! What a role must allow for each fact.
+
+use holdshort_model::Fact;
+use holdshort_model::facts::{
+    AksCluster, AksReleases, AksUpgrades, ComputeQuotas, Disks, GroupNetworks, Locks, Machines,
+    NetworkQuotas, NodeNetworks, SubnetUsage, VmSizes,
+};
+
+use crate::read::aks::READ;
+
+const NETWORKS: &str = "Microsoft.Network/virtualNetworks/read";
+
+/// Most reads begin by finding the AKS cluster.
+pub const ALWAYS: &[&str] = &[READ, "Microsoft.Resources/subscriptions/resourceGroups/read"];
+
+/// Every fact that the source gives.
+pub const TO_READ: [(&str, &[&str]); 12] = [
+    (AksCluster::ID, &[]),
+    (AksReleases::ID, &["Microsoft.ContainerService/locations/kubernetesversions/read"]),
+    (AksUpgrades::ID, &["Microsoft.ContainerService/managedClusters/upgradeProfiles/read"]),
+    (ComputeQuotas::ID, &["Microsoft.Compute/locations/usages/read"]),
+    (Disks::ID, &["Microsoft.Compute/disks/read"]),
+    (GroupNetworks::ID, &[NETWORKS]),
+    (Locks::ID, &["Microsoft.Authorization/locks/read"]),
+    (
+        Machines::ID,
+        &[
+            "Microsoft.Compute/virtualMachines/read",
+            "Microsoft.Compute/virtualMachineScaleSets/read",
+            "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/read",
+        ],
+    ),
+    (NetworkQuotas::ID, &["Microsoft.Network/locations/usages/read"]),
+    (NodeNetworks::ID, &[NETWORKS]),
+    (SubnetUsage::ID, &[NETWORKS, "Microsoft.Network/virtualNetworks/usages/read"]),
+    (VmSizes::ID, &["Microsoft.Compute/skus/read"]),
+];
+
+pub const TO_APPLY: &[&str] = &[
+    READ,
+    "Microsoft.ContainerService/managedClusters/write",
+    "Microsoft.ContainerService/managedClusters/agentPools/read",
+    "Microsoft.ContainerService/managedClusters/agentPools/write",
+];

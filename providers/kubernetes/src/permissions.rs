@@ -1,0 +1,68 @@
+//! What RBAC must allow for each fact. Every login may read `/version`, `/readyz` and `/apis`.
+
+use holdshort_model::Fact;
+use holdshort_model::facts::{
+    AdmissionWebhooks, ApiWrites, AttachLimits, Attachments, Budgets, Cgroups, ClusterId, ConversionWebhooks,
+    CsiDrivers, DeprecatedRequests, Distribution, HelmReleases, KubeadmConfig, Namespaces, NodeLabels, Nodes,
+    PendingClaims, PodSubnets, Pods, ProvisioningEvents, Readiness, SandboxEvents, Server, UnavailableApis,
+    UnservedVersions, Volumes,
+};
+
+const CONFIG: &str = "get configmaps kubeadm-config";
+const DEFINITIONS: &str = "list customresourcedefinitions.apiextensions.k8s.io";
+const CSI_NODES: &str = "list csinodes.storage.k8s.io";
+const SLICES: &str = "list endpointslices.discovery.k8s.io";
+
+/// Every fact that the source gives.
+pub const TO_READ: [(&str, &[&str]); 26] = [
+    (
+        AdmissionWebhooks::ID,
+        &[
+            "list mutatingwebhookconfigurations.admissionregistration.k8s.io",
+            "list validatingwebhookconfigurations.admissionregistration.k8s.io",
+            "get services",
+            "get endpoints",
+            SLICES,
+        ],
+    ),
+    // The kinds that lose an API in 1.25 or later. For older ones a denial is a routine gap.
+    (
+        ApiWrites::ID,
+        &[
+            "list cronjobs.batch",
+            "list csistoragecapacities.storage.k8s.io",
+            "list flowschemas.flowcontrol.apiserver.k8s.io",
+            "list horizontalpodautoscalers.autoscaling",
+            "list poddisruptionbudgets.policy",
+            "list podsecuritypolicies.policy",
+            "list prioritylevelconfigurations.flowcontrol.apiserver.k8s.io",
+            "list runtimeclasses.node.k8s.io",
+        ],
+    ),
+    (AttachLimits::ID, &[CSI_NODES]),
+    (Attachments::ID, &["list volumeattachments.storage.k8s.io"]),
+    (Budgets::ID, &["list poddisruptionbudgets.policy"]),
+    (Cgroups::ID, &["get nodes/proxy"]),
+    (ClusterId::ID, &["list namespaces"]),
+    (ConversionWebhooks::ID, &[DEFINITIONS, "get services", "get endpoints", SLICES]),
+    (CsiDrivers::ID, &["list csidrivers.storage.k8s.io", CSI_NODES]),
+    (DeprecatedRequests::ID, &["get /metrics"]),
+    (Distribution::ID, &["list nodes", CONFIG]),
+    (HelmReleases::ID, &["list secrets"]),
+    (KubeadmConfig::ID, &[CONFIG]),
+    (Namespaces::ID, &["list namespaces"]),
+    (NodeLabels::ID, &["list nodes"]),
+    (Nodes::ID, &["list nodes"]),
+    (PendingClaims::ID, &["list persistentvolumeclaims"]),
+    (PodSubnets::ID, &["list eniconfigs.crd.k8s.amazonaws.com"]),
+    (Pods::ID, &["list pods"]),
+    (ProvisioningEvents::ID, &["list events"]),
+    (Readiness::ID, &[]),
+    (SandboxEvents::ID, &["list events"]),
+    (Server::ID, &[]),
+    (UnavailableApis::ID, &["list apiservices.apiregistration.k8s.io"]),
+    (UnservedVersions::ID, &[DEFINITIONS]),
+    (Volumes::ID, &["list persistentvolumes"]),
+];
+
+pub const TO_APPLY: &[&str] = &["get nodes", "patch nodes", "create pods/eviction"];

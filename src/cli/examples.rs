@@ -1,0 +1,27 @@
+//! What `--help` ends with.
+
+macro_rules! help {
+    ($($name:ident: [$($line:literal),+],)+) => {$(
+        pub const $name: &str = concat!(
+            "Examples:\n", $("  holdshort ", $line, "\n",)+
+            "\nExit codes: 0 go or finished, 1 no-go, 2 bad usage or input, 3 incomplete, 4 a run is halted or held."
+        );
+    )+};
+}
+
+help! {
+    ALL: ["demo", "check --to 1.34", "check plan.yaml --output review.html --output review.json", "apply plan.yaml --approved review.json"],
+    CHECK: [
+        "check --to 1.34", "check tfplan.json --context prod --waivers waivers.yaml --output review.md",
+        "check --to 1.34 --all-contexts"
+    ],
+    SNAPSHOT: ["snapshot --to 1.34 --output before.json"],
+    DIFF: ["diff main.json branch.json --fail-on warning"],
+    MERGE: ["merge shards --output fleet.html"],
+    VERIFY: ["verify --to 1.34", "verify --before before.json"],
+    PERMISSIONS: ["permissions", "permissions apply --for aws"],
+    APPLY: ["apply plan.yaml --dry-run", "apply plan.yaml --approved review.json --yes"],
+    RESUME: ["resume", "resume --take-over"],
+    STATUS: ["status --format json"],
+    STEP: ["step backup --to 1.34.3 -- ./backup-etcd.sh"],
+}

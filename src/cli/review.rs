@@ -1,0 +1,92 @@
+//! The flags of the commands around a check: before it, after it, and across a fleet.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::{AccessArgs, FailOn, OutputArgs, PlanArgs, ReportArgs, RuleArgs};
+use crate::fleet::Share;
+use crate::report::DiffFormat;
+
+#[derive(Args)]
+#[command(next_help_heading = "Fleets")]
+pub struct FleetArgs {
+    /// Check every context of the kubeconfig.
+    #[arg(long, conflicts_with_all = ["context", "snapshot"])]
+    pub all_contexts: bool,
+    /// How many clusters are read at a time.
+    #[arg(long, value_name = "N", default_value = "48")]
+    pub concurrency: NonZeroUsize,
+    /// Check only every Nth cluster, for `holdshort merge`. Count I from 0 or from 1.
+    #[arg(long, value_name = "I/N", conflicts_with = "snapshot")]
+    pub shard: Option<Share>,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// Reports in JSON, or folders of them.
+    #[arg(value_name = "REPORT", required = true)]
+    pub reports: Vec<PathBuf>,
+    #[command(flatten)]
+    pub out: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// A report in JSON.
+    pub old: PathBuf,
+    /// A later one.
+    pub new: PathBuf,
+    /// The least grave new finding that means exit code 1.
+    #[arg(long, value_name = "SEVERITY", default_value = "blocker")]
+    pub fail_on: FailOn,
+    /// How to print the difference.
+    #[arg(long, default_value = "text")]
+    pub format: DiffFormat,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    #[command(flatten)]
+    pub plan: PlanArgs,
+    /// A snapshot from before the change, to compare with. With no FILE, its plan is used.
+    #[arg(long, visible_alias = "snapshot", value_name = "SNAPSHOT")]
+    pub before: Option<PathBuf>,
+    #[command(flatten)]
+    pub access: AccessArgs,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[command(flatten)]
+    pub report: ReportArgs,
+}
+
+#[derive(Args)]
+pub struct PermissionsArgs {
+    /// The command that the login is for.
+    #[arg(default_value = "check")]
+    pub purpose: Purpose,
+    /// kubernetes, aws or azure.
+    #[arg(long = "for", value_name = "SYSTEM", default_value = "kubernetes")]
+    pub system: String,
+    /// Add Secrets, for Helm's releases, and the kubelets, for their cgroup version.
+    #[arg(long)]
+    pub sensitive: bool,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Purpose {
+    Check,
+    Apply,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Document {
+    Plan,
+    Report,
+    Waivers,
+    #[value(alias = "pitfalls")]
+    Pitfall,
+}

@@ -1,0 +1,46 @@
+//! Turns facts into a report, as the flags say.
+
+use std::path::PathBuf;
+
+use holdshort_checks::{Clock, Engine, Policy};
+use holdshort_model::report::{ClusterReport, Report};
+use holdshort_model::{Facts, Snapshot};
+use jiff::Timestamp;
+
+use crate::cli::ReportArgs;
+use crate::collect::unasked;
+use crate::error::Error;
+use crate::report::Outlets;
+
+pub struct Judge<'a> {
+    engine: &'a Engine,
+    args: &'a ReportArgs,
+    pub outlets: Outlets,
+}
+
+impl<'a> Judge<'a> {
+    /// No output may overwrite one of the `inputs`.
+    pub fn new<'p>(
+        engine: &'a Engine,
+        args: &'a ReportArgs,
+        inputs: impl Iterator<Item = &'p PathBuf> + Clone,
+    ) -> Result<Self, Error> {
+        Ok(Self { engine, args, outlets: Outlets::new(&args.out, inputs)? })
+    }
+
+    pub fn evaluate(&self, snapshot: &Snapshot, offline: bool) -> ClusterReport {
+        let facts = Facts::from_iter([snapshot.facts.clone(), unasked(&snapshot.plan, offline)]);
+        let policy = Policy { fail_on: self.args.fail_on.into(), strict: self.args.strict };
+        self.engine.evaluate(&snapshot.plan, &facts, self.clock(snapshot.taken_at), policy)
+    }
+
+    pub fn report(&self, clusters: Vec<ClusterReport>) -> Report {
+        let seen = clusters.iter().map(|cluster| cluster.observed_at).max().unwrap_or_else(Timestamp::now);
+        Report::new(clusters, Vec::new()).with_waivers(self.engine.waivers(), self.clock(seen).today)
+    }
+
+    fn clock(&self, now: Timestamp) -> Clock {
+        let clock = Clock::at(now);
+        Clock { today: self.args.as_of.unwrap_or(clock.today), ..clock }
+    }
+}

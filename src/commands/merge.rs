@@ -1,0 +1,17 @@
+use holdshort_model::report::Verdict;
+
+use crate::cli::MergeArgs;
+use crate::error::Error;
+use crate::report::Outlets;
+use crate::{files, fleet, readers};
+
+pub fn run(args: &MergeArgs) -> Result<Verdict, Error> {
+    let paths = args.reports.iter().map(|path| files::walk(path)).collect::<Result<Vec<_>, _>>()?.concat();
+    if paths.is_empty() {
+        return Err(Error::usage("there is no report to merge; no shard has written one"));
+    }
+    let outlets = Outlets::new(&args.out, paths.iter())?;
+    let reports = paths.iter().map(|path| Ok((files::name(path), readers::stored::report(path)?)));
+    let report = fleet::merge(reports.collect::<Result<_, Error>>()?)?;
+    outlets.send(&report).map(|()| report.verdict)
+}

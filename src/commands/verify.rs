@@ -1,0 +1,46 @@
+use holdshort_checks::Before;
+use holdshort_model::facts::ClusterId;
+use holdshort_model::plan::Action;
+use holdshort_model::report::Verdict;
+use holdshort_model::{Cause, Facts, Gap, Plan, Snapshot};
+
+use super::judge::Judge;
+use crate::cli::VerifyArgs;
+use crate::collect::Collector;
+use crate::error::Error;
+use crate::logins::Finder;
+use crate::readers;
+
+pub fn run(args: &VerifyArgs) -> Result<Verdict, Error> {
+    let mut engine = super::engine(&args.rules.knowledge)?.verifying()?;
+    super::select(&mut engine, &args.rules)?;
+    let before = args.before.as_ref().map(|path| readers::stored::snapshot(path, &engine)).transpose()?;
+    before.iter().for_each(|before| engine.recall(before));
+    let inputs =
+        args.plan.files.iter().chain(&args.before).chain(&args.access.kubeconfig).chain(args.rules.files());
+    let judge = Judge::new(&engine, &args.report, inputs)?;
+
+    let stored = before.as_ref().map(|before| before.plan.clone());
+    let plan = readers::read_one_plan(&args.plan, engine.watch(), stored.unwrap_or_default())?;
+    readers::require_target(&plan)?;
+    // What a create has made is looked at like any other cluster.
+    let plan = Plan { action: Action::Upgrade, ..plan };
+    let finder = &Finder::new(&args.access, !args.plan.files.is_empty());
+    let now = Collector { engine: &engine, access: &args.access, finder, inspect_images: false }.one(plan)?;
+    let earlier = match &before {
+        Some(before) => require_same_cluster(before, &now).map(|()| Before::of(&before.facts))?,
+        None => Err(Gap::new(Cause::TurnedOff, "there is nothing to compare with", "pass --before SNAPSHOT")),
+    };
+    let report = judge.report(vec![judge.evaluate(&now.with(&Facts::of(earlier)), false)]);
+    judge.outlets.send(&report).map(|()| report.verdict)
+}
+
+fn require_same_cluster(before: &Snapshot, now: &Snapshot) -> Result<(), Error> {
+    match [before, now].map(|snapshot| snapshot.facts.get::<ClusterId>().whole()) {
+        [Ok(then), Ok(now)] if then.uid != now.uid => Err(Error::usage(format!(
+            "the snapshot is of the cluster whose kube-system has the UID {}, and that of {} has {}",
+            then.uid, now.server, now.uid
+        ))),
+        _ => Ok(()),
+    }
+}

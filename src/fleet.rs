@@ -1,0 +1,110 @@
+//! Many clusters: a plan for each context, a shard's share of them, and the shards' reports joined again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use holdshort_model::plan::Action;
+use holdshort_model::report::{Report, Shard};
+use holdshort_model::{Plan, WaiverUse};
+
+use crate::error::Error;
+use crate::logins::{Finder, aim};
+
+/// `I/N`.
+#[derive(Clone, Copy)]
+pub struct Share {
+    index: usize,
+    of: NonZeroUsize,
+}
+
+impl FromStr for Share {
+    type Err = &'static str;
+
+    /// N is the same shard as 0, so that a pipeline may count from either 0 or 1.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts =
+            text.split_once('/').and_then(|(index, of)| index.parse::<usize>().ok().zip(of.parse().ok()));
+        let share = parts.filter(|(index, of): &(_, NonZeroUsize)| *index <= of.get());
+        share
+            .map(|(index, of)| Self { index: index % of, of })
+            .ok_or("expected I/N, such as 0/4, with I no more than N")
+    }
+}
+
+impl Share {
+    pub fn take(self, plans: Vec<Plan>) -> (Vec<Plan>, Option<Shard>) {
+        let fleet = plans.iter().map(|plan| plan.label().to_owned()).collect();
+        (
+            plans.into_iter().skip(self.index).step_by(self.of.get()).collect(),
+            Some(Shard { index: self.index, of: self.of, fleet }),
+        )
+    }
+}
+
+/// With several contexts, each upgrade is checked against each.
+pub fn for_each_context(
+    plans: Vec<Plan>,
+    given: &[String],
+    all: Option<&Finder>,
+) -> Result<Vec<Plan>, Error> {
+    let mut seen = BTreeSet::new();
+    let (contexts, flag) = match all {
+        Some(finder) => (Vec::from_iter(finder.logins()?.contexts()), "--all-contexts"),
+        None if given.len() > 1 => {
+            (given.iter().map(String::as_str).filter(|it| seen.insert(*it)).collect(), "--context")
+        }
+        None => return Ok(plans),
+    };
+    if contexts.is_empty() {
+        return Err(Error::usage("--all-contexts: the kubeconfig has no context"));
+    }
+    let copies = |plan: Plan| match plan.action {
+        Action::Create => vec![plan],
+        Action::Upgrade => Vec::from_iter(contexts.iter().map(|context| {
+            let mut plan = plan.clone();
+            aim(&mut plan, context, flag);
+            // A name would stand for them all, in the report and towards the cloud.
+            (plan.cluster.name, plan.provenance.resource) = (None, None);
+            plan
+        })),
+    };
+    Ok(plans.into_iter().flat_map(copies).collect())
+}
+
+/// Each report comes with the name of its file. Those that are no shards are put side by side.
+pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Error> {
+    let whole = reports.iter().find_map(|(_, report)| report.shard.clone());
+    let (mut placed, mut given, mut missing) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    let mut waivers: Vec<WaiverUse> = Vec::new();
+    for (file, report) in reports {
+        let (first, step) = match (&whole, &report.shard) {
+            (None, _) => (placed.len(), 1),
+            (Some(whole), Some(own)) if (own.of, &own.fleet) == (whole.of, &whole.fleet) => {
+                if let Some(other) = given.insert(own.index, file.clone()) {
+                    return Err(Error::usage(format!(
+                        "{other} and {file} are the same shard; give each once"
+                    )));
+                }
+                (own.index, own.of.get())
+            }
+            _ => {
+                return Err(Error::usage(format!(
+                    "{file} is not a shard of the same fleet, in as many parts, as the others"
+                )));
+            }
+        };
+        placed
+            .extend(std::iter::successors(Some(first), |place| place.checked_add(step)).zip(report.clusters));
+        missing.extend(report.missing);
+        for used in report.waivers {
+            match waivers.iter_mut().find(|known| known.waiver == used.waiver) {
+                Some(known) => known.state = known.state.max(used.state),
+                None => waivers.push(used),
+            }
+        }
+    }
+    let fleet = whole.into_iter().flat_map(|whole| whole.fleet).enumerate();
+    missing.extend(fleet.filter(|(place, _)| !placed.contains_key(place)).map(|(_, name)| name));
+    Ok(Report { waivers, ..Report::new(placed.into_values().collect(), missing) })
+}

@@ -1,0 +1,85 @@
+//! Which cluster a plan is for.
+
+use std::sync::OnceLock;
+
+use holdshort_kubernetes::{Login, LoginError, Logins};
+use holdshort_model::plan::{Action, Origin};
+use holdshort_model::{Cause, Gap, Plan};
+
+use crate::cli::AccessArgs;
+use crate::error::Error;
+
+const CONTEXT: &str = "cluster.context";
+
+/// Reads the kubeconfig once, and only if a plan needs it.
+pub struct Finder<'a> {
+    access: &'a AccessArgs,
+    /// No plan falls back on the current context.
+    from_files: bool,
+    logins: OnceLock<Result<Logins, LoginError>>,
+}
+
+/// For `flag`'s sake, the plan is for this context.
+pub fn aim(plan: &mut Plan, context: &str, flag: &str) {
+    plan.cluster.context = Some(context.to_owned());
+    plan.provenance.settle(CONTEXT, Origin::Flag { flag: flag.to_owned() });
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(access: &'a AccessArgs, from_files: bool) -> Self {
+        Self { access, from_files, logins: OnceLock::new() }
+    }
+
+    pub fn logins(&self) -> Result<&Logins, LoginError> {
+        self.logins
+            .get_or_init(|| Logins::read(self.access.kubeconfig.as_deref()))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    /// A mistake in a flag is an error. A cluster that merely cannot be found is a gap, and so is one context of several
+    /// that cannot be used.
+    pub async fn login(&self, plan: &mut Plan, is_alone: bool) -> Result<Result<Login, Gap>, Error> {
+        let is_named = self.access.kubeconfig.is_some();
+        if plan.action == Action::Create {
+            return Ok(Err(Gap::no_cluster_yet()));
+        } else if let [only] = self.access.context.as_slice() {
+            aim(plan, only, "--context");
+        }
+        if plan.provenance.is_unexpanded(CONTEXT) {
+            return Ok(Err(no_cluster(plan, "the plan's context is an unexpanded variable")));
+        } else if self.from_files && plan.cluster.context.is_none() && !is_named {
+            return Ok(Err(no_cluster(plan, "the plan names no context")));
+        }
+        let found = match self.logins() {
+            Ok(logins) => logins.find(plan.cluster.context.as_deref()).await,
+            Err(error) if is_named => return Err(error.into()),
+            Err(error) => Err(error),
+        };
+        match found {
+            Ok(login) => {
+                if plan.cluster.context.replace(login.context.clone()).is_none() {
+                    plan.provenance.settle(CONTEXT, Origin::Kubeconfig);
+                }
+                Ok(Ok(login))
+            }
+            Err(error @ LoginError::UnknownContext { .. }) if !self.access.context.is_empty() => {
+                Err(error.into())
+            }
+            Err(error @ LoginError::Unusable(_)) if is_named && is_alone => Err(error.into()),
+            Err(error) => Ok(Err(no_cluster(plan, &error.to_string()))),
+        }
+    }
+}
+
+fn no_cluster(plan: &Plan, detail: &str) -> Gap {
+    let may_be_a_create = !plan.provenance.formats.is_empty() && !plan.provenance.is_from("terraform");
+    let or_create = if may_be_a_create { "; or pass --create if it does not exist yet" } else { "" };
+    Gap::new(
+        Cause::NoCluster,
+        format!("there is no cluster to look at: {detail}"),
+        format!(
+            "name one with --kubeconfig or --context, or pass --offline to check the plan alone{or_create}"
+        ),
+    )
+}

@@ -1,0 +1,169 @@
+//! One page for a change board, which loads nothing and reads the same without its script.
+
+mod picture;
+
+use holdshort_model::report::{ClusterReport, Report, Status, Verdict};
+use holdshort_model::text::{all_of, printable};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::digest::{Clusters, Digest, Shared, Unseen};
+use super::words;
+
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+
+pub fn render(report: &Report) -> String {
+    let (digest, title) = (Digest::of(report), printable(&words::title(report)));
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                link rel="icon" href="data:,";
+                title { (report.verdict) ": " (title) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                header class=(class(report.verdict)) {
+                    p.verdict { (report.verdict) }
+                    h1 { (title) }
+                    @if let Some(cluster) = words::only(report) {
+                        p { (words::summary(cluster)) }
+                        p.quiet { "Read at " (format!("{:.0}", cluster.observed_at)) (identity(cluster)) "." }
+                    }
+                }
+                main {
+                    @match words::only(report) {
+                        Some(cluster) => section { h2 { "Route" } (picture::of(cluster)) },
+                        None => (fleet(report)),
+                    }
+                    (findings(&digest.findings))
+                    @if !report.waivers.is_empty() { (waivers(report)) }
+                    section {
+                        h2 { "What was not checked" }
+                        @if digest.unseen.is_empty() && report.missing.is_empty() { p { "Every check that applies was made." } }
+                        @if !report.missing.is_empty() { p { "Nothing is known of " (printable(&all_of(&report.missing))) "." } }
+                        @for unseen in &digest.unseen { (gap(unseen)) }
+                    }
+                    @if let Some(cluster) = words::only(report) { (passed(cluster)) }
+                }
+                footer.quiet { "holdshort " (env!("CARGO_PKG_VERSION")) }
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+fn class(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Go => "good",
+        Verdict::Incomplete => "warning",
+        Verdict::NoGo => "blocker",
+    }
+}
+
+fn identity(cluster: &ClusterReport) -> String {
+    cluster
+        .detected
+        .id
+        .as_ref()
+        .map(|id| printable(&format!(" from {} (UID {})", id.server, id.uid)))
+        .unwrap_or_default()
+}
+
+fn fleet(report: &Report) -> Markup {
+    html! {
+        section {
+            h2 { "Clusters" }
+            @for cluster in &report.clusters {
+                details.row.(class(cluster.verdict)) {
+                    summary { span.badge { (cluster.verdict) } " " b { (printable(&cluster.name)) } " " span.quiet { (words::row(cluster)) } }
+                    p { (printable(&words::headline(cluster))) }
+                    (picture::of(cluster))
+                }
+            }
+            @for name in &report.missing {
+                p.row.warning { span.badge { (Verdict::Incomplete) } " " b { (printable(name)) } " " span.quiet { (words::MISSING) } }
+            }
+        }
+    }
+}
+
+fn findings(all: &[Shared]) -> Markup {
+    let kind = |shared: &Shared| {
+        if shared.finding.waiver.is_some() {
+            "waived".to_owned()
+        } else {
+            shared.finding.severity.to_string()
+        }
+    };
+    html! {
+        section {
+            h2 { "Findings" }
+            @if all.is_empty() { p { "None." } } @else {
+                div #filters hidden {
+                    input #words type="search" placeholder="Filter by any text" aria-label="Filter by any text";
+                    @for name in ["blocker", "warning", "note", "waived"] {
+                        @let number = all.iter().filter(|shared| kind(shared) == name).count();
+                        @if number > 0 { label { input type="checkbox" value=(name) checked; " " (name) " (" (number) ")" } }
+                    }
+                }
+                p #shown .quiet role="status" {}
+            }
+            @for shared @ Shared { finding, clusters } in all {
+                article.finding.(kind(shared)) data-kind=(kind(shared)) {
+                    h3 { span.badge { @if finding.waiver.is_some() { "waived " } (finding.severity) } " " (printable(&finding.message)) }
+                    p.quiet {
+                        code { (printable(&finding.subject)) } " · " code { (printable(&finding.check)) }
+                        @if let Some(at) = &finding.location { " · " code { (printable(&at.file)) ":" (at.line) } }
+                    }
+                    (among(clusters))
+                    ul { @for line in &finding.evidence { li { (printable(line)) } } }
+                    @if let Some(waiver) = &finding.waiver { p { b { "Waived " } (printable(&words::granted(waiver))) } }
+                    p { b { "Fix: " } (printable(&finding.fix)) }
+                    @for url in &finding.references {
+                        p.source { @if words::is_link(url) { a href=(url) rel="noreferrer" { (url) } } @else { (printable(url)) } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn among(Clusters(names): &Clusters) -> Markup {
+    html! { @if !names.is_empty() { p { b { "In: " } (printable(&all_of(names))) } } }
+}
+
+fn waivers(report: &Report) -> Markup {
+    html! {
+        section {
+            h2 { "Waivers" }
+            @for (state, what) in report.waivers.iter().map(words::waiver) {
+                p.row.(if state == "applied" { "waived" } else { "warning" }) { span.badge { (state) } " " (printable(&what)) }
+            }
+        }
+    }
+}
+
+fn gap(unseen: &Unseen) -> Markup {
+    let (label, detail) = unseen.heading();
+    html! {
+        article.(if unseen.withholds_go { "warning" } else { "note" }) {
+            h3 { span.badge { (label) } " " (printable(&detail)) }
+            (among(&unseen.clusters))
+            @if !unseen.objects.is_empty() { p { (printable(&all_of(&unseen.objects))) } }
+            @for remedy in &unseen.remedies { p { b { "To check: " } (printable(remedy)) } }
+            p.quiet { "Affects " (printable(&unseen.affects)) }
+        }
+    }
+}
+
+fn passed(cluster: &ClusterReport) -> Markup {
+    let ids = Vec::from_iter(
+        cluster.checks.iter().filter(|check| check.status == Status::Passed).map(|check| &check.id),
+    );
+    html! { section { details { summary { "The checks that passed (" (ids.len()) ")" } p.quiet { (printable(&all_of(ids))) } } } }
+}

@@ -1,0 +1,149 @@
+//! The sentences that every format of a report shares.
+
+use holdshort_model::plan::Action;
+use holdshort_model::report::{ClusterReport, Report, Status, Verdict};
+use holdshort_model::text::{all_of, count};
+use holdshort_model::{Cause, Gap, Severity, Waiver, WaiverState, WaiverUse};
+
+/// What the whole report is of.
+pub fn title(report: &Report) -> String {
+    if let Some(only) = only(report) {
+        return headline(only);
+    }
+    let with = |verdict| report.clusters.iter().filter(|cluster| cluster.verdict == verdict).count();
+    let parts = [
+        (with(Verdict::NoGo), "no-go"),
+        (with(Verdict::Incomplete), "incomplete"),
+        (with(Verdict::Go), "go"),
+    ];
+    let parts =
+        parts.into_iter().chain([(report.missing.len(), "missing")]).filter(|(number, _)| *number > 0);
+    let parts = all_of(parts.map(|(number, what)| format!("{number} {what}")));
+    let shard =
+        report.shard.as_ref().map(|it| format!(" of {} (shard {}/{})", it.fleet.len(), it.index, it.of));
+    let all = count(report.clusters.len() + report.missing.len(), "cluster");
+    format!("{all}{}{}{parts}", shard.unwrap_or_default(), if parts.is_empty() { "" } else { ": " })
+}
+
+/// The cluster of a report that is not a fleet's.
+pub fn only(report: &Report) -> Option<&ClusterReport> {
+    report
+        .clusters
+        .first()
+        .filter(|_| report.clusters.len() == 1 && report.missing.is_empty() && report.shard.is_none())
+}
+
+pub const MISSING: &str = "the report of its shard was not given";
+
+/// `upgrade prod-eu from 1.33.4 to 1.34.3 (kubeadm, eu-west-1, 12 nodes, context prod)`.
+pub fn headline(cluster: &ClusterReport) -> String {
+    let ClusterReport { name, plan, detected, .. } = cluster;
+    let versions = &plan.kubernetes;
+    let from = detected
+        .version
+        .as_ref()
+        .map(ToString::to_string)
+        .or(versions.from.as_ref().map(ToString::to_string));
+    let from = from.map(|from| format!(" from {from}")).unwrap_or_default();
+    let via = if versions.via.is_empty() { String::new() } else { format!(" via {}", all_of(&versions.via)) };
+    let to =
+        versions.to.as_ref().map_or_else(|| "a version that is not known".to_owned(), ToString::to_string);
+    let nodes: usize = detected.pools.iter().map(|pool| pool.count).sum();
+    let context = plan.cluster.context.as_ref().map(|context| format!("context {context}"));
+    let (name, context) = match (&plan.cluster.name, context) {
+        (None, Some(context)) => (context, None),
+        (_, context) => (name.clone(), context),
+    };
+    let details = [
+        plan.cluster.platform.map(|platform| platform.to_string()),
+        plan.cluster.region.clone(),
+        detected.platform.map(|_| count(nodes, "node")),
+        context,
+    ];
+    let details = match all_of(details.iter().flatten()) {
+        none if none.is_empty() => none,
+        details => format!(" ({details})"),
+    };
+    match plan.action {
+        _ if cluster.is_verification => format!("verify {name} at {to}{details}"),
+        Action::Upgrade => format!("upgrade {name}{from}{via} to {to}{details}"),
+        Action::Create => format!("create {name} at {to}{details}"),
+    }
+}
+
+pub fn summary(cluster: &ClusterReport) -> String {
+    let found = tally(cluster);
+    let passed = cluster.checks.iter().filter(|check| check.status == Status::Passed).count();
+    let with_gap =
+        |has: fn(&Gap) -> bool| cluster.checks.iter().filter(|check| check.gaps.iter().any(has)).count();
+    let unmade = [
+        (with_gap(Gap::is_unknown), "not made in full"),
+        (with_gap(|gap| gap.cause == Cause::TurnedOff), "turned off"),
+    ];
+    let unmade = all_of(
+        unmade
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, how)| format!("{} {how}", count(*number, "check"))),
+    );
+    let partial = if cluster.partial { format!(" This report is partial: {unmade}.") } else { String::new() };
+    format!("{found}. {} passed.{partial} The data is as of {}.", count(passed, "check"), cluster.data_as_of)
+}
+
+/// `2 blockers, 1 warning, 1 waived`.
+pub fn tally(cluster: &ClusterReport) -> String {
+    let (waived, open): (Vec<_>, Vec<_>) =
+        cluster.findings.iter().partition(|finding| finding.waiver.is_some());
+    let found = [Severity::Blocker, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
+        let number = open.iter().filter(|finding| finding.severity == severity).count();
+        (number > 0).then(|| count(number, &severity.to_string()))
+    });
+    let waived = (!waived.is_empty()).then(|| format!("{} waived", waived.len()));
+    if cluster.findings.is_empty() { "No findings".to_owned() } else { all_of(found.chain(waived)) }
+}
+
+/// For a fleet's row, where a cluster that was not read must not seem clean.
+pub fn row(cluster: &ClusterReport) -> String {
+    match cluster.checks.iter().filter(|check| check.withholds_go).count() {
+        0 => tally(cluster),
+        unmade if cluster.findings.is_empty() => format!("{} could not be made", count(unmade, "check")),
+        unmade => format!("{}; {} could not be made", tally(cluster), count(unmade, "check")),
+    }
+}
+
+/// The versions that the cluster is at, stops at and ends at.
+pub fn stops(cluster: &ClusterReport) -> Vec<String> {
+    let planned = &cluster.plan.kubernetes;
+    let from = cluster
+        .detected
+        .version
+        .as_ref()
+        .map(ToString::to_string)
+        .or(planned.from.as_ref().map(ToString::to_string));
+    let from = from.filter(|_| !cluster.is_verification);
+    from.into_iter().chain(planned.via.iter().chain(&planned.to).map(ToString::to_string)).collect()
+}
+
+/// `by ops until 2027-01-31: the reason`.
+pub fn granted(Waiver { owner, until, reason, .. }: &Waiver) -> String {
+    format!("by {owner} until {until}: {reason}")
+}
+
+/// Its state as a word, and what it is for.
+pub fn waiver(WaiverUse { waiver, state }: &WaiverUse) -> (&'static str, String) {
+    let state = match state {
+        WaiverState::Applied => "applied",
+        WaiverState::Expired => "expired",
+        WaiverState::Unused => "unused",
+    };
+    let subject =
+        waiver.subject.as_ref().map_or_else(|| "being unknown".to_owned(), |subject| format!("on {subject}"));
+    let cluster = waiver.cluster.as_ref().map(|cluster| format!(" in {cluster}")).unwrap_or_default();
+    (state, format!("{} {subject}{cluster}, waived {}", waiver.check, granted(waiver)))
+}
+
+/// A pitfall of the user's may give anything as its source.
+pub fn is_link(reference: &str) -> bool {
+    reference.starts_with("https://")
+        && reference.chars().all(|c| c.is_ascii_graphic() && !"<>\\".contains(c))
+}

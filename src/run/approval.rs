@@ -1,0 +1,109 @@
+//! Holds a run to the report that was reviewed.
+
+use std::path::Path;
+
+use holdshort_model::plan::{Action, Origin};
+use holdshort_model::report::{ClusterReport, Status};
+use holdshort_model::{Cause, Gap, Plan, Severity, Waiver, WaiverState};
+
+use super::edits::edits;
+use crate::error::Error;
+use crate::{files, readers};
+
+pub struct Approval {
+    file: String,
+    clusters: Vec<ClusterReport>,
+    /// They were part of the review, so the run has them too.
+    pub waivers: Vec<Waiver>,
+}
+
+impl Approval {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let report = readers::stored::report(path)?;
+        let applied = report.waivers.into_iter().filter(|used| used.state == WaiverState::Applied);
+        let clusters = report.clusters.into_iter().filter(|cluster| !cluster.is_verification).collect();
+        Ok(Self { file: files::name(path), clusters, waivers: applied.map(|used| used.waiver).collect() })
+    }
+
+    /// The review of this plan on the cluster with this UID. A create has no cluster yet.
+    pub fn of(&self, plan: &Plan, uid: Option<&str>) -> Result<&ClusterReport, Error> {
+        let is_here = |cluster: &&ClusterReport| {
+            plan.action == Action::Create
+                || cluster.detected.id.as_ref().is_some_and(|id| Some(id.uid.as_str()) == uid)
+        };
+        let here = self.clusters.iter().filter(is_here);
+        let compared =
+            here.map(|cluster| Ok((cluster, edits(&as_written(&cluster.plan), &as_written(plan))?)));
+        match compared.collect::<Result<Vec<_>, Error>>()?.into_iter().min_by_key(|(_, edits)| edits.len()) {
+            Some((cluster, edits)) if edits.is_empty() => Ok(cluster),
+            Some((_, edits)) => Err(self.refusal("this is not the plan", edits)),
+            None => {
+                let seen = |cluster: &ClusterReport| match &cluster.detected.id {
+                    Some(id) => {
+                        format!("{} was the one at {}, with the UID {}", cluster.name, id.server, id.uid)
+                    }
+                    None => format!("no cluster was read for {}", cluster.name),
+                };
+                let ours = format!(
+                    "the kube-system of this one has the UID {}",
+                    uid.unwrap_or("that could not be read")
+                );
+                Err(self.refusal(
+                    "this is not the cluster",
+                    self.clusters.iter().take(5).map(seen).chain([ours]).collect(),
+                ))
+            }
+        }
+    }
+
+    /// A line for each way in which the fresh preflight is worse than the review. A waiver or a flag hides none.
+    pub fn surprises(&self, reviewed: &ClusterReport, fresh: &ClusterReport) -> Result<Vec<String>, Error> {
+        let version =
+            |cluster: &ClusterReport| cluster.detected.version.as_ref().map(|version| version.minor());
+        if let Some((then, now)) = version(reviewed).zip(version(fresh)).filter(|(then, now)| then != now) {
+            return Err(self.refusal(
+                "this is not the upgrade",
+                vec![format!("the cluster was at {then}, and is at {now}")],
+            ));
+        }
+        let [known, found] =
+            [reviewed, fresh].map(|it| it.findings.iter().filter(|it| it.severity == Severity::Blocker));
+        let new = found.filter(|finding| known.clone().all(|old| old.fingerprint != finding.fingerprint));
+        let was_made = |id: &str| {
+            reviewed
+                .checks
+                .iter()
+                .any(|it| it.id == id && matches!(it.status, Status::Passed | Status::Failed))
+        };
+        let is_off = |gaps: &[Gap]| gaps.iter().any(|gap| gap.cause == Cause::TurnedOff);
+        let off = fresh
+            .checks
+            .iter()
+            .filter(|it| it.status == Status::Skipped && is_off(&it.gaps) && was_made(&it.id));
+        let off = off.map(|check| format!("{} was part of the review, and is turned off now", check.id));
+        Ok(new
+            .map(|finding| format!("a new blocker: {} [{}]", finding.message, finding.check))
+            .chain(off)
+            .collect())
+    }
+
+    fn refusal(&self, what: &str, lines: Vec<String>) -> Error {
+        let advice =
+            "Nothing was started. Check the plan again, and have the new report reviewed.".to_owned();
+        let lines = lines.iter().map(|line| format!("- {line}")).chain([advice]).collect();
+        Error::Explained { headline: format!("{what} that {} is of", self.file), lines }
+    }
+}
+
+/// Without what a check fills in, and without the context, whose name differs from one machine to the next.
+fn as_written(plan: &Plan) -> Plan {
+    let mut plan = plan.clone();
+    let is_filled =
+        |path: &str| matches!(plan.provenance.origins.get(path), Some(Origin::Cluster | Origin::Default));
+    let [platform, region, from] = ["cluster.platform", "cluster.region", "kubernetes.from"].map(is_filled);
+    plan.cluster.platform.take_if(|_| platform);
+    plan.cluster.region.take_if(|_| region);
+    plan.kubernetes.from.take_if(|_| from);
+    plan.cluster.context = None;
+    plan
+}

@@ -1,0 +1,73 @@
+//! `verify`.
+
+use holdshort_mock_servers::FakeApiServer;
+use holdshort_mock_servers::objects::{
+    Patch, control_plane_node, namespace, node, replica, static_pod, waiting,
+};
+use serde_json::{Value, json};
+
+use crate::common::Shell;
+
+fn cluster(version: &str) -> Vec<Value> {
+    vec![
+        namespace("kube-system"),
+        control_plane_node("master", version),
+        node("a", version),
+        node("b", version).with(json!({"status": {"conditions": [{"type": "Ready", "status": "False"}]}})),
+        static_pod("kube-scheduler", "master", &format!("kube-scheduler:{version}")),
+        replica("kube-system/coredns", "1", "a", "coredns:v1.11.3"),
+        replica("shop/web", "1", "a", "web:1"),
+    ]
+}
+
+fn upgraded(change: impl Fn(&mut Vec<Value>)) -> (FakeApiServer, Shell) {
+    let server = FakeApiServer::start("v1.33.4", cluster("v1.33.4"));
+    let shell = Shell::logged_in(&server.kubeconfig());
+    shell.run("snapshot --to 1.34.3 --skip artifact/* --output before.json").exits(0);
+    let mut after = cluster("v1.34.3");
+    change(&mut after);
+    server.state().objects = after;
+    server.state().version = "v1.34.3".into();
+    (server, shell)
+}
+
+const VERIFY: &str = "verify --before before.json --format json";
+
+#[test]
+fn what_was_wrong_before_is_only_a_note() {
+    let (server, shell) = upgraded(|_| {});
+    assert_eq!(shell.run(VERIFY).exits(0).findings(), ["note health/node-not-ready Node/b"]);
+    shell.run("verify --before before.json").says("GO  verify context lab at 1.34.3");
+    assert_eq!(
+        shell.run("verify --to 1.34.3 --format json").exits(1).outcome("verify/worse"),
+        "skipped turned-off"
+    );
+    assert!(server.seen().iter().all(|request| request.method == "GET"));
+}
+
+#[test]
+fn names_what_is_behind_and_what_is_worse() {
+    let (_server, shell) = upgraded(|after| {
+        after[2] = node("a", "v1.33.4").with(json!({"spec": {"unschedulable": true}}));
+        after[4] = cluster("v1.33.4").remove(4);
+        after[6] = after[6].take().with(waiting("Running", "CrashLoopBackOff", 7));
+    });
+    shell.write("plan.yaml", "holdshort: 1\ncluster: {context: lab}\nkubernetes: {to: 1.34.3}\ncomponents: [{name: coredns, version: 1.12.1}]");
+    let expected = [
+        "blocker verify/behind Component/coredns",
+        "blocker verify/behind Pool/workers",
+        "blocker verify/behind StaticPod/kube-system/kube-scheduler",
+        "blocker verify/worse Deployment/shop/web",
+        "warning verify/worse Pool/workers",
+        "note health/node-not-ready Node/b",
+    ];
+    assert_eq!(shell.run(&format!("{VERIFY} plan.yaml")).exits(1).findings(), expected);
+}
+
+#[test]
+fn another_cluster_or_one_that_is_down_is_never_a_go() {
+    let (server, shell) = upgraded(|after| after[0]["metadata"]["uid"] = json!("another"));
+    shell.run(VERIFY).exits(2).says("another");
+    drop(server);
+    shell.run(VERIFY).exits(3);
+}
