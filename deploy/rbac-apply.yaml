@@ -20,5 +20,5 @@ rules:
   - {apiGroups: ["flowcontrol.apiserver.k8s.io"], resources: [flowschemas, prioritylevelconfigurations], verbs: [list]}
   - {apiGroups: ["node.k8s.io"], resources: [runtimeclasses], verbs: [list]}
   - {apiGroups: ["policy"], resources: [poddisruptionbudgets, podsecuritypolicies], verbs: [list]}
-  - {apiGroups: ["storage.k8s.io"], resources: [csidrivers, csinodes, csistoragecapacities, volumeattachments], verbs: [list]}
+  - {apiGroups: ["storage.k8s.io"], resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments, volumeattributesclasses], verbs: [list]}
   - {nonResourceURLs: [/metrics], verbs: [get]}

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use holdshort_model::plan::Action;
 use holdshort_model::report::{Report, Shard};
-use holdshort_model::{Plan, WaiverUse};
+use holdshort_model::{Finding, Plan, WaiverUse};
 
 use crate::error::Error;
 use crate::logins::{Finder, aim};
@@ -33,12 +33,14 @@ impl FromStr for Share {
 }
 
 impl Share {
-    pub fn take(self, plans: Vec<Plan>) -> (Vec<Plan>, Option<Shard>) {
+    /// `flags` are those that all the shards must have in common.
+    pub fn take(self, plans: Vec<Plan>, flags: &str) -> Result<(Vec<Plan>, Option<Shard>), Error> {
         let fleet = plans.iter().map(|plan| plan.label().to_owned()).collect();
-        (
-            plans.into_iter().skip(self.index).step_by(self.of.get()).collect(),
-            Some(Shard { index: self.index, of: self.of, fleet }),
-        )
+        let bare =
+            Vec::from_iter(plans.iter().map(|plan| Plan { provenance: Default::default(), ..plan.clone() }));
+        let question = Finding::fingerprint(&serde_json::to_string(&bare)?, flags, "");
+        let own = plans.into_iter().skip(self.index).step_by(self.of.get()).collect();
+        Ok((own, Some(Shard { index: self.index, of: self.of, fleet, question })))
     }
 }
 
@@ -80,7 +82,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Error> {
     for (file, report) in reports {
         let (first, step) = match (&whole, &report.shard) {
             (None, _) => (placed.len(), 1),
-            (Some(whole), Some(own)) if (own.of, &own.fleet) == (whole.of, &whole.fleet) => {
+            (Some(whole), Some(own)) if Shard { index: whole.index, ..own.clone() } == *whole => {
                 if let Some(other) = given.insert(own.index, file.clone()) {
                     return Err(Error::usage(format!(
                         "{other} and {file} are the same shard; give each once"
@@ -90,7 +92,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Error> {
             }
             _ => {
                 return Err(Error::usage(format!(
-                    "{file} is not a shard of the same fleet, in as many parts, as the others"
+                    "{file} is not a shard of the same fleet as the others, with the same plans, checks and number of shards"
                 )));
             }
         };

@@ -26,11 +26,24 @@ pub struct Clock {
     pub now: Timestamp,
     /// The day on which support dates are judged.
     pub today: Date,
+    /// That on which waivers are. An old snapshot must not keep one alive.
+    pub waiver_day: Date,
 }
 
 impl Clock {
     pub fn at(now: Timestamp) -> Self {
-        Self { now, today: now.to_zoned(TimeZone::UTC).date() }
+        let today = now.to_zoned(TimeZone::UTC).date();
+        Self { now, today, waiver_day: today }
+    }
+
+    /// With `day` given, all dates are judged on it.
+    #[must_use]
+    pub fn as_of(self, day: Option<Date>, real_time: Timestamp) -> Self {
+        Self {
+            today: day.unwrap_or(self.today),
+            waiver_day: day.unwrap_or(Self::at(real_time).today),
+            ..self
+        }
     }
 
     /// Whether something that began at `start` may still be on its way.

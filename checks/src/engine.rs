@@ -13,6 +13,7 @@ use crate::downloads::Downloads;
 use crate::knowledge::{Data, DataError, Knowledge};
 use crate::pitfall::Pitfall;
 use crate::presence::Sight;
+use crate::review::Extent;
 use crate::{Change, Clock, HEALTH_AREAS, Outcome, Policy, Rule, addon, detect, review, route, verify};
 
 /// Their blockers hold for a route as they do for the plan, and need no fact that depends on its patches.
@@ -28,7 +29,7 @@ pub struct Engine {
     selection: Selection,
     waivers: Vec<Waiver>,
     /// In a verification, the findings from before the change, by fingerprint.
-    earlier: Option<HashMap<String, Severity>>,
+    earlier: Option<HashMap<String, Extent>>,
 }
 
 /// Globs over check ids.
@@ -128,11 +129,11 @@ impl Engine {
         engine.add_verification().map(|()| engine)
     }
 
-    /// A problem of health that was as grave before the change is then only a note.
-    pub fn recall(&mut self, before: &Snapshot) {
-        let report = self.judge(&before.plan, &before.facts, Clock::at(before.taken_at), Policy::default());
-        let health = report.findings.into_iter().filter(|finding| !finding.check.starts_with("verify/"));
-        self.earlier = Some(health.map(|finding| (finding.fingerprint, finding.severity)).collect());
+    /// A problem of health that reached as far before the change is then only a note.
+    pub fn recall(&mut self, Snapshot { plan, facts, taken_at, .. }: &Snapshot) {
+        let health = Self { waivers: Vec::new(), ..self.clone() }.narrowed(&HEALTH_AREAS);
+        let found = health.judge(plan, facts, Clock::at(*taken_at), Policy::default()).findings;
+        self.earlier = Some(found.iter().map(|it| (it.fingerprint.clone(), Extent::of(it, facts))).collect());
     }
 
     /// Drops the rules of all other areas, such as `health/`.
@@ -243,14 +244,18 @@ impl Engine {
             checks.push(policy.result(&rule.description, &outcome));
             drafts.extend(outcome.drafts.into_iter().map(|draft| (rule, draft)));
         }
-        let mut findings = review::fold_symptoms(drafts);
         let names = Vec::from_iter([change.name()].into_iter().chain(change.plan.cluster.context.as_deref()));
         let waiver = |check: &str, subject: Option<&str>| {
-            self.waivers.iter().find(|waiver| waiver.covers(&names, check, subject, clock.today)).cloned()
+            self.waivers
+                .iter()
+                .find(|waiver| waiver.covers(&names, check, subject, clock.waiver_day))
+                .cloned()
         };
+        let mut findings =
+            review::fold_symptoms(drafts, |check, subject| waiver(check, Some(subject)).is_some());
         for finding in &mut findings {
-            if self.earlier.as_ref().and_then(|all| all.get(&finding.fingerprint)) >= Some(&finding.severity)
-            {
+            let earlier = self.earlier.as_ref().and_then(|all| all.get(&finding.fingerprint));
+            if earlier.is_some_and(|earlier| Extent::of(finding, &facts).is_within(earlier)) {
                 finding.severity = Severity::Note;
                 finding.evidence.push("it was so before the change".to_owned());
             }

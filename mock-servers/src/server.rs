@@ -121,7 +121,7 @@ impl Server {
     /// Returns its certificate too, as PEM.
     pub fn start_tls(handler: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> (Self, String) {
         let (certificate, acceptor) = tls::identity();
-        (Self::listen(|plain| tls::Listener { plain, acceptor }, handler), certificate)
+        (Self::listen(|plain| tls::Listener::new(plain, acceptor), handler), certificate)
     }
 
     fn listen<L: axum::serve::Listener<Addr = SocketAddr>>(

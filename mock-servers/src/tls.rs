@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
@@ -24,8 +25,16 @@ pub fn identity() -> (String, TlsAcceptor) {
 }
 
 pub struct Listener {
-    pub plain: TcpListener,
-    pub acceptor: TlsAcceptor,
+    plain: TcpListener,
+    acceptor: TlsAcceptor,
+    /// Side by side, so that a slow client holds up no other.
+    handshakes: JoinSet<Option<(TlsStream<TcpStream>, SocketAddr)>>,
+}
+
+impl Listener {
+    pub fn new(plain: TcpListener, acceptor: TlsAcceptor) -> Self {
+        Self { plain, acceptor, handshakes: JoinSet::new() }
+    }
 }
 
 impl axum::serve::Listener for Listener {
@@ -34,9 +43,18 @@ impl axum::serve::Listener for Listener {
 
     async fn accept(&mut self) -> (Self::Io, SocketAddr) {
         loop {
-            let (stream, peer) = self.plain.accept().await.unwrap();
-            if let Ok(secured) = self.acceptor.accept(stream).await {
-                return (secured, peer);
+            tokio::select! {
+                accepted = self.plain.accept() => {
+                    let (stream, peer) = accepted.unwrap();
+                    stream.set_nodelay(true).unwrap();
+                    let handshake = self.acceptor.accept(stream);
+                    self.handshakes.spawn(async move { Some((handshake.await.ok()?, peer)) });
+                }
+                Some(ended) = self.handshakes.join_next() => {
+                    if let Ok(Some(secured)) = ended {
+                        return secured;
+                    }
+                }
             }
         }
     }

@@ -54,6 +54,8 @@ pub struct Shard {
     pub of: NonZeroUsize,
     /// The names of all the fleet's clusters.
     pub fleet: Vec<String>,
+    /// A digest of their plans, and of the flags that choose and weigh the checks.
+    pub question: String,
 }
 
 impl Report {

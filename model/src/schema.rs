@@ -38,7 +38,7 @@ schemas! {
     ImageRef => json!({"type": "string"}),
     NodePlatform => json!({"type": "string", "pattern": "/"}),
     Surge => json!({"type": ["integer", "string"], "minimum": 0, "pattern": "^[0-9]+%?$"}),
-    ForEach => json!({"type": "string", "pattern": "^(control-plane|workers|(pool|node):.+)$"}),
+    ForEach => json!({"type": "string", "pattern": "^(control-plane$|workers$|(pool|node):.)"}),
     Platform => json!({"enum": Platform::ALL.map(Platform::name)}),
 }
 

@@ -2,7 +2,8 @@
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use wildmatch::WildMatch;
 
 use crate::yaml::{self, InputError, Spanned, Whole};
@@ -22,7 +23,15 @@ pub struct Waiver {
     pub reason: String,
     /// The last day on which it holds, in UTC.
     #[schemars(with = "String")]
+    #[serde(deserialize_with = "day")]
     pub until: Date,
+}
+
+fn day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
+    String::deserialize(deserializer)?
+        .trim()
+        .parse()
+        .map_err(|_| D::Error::custom("expected `until` as YYYY-MM-DD"))
 }
 
 /// A file of waivers.

@@ -15,7 +15,7 @@ pub struct ApplyArgs {
     pub plan: PlanArgs,
     #[command(flatten)]
     pub manifests: ManifestArgs,
-    /// Start only if this JSON report is of the same plan and cluster, and no blocker has appeared since. Its waivers hold.
+    /// Start only if this JSON report is of the same plan and cluster, and no blocker has appeared since. Its waivers and its strictness hold.
     #[arg(long, value_name = "REPORT", conflicts_with = "amend")]
     pub approved: Option<PathBuf>,
     #[command(flatten)]

@@ -27,7 +27,7 @@ pub async fn run(args: &ApplyArgs) -> Result<Exit, Error> {
         }
     };
     let approval = args.approved.as_deref().map(Approval::read).transpose()?;
-    flags.waivers.extend(approval.iter().flat_map(|approval| approval.waivers.clone()));
+    approval.iter().for_each(|approval| approval.pass_on(&mut flags));
     let engine = flags.engine()?;
     let inputs = args.plan.files.iter().chain(&args.run.access.kubeconfig).chain(&args.manifests.manifests);
     let judge =

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use holdshort_checks::Engine;
 use holdshort_model::report::{Report, Verdict};
-use holdshort_model::{Facts, Plan, Snapshot};
+use holdshort_model::{Facts, Plan, Severity, Snapshot};
 use jiff::Timestamp;
 
 use super::judge::Judge;
@@ -41,7 +41,17 @@ pub fn run(args: &CheckArgs) -> Result<Verdict, Error> {
                 return Err(Error::usage("--route is for one cluster; give one plan"));
             }
             let (plans, shard) = match args.fleet.shard {
-                Some(share) => share.take(plans),
+                Some(share) => {
+                    let (rules, report) = (&args.rules, &args.report);
+                    let flags = (
+                        &rules.only,
+                        &rules.skip,
+                        report.strict,
+                        Severity::from(report.fail_on),
+                        args.offline,
+                    );
+                    share.take(plans, &serde_json::to_string(&flags)?)?
+                }
                 None => (plans, None),
             };
             let collector = Collector {

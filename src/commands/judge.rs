@@ -35,12 +35,11 @@ impl<'a> Judge<'a> {
     }
 
     pub fn report(&self, clusters: Vec<ClusterReport>) -> Report {
-        let seen = clusters.iter().map(|cluster| cluster.observed_at).max().unwrap_or_else(Timestamp::now);
-        Report::new(clusters, Vec::new()).with_waivers(self.engine.waivers(), self.clock(seen).today)
+        Report::new(clusters, Vec::new())
+            .with_waivers(self.engine.waivers(), self.clock(Timestamp::now()).waiver_day)
     }
 
-    fn clock(&self, now: Timestamp) -> Clock {
-        let clock = Clock::at(now);
-        Clock { today: self.args.as_of.unwrap_or(clock.today), ..clock }
+    fn clock(&self, observed_at: Timestamp) -> Clock {
+        Clock::at(observed_at).as_of(self.args.as_of, Timestamp::now())
     }
 }

@@ -19,7 +19,7 @@ pub enum DiffFormat {
 #[derive(Serialize)]
 pub struct Difference<'a> {
     schema_version: u32,
-    /// Of what is new alone.
+    /// Findings that the old report has too play no part in it.
     pub verdict: Verdict,
     /// With those that are graver than they were, or have lost their waiver.
     new: Vec<Entry<'a>>,
@@ -27,8 +27,8 @@ pub struct Difference<'a> {
     unchanged: Vec<Entry<'a>>,
     /// Gone from the new report, whose check was not made in full.
     unchecked: Vec<Entry<'a>>,
-    /// What withholds go now and did not before.
-    new_gaps: Vec<NewGap<'a>>,
+    /// What the new report could not see, and might have a new finding in.
+    gaps: Vec<Blind<'a>>,
 }
 
 #[derive(Serialize)]
@@ -39,7 +39,7 @@ struct Entry<'a> {
 }
 
 #[derive(Serialize)]
-struct NewGap<'a> {
+struct Blind<'a> {
     cluster: &'a str,
     reason: &'a str,
     checks: Vec<&'a str>,
@@ -54,28 +54,30 @@ impl<'a> Difference<'a> {
             fixed: Vec::new(),
             unchanged: Vec::new(),
             unchecked: Vec::new(),
-            new_gaps: Vec::new(),
+            gaps: Vec::new(),
         };
         let mut unpaired = Vec::from_iter(&old.clusters);
         for now in &new.clusters {
-            let place = unpaired.iter().position(|then| then.name == now.name);
+            let place = unpaired
+                .iter()
+                .position(|then| then.name == now.name || (old.clusters.len(), new.clusters.len()) == (1, 1));
             all.compare(place.map(|place| unpaired.remove(place)), now);
         }
         for then in unpaired {
+            all.gaps.push(Blind {
+                cluster: &then.name,
+                reason: "it is not in the new report",
+                checks: Vec::new(),
+            });
             all.unchecked.extend(then.findings.iter().map(|finding| Entry { cluster: &then.name, finding }));
         }
-        let missing = new.missing.iter().filter(|name| !old.missing.contains(name));
-        all.new_gaps.extend(missing.map(|cluster| NewGap {
-            cluster,
-            reason: words::MISSING,
-            checks: Vec::new(),
-        }));
-        all.verdict =
-            match (all.new.iter().any(|entry| entry.finding.fails(fail_on)), all.new_gaps.is_empty()) {
-                (true, _) => Verdict::NoGo,
-                (_, false) => Verdict::Incomplete,
-                _ => Verdict::Go,
-            };
+        let missing = new.missing.iter().filter(|name| old.clusters.iter().all(|then| then.name != **name));
+        all.gaps.extend(missing.map(|cluster| Blind { cluster, reason: words::MISSING, checks: Vec::new() }));
+        all.verdict = match (all.new.iter().any(|entry| entry.finding.fails(fail_on)), all.gaps.is_empty()) {
+            (true, _) => Verdict::NoGo,
+            (_, false) => Verdict::Incomplete,
+            _ => Verdict::Go,
+        };
         all
     }
 
@@ -97,19 +99,29 @@ impl<'a> Difference<'a> {
             let is_whole = |check: &CheckResult| {
                 check.gaps.iter().all(|gap| gap.routine || gap.cause == Cause::NotApplicable)
             };
-            let was_made = now
-                .checks
-                .iter()
-                .any(|it| it.id == old.check && it.status != Status::Unknown && is_whole(it));
+            let was_made = now.checks.iter().any(|it| {
+                it.id == old.check && matches!(it.status, Status::Passed | Status::Failed) && is_whole(it)
+            });
             if was_made { &mut self.fixed } else { &mut self.unchecked }.push(entry(old));
         }
-        let withheld =
-            |id: &str| then.iter().flat_map(|it| &it.checks).any(|old| old.id == id && old.withholds_go);
-        for check in now.checks.iter().filter(|check| check.withholds_go && !withheld(&check.id)) {
-            let reason = check.gaps.iter().find(|gap| gap.is_unknown()).map_or("", |gap| &gap.detail);
-            match self.new_gaps.iter_mut().find(|gap| (gap.cluster, gap.reason) == (&now.name, reason)) {
+        // A check that no longer applies hides nothing, and one that was turned off may.
+        let had_blocker =
+            |id: &str| before.iter().any(|old| old.check == id && old.severity == Severity::Blocker);
+        let is_blind = |check: &&CheckResult| {
+            let is_off =
+                check.status == Status::Skipped && check.gaps.iter().any(|gap| gap.cause == Cause::TurnedOff);
+            check.withholds_go || (is_off && had_blocker(&check.id))
+        };
+        for check in now.checks.iter().filter(is_blind) {
+            let reason = check
+                .gaps
+                .iter()
+                .find(|gap| gap.is_unknown())
+                .or(check.gaps.first())
+                .map_or("", |gap| &gap.detail);
+            match self.gaps.iter_mut().find(|gap| (gap.cluster, gap.reason) == (&now.name, reason)) {
                 Some(known) => known.checks.push(&check.id),
-                None => self.new_gaps.push(NewGap { cluster: &now.name, reason, checks: vec![&check.id] }),
+                None => self.gaps.push(Blind { cluster: &now.name, reason, checks: vec![&check.id] }),
             }
         }
     }
@@ -122,13 +134,15 @@ impl<'a> Difference<'a> {
                 finding.severity, finding.message, finding.subject, finding.check
             )
         };
-        let gap = |it: &NewGap| format!("in {}: {} ({})", it.cluster, it.reason, some_of(&it.checks));
+        let gap = |it: &Blind| {
+            format!("in {}: {} ({})", it.cluster, it.reason, some_of(&it.checks)).replace(" ()", "")
+        };
         let lines = |entries: &[Entry]| Vec::from_iter(entries.iter().map(line));
         let sections = [
             ("new", Tone::Bad, lines(&self.new)),
-            ("newly not checked", Tone::Doubtful, self.new_gaps.iter().map(gap).collect()),
+            ("not checked", Tone::Doubtful, self.gaps.iter().map(gap).collect()),
             ("fixed", Tone::Good, lines(&self.fixed)),
-            ("not checked again", Tone::Doubtful, lines(&self.unchecked)),
+            ("gone unchecked", Tone::Doubtful, lines(&self.unchecked)),
             ("unchanged", Tone::Plain, lines(&self.unchanged)),
         ];
         let shown = || sections.iter().filter(|(.., lines)| !lines.is_empty());

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use holdshort_model::plan::{Action, Origin};
 use holdshort_model::report::{ClusterReport, Status};
-use holdshort_model::{Cause, Gap, Plan, Severity, Waiver, WaiverState};
+use holdshort_model::{Cause, Plan, Severity, Waiver, WaiverState};
 
+use super::Flags;
 use super::edits::edits;
 use crate::error::Error;
 use crate::{files, readers};
@@ -14,7 +15,7 @@ pub struct Approval {
     file: String,
     clusters: Vec<ClusterReport>,
     /// They were part of the review, so the run has them too.
-    pub waivers: Vec<Waiver>,
+    waivers: Vec<Waiver>,
 }
 
 impl Approval {
@@ -32,8 +33,14 @@ impl Approval {
                 || cluster.detected.id.as_ref().is_some_and(|id| Some(id.uid.as_str()) == uid)
         };
         let here = self.clusters.iter().filter(is_here);
-        let compared =
-            here.map(|cluster| Ok((cluster, edits(&as_written(&cluster.plan), &as_written(plan))?)));
+        let compared = here.map(|cluster| {
+            let (then, mut now) = (as_written(&cluster.plan), as_written(plan));
+            // A review of several contexts drops the plan's name.
+            if then.cluster.name.is_none() && cluster.detected.id.is_some() {
+                now.cluster.name = None;
+            }
+            Ok((cluster, edits(&then, &now)?))
+        });
         match compared.collect::<Result<Vec<_>, Error>>()?.into_iter().min_by_key(|(_, edits)| edits.len()) {
             Some((cluster, edits)) if edits.is_empty() => Ok(cluster),
             Some((_, edits)) => Err(self.refusal("this is not the plan", edits)),
@@ -66,25 +73,39 @@ impl Approval {
                 vec![format!("the cluster was at {then}, and is at {now}")],
             ));
         }
-        let [known, found] =
-            [reviewed, fresh].map(|it| it.findings.iter().filter(|it| it.severity == Severity::Blocker));
-        let new = found.filter(|finding| known.clone().all(|old| old.fingerprint != finding.fingerprint));
-        let was_made = |id: &str| {
-            reviewed
-                .checks
+        let mut lines = Vec::new();
+        for finding in fresh.findings.iter().filter(|finding| finding.severity == Severity::Blocker) {
+            let known = reviewed
+                .findings
                 .iter()
-                .any(|it| it.id == id && matches!(it.status, Status::Passed | Status::Failed))
-        };
-        let is_off = |gaps: &[Gap]| gaps.iter().any(|gap| gap.cause == Cause::TurnedOff);
-        let off = fresh
-            .checks
-            .iter()
-            .filter(|it| it.status == Status::Skipped && is_off(&it.gaps) && was_made(&it.id));
-        let off = off.map(|check| format!("{} was part of the review, and is turned off now", check.id));
-        Ok(new
-            .map(|finding| format!("a new blocker: {} [{}]", finding.message, finding.check))
-            .chain(off)
-            .collect())
+                .find(|old| (&old.fingerprint, old.severity) == (&finding.fingerprint, finding.severity));
+            let what = match known {
+                None => "a new blocker",
+                Some(old) if old.waiver.is_none() && finding.waiver.is_some() => "a blocker has been waived",
+                Some(_) => continue,
+            };
+            lines.push(format!("{what}: {} [{}]", finding.message, finding.check));
+        }
+        for old in reviewed.checks.iter().filter(|check| check.status != Status::Skipped) {
+            let is_left_out = fresh.checks.iter().find(|check| check.id == old.id).is_none_or(|now| {
+                let is_turned_off = now.gaps.iter().any(|gap| gap.cause == Cause::TurnedOff);
+                now.status == Status::Skipped && (is_turned_off || old.status == Status::Failed)
+                    || (now.waiver.is_some() && old.waiver.is_none())
+            });
+            lines.extend(
+                is_left_out.then(|| format!("{} was part of the review, and is left out now", old.id)),
+            );
+        }
+        Ok(lines)
+    }
+
+    /// The run is as strict as any of the review's clusters.
+    pub fn pass_on(&self, flags: &mut Flags) {
+        flags.waivers.extend(self.waivers.clone());
+        for cluster in &self.clusters {
+            (flags.strict, flags.fail_on) =
+                (flags.strict || cluster.strict, flags.fail_on.min(cluster.fail_on));
+        }
     }
 
     fn refusal(&self, what: &str, lines: Vec<String>) -> Error {

@@ -123,8 +123,8 @@ impl Live {
     }
 
     fn clock(&self) -> Clock {
-        let clock = Clock::at(Timestamp::now());
-        Clock { today: self.flags.as_of.unwrap_or(clock.today), ..clock }
+        let now = Timestamp::now();
+        Clock::at(now).as_of(self.flags.as_of, now)
     }
 
     fn policy(&self) -> Policy {

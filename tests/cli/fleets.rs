@@ -86,5 +86,8 @@ fn shards_merge_into_the_whole_and_a_missing_one_is_never_a_go() {
     shell.run("merge even.json again.json").exits(2).says("the same shard");
     assert!(each(&shard("6/7", "empty").exits(0), "name").is_empty());
     shell.run("merge even.json empty.json").exits(2).says("not a shard of the same fleet");
+    shell.check("--to 1.34.3 --all-contexts --shard 1/2 --only plan/* --output other.json");
+    shell.run("merge even.json other.json").exits(2);
+    shell.run("diff even.json empty.json").exits(3).says("it is not in the new report");
     shard("3/2", "none").exits(2);
 }

@@ -105,11 +105,11 @@ fn diff_fails_only_on_what_is_new_and_calls_nothing_fixed_that_was_not_checked()
     assert_eq!(counts("old", 0), [0, 0, 1, 0]);
     assert_eq!(counts("more", 1), [1, 0, 1, 0]);
     assert_eq!(counts("mended", 0), [0, 1, 0, 0]);
-    assert_eq!(counts("blind", 0), [0, 0, 0, 1]);
+    assert_eq!(counts("blind", 3), [0, 0, 0, 1]);
     shell.run("diff old.json more.json").says("NEW  blocker in cluster: ").says("Component/coredns");
 
     shell.pipe("holdshort: 1\nkubernetes: {to: 1.34.3}", "check - --output unseen.json").exits(3);
-    shell.run("diff mended.json unseen.json").exits(3).says("NEWLY NOT CHECKED");
+    shell.run("diff unseen.json unseen.json").exits(3).says("NOT CHECKED  in cluster: there is no cluster");
     shell.pipe("{\"verdict\": \"go\"}", "diff old.json -").exits(2).says("not a holdshort report");
     shell.pipe("{\"schema_version\": 2}", "diff old.json -").exits(2).says("upgrade holdshort");
 }

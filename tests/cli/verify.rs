@@ -71,3 +71,28 @@ fn another_cluster_or_one_that_is_down_is_never_a_go() {
     drop(server);
     shell.run(VERIFY).exits(3);
 }
+
+#[test]
+fn an_old_problem_that_has_spread_is_not_excused_and_lost_dns_blocks() {
+    let with = |version, crashing: &[&str]| {
+        let proxy = |node: &&str| {
+            static_pod("kube-proxy", node, &format!("kube-proxy:{version}")).with(waiting(
+                "Running",
+                "CrashLoopBackOff",
+                9,
+            ))
+        };
+        [cluster(version), crashing.iter().map(proxy).collect()].concat()
+    };
+    let server = FakeApiServer::start("v1.33.4", with("v1.33.4", &["a"]));
+    let shell = Shell::logged_in(&server.kubeconfig());
+    shell.run("snapshot --to 1.34.3 --skip artifact/* --output before.json").exits(0);
+    server.state().version = "v1.34.3".into();
+    for (crashing, code) in [(&["a"][..], 0), (&["master"], 1), (&["a", "master"], 1)] {
+        server.state().objects = with("v1.34.3", crashing);
+        shell.run(VERIFY).exits(code);
+    }
+    server.state().objects = cluster("v1.34.3");
+    server.state().objects.remove(5);
+    shell.run(VERIFY).exits(1).says("coredns has no pods any more");
+}

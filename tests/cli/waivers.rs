@@ -57,7 +57,7 @@ fn a_bad_file_is_refused_with_its_line() {
         ("holdshort: 1", "holdshort: 2", "waivers.yaml:1:12: this is format 2"),
         ("    owner: platform\n", "", "`owner` is missing"),
         ("our own build", "' '", "waivers.yaml:3:5: this waiver's `reason` is empty"),
-        ("until: 2026-10-01\n", "until: 01/10/2026\n", "waivers.yaml:8:"),
+        ("until: 2026-10-01\n", "until: 01/10/2026\n", "as YYYY-MM-DD"),
         ("subject:", "subjet:", "did you mean `subject`"),
         (SAMPLE, "holdshort: 1", "`waivers` is missing"),
     ] {
@@ -81,4 +81,18 @@ fn an_unknown_check_is_waived_by_its_id_and_stays_unknown() {
         (waived.outcome("drain/stall").as_str(), &waived.json()["partial"]),
         ("unknown denied", &json!(true))
     );
+}
+
+#[test]
+fn a_waived_cause_hides_no_symptom_and_an_old_snapshot_keeps_no_waiver_alive() {
+    let shell = Shell::new();
+    let demo = |until: &str| {
+        shell.write(
+            "w.yaml",
+            format!("waivers: [{{check: 'pitfall/*', subject: '*', owner: a, reason: b, until: {until}}}]"),
+        );
+        shell.run("demo virtual-nodes --waivers w.yaml --format json")
+    };
+    assert!(demo("2099-01-01").findings().iter().any(|finding| finding.contains("health/system-pod")));
+    assert_eq!(states(&demo("2026-01-01").exits(1)), ["expired"]);
 }

@@ -58,15 +58,22 @@ fn the_printed_roles_are_enough_and_each_rule_is_missed() {
     let (to_check, to_apply) = (rules(&shell, "check"), rules(&shell, "apply"));
     let denials = || {
         shell.run("snapshot --to 1.25.3 --skip artifact/* --skip api/*helm* --skip api/chart* --skip pitfall/* --skip addon/* --output facts.json");
-        shell.read("facts.json").matches(r#""cause":"denied""#).count()
+        let facts: Value = serde_json::from_str(&shell.read("facts.json")).unwrap();
+        let denied = facts["facts"]
+            .as_object()
+            .unwrap()
+            .values()
+            .map(Value::to_string)
+            .filter(|fact| fact.contains(r#""cause":"denied""#));
+        Vec::from_iter(denied)
     };
     grant(&cluster, to_check.clone(), 0);
-    assert_eq!(denials(), 0, "{}", shell.read("facts.json"));
+    assert_eq!(denials(), [""; 0]);
     let without =
         |all: &[Value], rule: &Value| Vec::from_iter(all.iter().filter(|other| *other != rule).cloned());
     for (round, rule) in (1..).zip(&to_check) {
         grant(&cluster, without(&to_check, rule), round);
-        assert!(denials() > 0, "{rule} is not needed");
+        assert!(!denials().is_empty(), "{rule} is not needed");
     }
 
     cluster.admin.delete("/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/gate");

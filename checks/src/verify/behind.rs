@@ -68,6 +68,16 @@ impl Check for Behind {
 }
 
 fn components(change: &Change, sight: Sight, out: &mut Outcome) {
+    let unseen = |name| {
+        let detail = "the cluster does not show which version of a planned component runs";
+        Gap::new(Cause::NotVisible, detail, "look at it on a node, or with `helm list`").routine().about(name)
+    };
+    change
+        .plan
+        .components
+        .iter()
+        .filter(|component| component.chart)
+        .for_each(|chart| out.gap(unseen(chart.name.as_str())));
     let names =
         BTreeSet::from_iter(change.plan.components.iter().filter(|it| !it.chart).map(|it| it.name.as_str()));
     for name in names {
@@ -79,8 +89,7 @@ fn components(change: &Change, sight: Sight, out: &mut Outcome) {
         let running =
             Presence::of(Naming { name, images: &[], namespace: None, charts: &[] }, change, sight).running;
         if running.iter().all(|instance| instance.version.is_none()) {
-            let detail = "the cluster does not show which version of a planned component runs";
-            out.gap(Gap::new(Cause::NotVisible, detail, "look at it on a node").routine().about(name));
+            out.gap(unseen(name));
         }
         let old =
             running.iter().filter(|it| it.version.as_ref().is_some_and(|own| own.compare(&planned).is_lt()));

@@ -4,6 +4,7 @@ use holdshort_model::facts::{Nodes, Pods, Workload};
 use holdshort_model::{Fact, Facts};
 use serde::{Deserialize, Serialize};
 
+use crate::health::is_essential;
 use crate::prelude::*;
 
 /// What served at one time: pods by workload, and nodes by pool.
@@ -44,7 +45,7 @@ impl Check for Worse {
         worst: Blocker,
         title: "Less serves than before the upgrade",
         trigger: "A workload has fewer ready pods than in the snapshot, and others that are not ready. That blocks when \
-            none is ready and they are not just starting. A workload that is gone warns, as does a pool with fewer \
+            none is ready and they are not just starting. A workload that is gone warns, or blocks if the cluster needs it. A pool warns with fewer \
             nodes that are Ready and not cordoned.",
         why: "The versions can all be right while an application has not survived the move.",
         fix: "Look at the pods' events and logs. Waive it if the change was meant.",
@@ -58,7 +59,8 @@ impl Check for Worse {
             let (subject, has) = (workload.subject(), now.pods.get(workload).copied().unwrap_or(0));
             let tally = format!("it had {} ready, and has {has}", count(*had, "pod"));
             let Some(pods) = all.get(workload) else {
-                out.finding(Warning, &subject, format!("{subject} has no pods any more")).evidence([tally]);
+                let severity = if is_essential(workload) { Blocker } else { Warning };
+                out.finding(severity, &subject, format!("{subject} has no pods any more")).evidence([tally]);
                 continue;
             };
             // With none that is down, it has only been scaled.

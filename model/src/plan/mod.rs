@@ -234,6 +234,7 @@ pub struct Component {
     pub after: Option<Version>,
     /// May hold `{version}`, `{os}` and `{arch}`.
     pub url: Option<Link>,
+    #[schemars(with = "Option<Scalar>")]
     pub sha256: Option<String>,
     /// May hold `{version}`.
     pub image: Option<String>,

@@ -25,7 +25,7 @@ pub const TO_READ: [(&str, &[&str]); 26] = [
             SLICES,
         ],
     ),
-    // The kinds that lose an API in 1.25 or later. For older ones a denial is a routine gap.
+    // The kinds whose old APIs a server from 1.22 on has by default. For others a denial is a routine gap.
     (
         ApiWrites::ID,
         &[
@@ -37,6 +37,8 @@ pub const TO_READ: [(&str, &[&str]); 26] = [
             "list podsecuritypolicies.policy",
             "list prioritylevelconfigurations.flowcontrol.apiserver.k8s.io",
             "list runtimeclasses.node.k8s.io",
+            "list storageclasses.storage.k8s.io",
+            "list volumeattributesclasses.storage.k8s.io",
         ],
     ),
     (AttachLimits::ID, &[CSI_NODES]),

@@ -57,3 +57,20 @@ fn the_reviews_waivers_hold_through_the_run_and_hide_no_new_blocker() {
     world.resume("").exits(0);
     assert_eq!(world.ran(), ALL);
 }
+
+#[test]
+fn a_review_that_failed_is_not_got_round_by_leaving_its_flags_out() {
+    let world = World::new();
+    world.shell.write("old.yaml", "{apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: a}}");
+    for flags in ["--manifests old.yaml", "--fail-on warning --as-of 2035-01-01"] {
+        world.shell.run(&format!("check plan.json --output review.json {flags}")).exits(1);
+        world.apply(&format!("{APPROVED} --as-of 2035-01-01")).exits(1);
+    }
+    freeze(&world, "known");
+    world.shell.run("check plan.json --output review.json").exits(1);
+    world
+        .shell
+        .write("w.yaml", "waivers: [{check: '*', subject: '*', owner: a, reason: b, until: 2099-01-01}]");
+    world.apply(&format!("{APPROVED} --waivers w.yaml")).exits(1).says("a blocker has been waived");
+    assert_eq!(world.ran(), [""; 0]);
+}
