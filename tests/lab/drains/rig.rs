@@ -112,15 +112,16 @@ impl<'a> Rig<'a> {
                 // So that the scheduler knows of the cordon before the first replacement exists.
                 sleep(PAUSE);
             }
+            self.look();
             if window.is_empty() || self.changed.elapsed() > STALL {
                 return window.into_iter().map(|(node, _)| node).collect();
             }
-            self.look();
             let is_left = |due: &[String]| self.pods.iter().any(|pod| due.contains(&pod.uid));
             let Some(empty) = window.iter().position(|(_, due)| !is_left(due)) else {
+                // Evicting a pod that is replaced under its name meanwhile takes the server ten seconds.
                 self.pods
                     .iter()
-                    .filter(|pod| window.iter().any(|(_, due)| due.contains(&pod.uid)))
+                    .filter(|pod| !pod.is_terminating && window.iter().any(|(_, due)| due.contains(&pod.uid)))
                     .for_each(|pod| self.evict(pod));
                 sleep(PAUSE);
                 continue;
