@@ -80,16 +80,16 @@ fn the_printed_roles_are_enough_and_each_rule_is_missed() {
     let drain = |round| {
         let tenant = replica("default/web", &format!("{round}"), "worker", "web:1");
         cluster.admin.create([tenant.with(json!({"spec": {"terminationGracePeriodSeconds": 0}}))]);
-        shell.run(&format!("step drain --node worker --done false --state s{round} --settle 0 --step-timeout 2s -- echo drained"))
+        shell.run(&format!("step drain --node worker --done false --state s{round} --settle 0 --step-timeout 2s -- echo it-ran"))
     };
     let writes = Vec::from_iter(to_apply.iter().filter(|rule| !to_check.contains(rule)));
     assert_eq!(writes.len(), 3);
     for (round, rule) in (100..).zip(writes) {
         grant(&cluster, without(&to_apply, rule), round);
-        drain(round).says("grant ").never_says("drained\n");
+        drain(round).says("grant ").never_says("it-ran\n");
     }
     grant(&cluster, to_apply, 200);
-    drain(200).says("drained\n").never_says("grant ");
+    drain(200).says("it-ran\n").never_says("grant ");
 }
 
 #[test]
