@@ -3,11 +3,13 @@
 
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a benchmark that cannot run should stop")]
 
+mod common;
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, ExitCode};
-use std::time::{Duration, Instant};
+use std::process::ExitCode;
+use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -119,23 +121,10 @@ fn release(index: usize) -> Value {
 /// The median time, and the peak memory in MiB.
 fn check(home: &Path, arguments: &str, findings: usize) -> (Duration, u64) {
     let mut rounds = [(); ROUNDS].map(|()| {
-        let mut command = Command::new("/usr/bin/time");
-        command.env_clear().current_dir(home).args([
-            "--quiet",
-            "--format=%M",
-            "--output=memory",
-            env!("CARGO_BIN_EXE_holdshort"),
-        ]);
-        let started = Instant::now();
-        let output = command.args(["check", "--format=json"]).args(arguments.split(' ')).output().unwrap();
-        let elapsed = started.elapsed();
+        let run = common::measure(home, &format!("check --format=json {arguments}"));
         // A run that gave up early would be fast too.
-        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!(report["clusters"][0]["findings"].as_array().unwrap().len(), findings, "{arguments}");
-        (
-            elapsed,
-            fs::read_to_string(home.join("memory")).unwrap().trim().parse::<u64>().unwrap().div_ceil(1024),
-        )
+        assert_eq!(run.report["clusters"][0]["findings"].as_array().unwrap().len(), findings, "{arguments}");
+        (run.time, run.mib)
     });
     rounds.sort();
     (rounds[ROUNDS / 2].0, rounds.iter().map(|(_, mib)| *mib).max().unwrap())

@@ -201,7 +201,7 @@ RELEASES = {
 
 
 def release_list(name: str, clone: Path, text: str) -> str:
-    """Add the clone's releases to `text`, which is edited in place to keep what people wrote."""
+    """Add the clone's releases to `text`, which is edited in place to keep its comments and dates."""
     rows = text.splitlines()
     listed = {word for row in rows if row.startswith("    releases: ") for word in words(row)}
     if not listed:

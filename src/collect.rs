@@ -100,10 +100,7 @@ impl Collector<'_> {
 }
 
 fn image_cache() -> Option<std::path::PathBuf> {
-    let stated = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(Into::into);
-    stated
-        .or_else(|| Some(std::env::home_dir()?.join(".cache")))
-        .map(|folder| folder.join("holdshort/go-modules-1"))
+    crate::files::own_folder("XDG_CACHE_HOME", ".cache").map(|folder| folder.join("go-modules-1"))
 }
 
 /// Runs all of a command's network calls.

@@ -1,5 +1,6 @@
 //! Reading users' files within a limit, and writing results whole or not at all.
 
+use std::env;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -16,6 +17,12 @@ pub struct Input {
 
 pub fn name(path: &Path) -> String {
     if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// holdshort's folder in the one that an XDG variable names. A relative one is not valid, and is passed over.
+pub fn own_folder(variable: &str, below_home: &str) -> Option<PathBuf> {
+    let stated = env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(stated.or_else(|| Some(env::home_dir()?.join(below_home)))?.join("holdshort"))
 }
 
 /// The path itself or, for a folder, the YAML and JSON files anywhere below it, in order. What is hidden is left out:
@@ -70,12 +77,16 @@ pub struct Output(PathBuf);
 impl Output {
     pub fn new<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self, Error> {
         // Through a symbolic link, so that the link is not replaced.
-        let output = Self(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
-        if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == output.0)) {
-            return Err(Error::usage(format!("--output would overwrite the input {}", path.display())));
+        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let output = Self(real(path).unwrap_or_else(|| path.to_owned()));
+        if inputs.into_iter().any(|input| real(input).is_some_and(|input| input == output.0)) {
+            return Err(Error::usage(format!(
+                "the output would overwrite {}, which this command also uses",
+                path.display()
+            )));
         }
         if output.0.exists() && !output.0.is_file() {
-            return Err(Error::usage(format!("--output {} is not an ordinary file", path.display())));
+            return Err(Error::usage(format!("the output {} is not an ordinary file", path.display())));
         }
         output.draft().map_err(output.failure())?;
         Ok(output)

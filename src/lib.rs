@@ -6,10 +6,12 @@
 mod cli;
 mod collect;
 mod commands;
+mod engines;
 mod error;
 mod exit;
 mod files;
 mod fleet;
+mod leaves;
 mod logins;
 mod progress;
 mod provider;

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use holdshort_model::facts::{
     AwsTarget, AzureTarget, ClusterId, Distribution, Node, Nodes, Pods, Role, Server,
 };
-use holdshort_model::plan::{Action, Origin, Platform, Unsettled};
+use holdshort_model::plan::{Action, Origin, Platform, Pool, Unsettled};
 use holdshort_model::{Cause, FactType, Facts, Gap, Plan, Version, WrittenVersion};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -15,6 +15,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::drain::Outlook;
 use crate::knowledge::{Knowledge, Releases, Standing};
+use crate::pitfall::Pitfall;
 use crate::{detect, gaps};
 
 /// How long a node, pod or volume may be on its way before it counts as stuck.
@@ -62,6 +63,7 @@ pub struct Change<'a> {
     pub(crate) api_servers: Vec<detect::ApiServer>,
     /// Made by the first check that needs it.
     pub(crate) outlook: OnceLock<Result<Outlook, Gap>>,
+    pub(crate) pitfalls: &'a [Arc<Pitfall>],
     pools_left_alone: BTreeSet<String>,
     platform: Result<Platform, Gap>,
     region: Result<String, Gap>,
@@ -81,7 +83,13 @@ impl<'a> Change<'a> {
         ]
     }
 
-    pub(crate) fn resolve(plan: &Plan, facts: &Facts, clock: Clock, knowledge: &'a Knowledge) -> Self {
+    pub(crate) fn resolve(
+        plan: &Plan,
+        facts: &Facts,
+        clock: Clock,
+        knowledge: &'a Knowledge,
+        pitfalls: &'a [Arc<Pitfall>],
+    ) -> Self {
         let mut plan = plan.clone();
         let api_servers = detect::api_servers(facts);
         let platform = resolve_platform(&mut plan, facts);
@@ -97,6 +105,7 @@ impl<'a> Change<'a> {
             knowledge,
             api_servers,
             outlook,
+            pitfalls,
             pools_left_alone,
             platform,
             region,
@@ -220,7 +229,10 @@ impl<'a> Change<'a> {
     /// Whether this change upgrades a pool that the cloud lists, which may have no nodes just now.
     pub fn touches_pool(&self, name: &str, listed: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
         let is_named = |name: &str| self.plan.pools.iter().any(|pool| pool.name == name);
-        is_named(name) || !listed.into_iter().any(|other| is_named(other.as_ref()))
+        match is_named(name) {
+            true => !self.pools_left_alone.contains(name),
+            false => !listed.into_iter().any(|other| is_named(other.as_ref())),
+        }
     }
 
     /// AKS numbers the builds of its long-term support from patch 100, and no list has those.
@@ -239,19 +251,15 @@ fn pools_left_alone(plan: &Plan, facts: &Facts) -> BTreeSet<String> {
     let groups: BTreeSet<&str> = nodes.iter().map(Node::group).collect();
     let (fitting, stray): (Vec<_>, Vec<_>) =
         plan.pools.iter().map(|pool| pool.name.as_str()).partition(|name| groups.contains(name));
-    let is_pinned = |node: &Node| {
-        let version = plan
-            .pools
-            .iter()
-            .find(|pool| pool.name == node.group())
-            .and_then(|pool| pool.version.as_ref()?.valid());
-        let target = plan.kubernetes.to.as_ref().and_then(WrittenVersion::valid);
-        version.zip(target).zip(node.kubelet.valid()).is_some_and(|((version, target), kubelet)| {
-            version.minor() < target.minor() && version.compare(kubelet).is_eq()
+    let stays = |pool: &&Pool| {
+        plan.lower_version(pool).is_some_and(|own| {
+            let mut members = nodes.iter().filter(|node| node.group() == pool.name);
+            members.all(|node| node.kubelet.valid().is_some_and(|kubelet| own.compare(kubelet).is_eq()))
         })
     };
+    let pinned = BTreeSet::from_iter(plan.pools.iter().filter(stays).map(|pool| pool.name.as_str()));
     let is_left = |node: &&Node| {
-        is_pinned(node)
+        pinned.contains(node.group())
             || !fitting.is_empty()
                 && !fitting.contains(&node.group())
                 && (node.pool.is_some() || stray.is_empty())

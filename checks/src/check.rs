@@ -26,7 +26,8 @@ pub trait Check: 'static {
 
 /// A check's page in `holdshort explain`.
 pub struct Doc {
-    /// The worst that it can report. Only a check that could have blocked makes a verdict `incomplete`.
+    /// The worst that it can report. Unless the policy is strict, only a check that could fail a verdict makes it
+    /// `incomplete`.
     pub worst: Severity,
     /// One line.
     pub title: &'static str,

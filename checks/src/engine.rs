@@ -177,7 +177,7 @@ impl Engine {
 
     /// The plan, completed from the cluster.
     pub fn change(&self, plan: &Plan, facts: &Facts, clock: Clock) -> Change<'_> {
-        Change::resolve(plan, facts, clock, &self.knowledge)
+        Change::resolve(plan, facts, clock, &self.knowledge, &self.pitfalls)
     }
 
     /// The same, and the facts with those added that follow from them.

@@ -19,3 +19,8 @@ pub fn hidden_etcd_members() -> Gap {
     let remedy = "look at them yourself with `etcdctl endpoint status --cluster`";
     Gap::new(Cause::NotVisible, "the API does not show etcd's members", remedy).routine()
 }
+
+pub fn unknown_ranges() -> Gap {
+    Gap::new(Cause::Unsettled, "the cluster's address ranges are not known", "give them in `cluster.network`")
+        .routine()
+}

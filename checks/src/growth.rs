@@ -25,7 +25,7 @@ pub struct Growth {
 pub fn of_pools(
     change: &Change,
     existing: Vec<Pool>,
-    usual: Surge,
+    usual: impl Fn(&Pool) -> Surge,
     out: &mut Outcome,
 ) -> Result<Vec<Growth>, Gap> {
     let planned = &change.plan.pools;
@@ -57,7 +57,7 @@ pub fn of_pools(
         let pool = stated.map_or(now.clone(), |stated| over(stated.clone(), now));
         let surges = change.touches_pool(&pool.name, &names);
         let count = out.or_gap(pool.count.ok_or_else(|| unstated("count", &pool))).filter(|_| surges);
-        let nodes = pool.max_surge.unwrap_or(usual).of(count.unwrap_or(0));
+        let nodes = pool.max_surge.unwrap_or_else(|| usual(&pool)).of(count.unwrap_or(0));
         Growth {
             is_touched: surges,
             launches: nodes > 0 || stated.is_some_and(is_shaped),
@@ -76,6 +76,11 @@ pub fn of_pools(
         pool: pool.clone(),
     });
     Ok(existing.into_iter().map(grow).chain(unlisted).collect())
+}
+
+/// For a pool that sets no surge. The API gives this default; one of AKS's pages says one node, which is never more.
+pub fn usual_on_aks(max_unavailable: Option<Surge>) -> Surge {
+    if max_unavailable.is_some_and(|share| share.of(1) > 0) { Surge::Nodes(0) } else { Surge::Percent(10) }
 }
 
 fn is_shaped(pool: &Pool) -> bool {
@@ -99,6 +104,7 @@ fn over(stated: Pool, now: Pool) -> Pool {
     Pool {
         size: stated.size.or(now.size),
         max_surge: stated.max_surge.or(now.max_surge),
+        max_unavailable: stated.max_unavailable.or(now.max_unavailable),
         max_pods: now.max_pods.or(stated.max_pods),
         subnets: if now.subnets.is_empty() { stated.subnets } else { now.subnets },
         image: stated.image.or(now.image),

@@ -32,12 +32,13 @@ mod version;
 
 pub use change::{Change, Clock};
 pub use check::{Check, Description, Doc, Rule};
+pub use downloads::for_installer;
 pub use engine::{Engine, EngineError, Selection};
 pub use needs::{Hint, Needs, Part};
 pub use outcome::{Draft, Outcome};
 pub use verdict::Policy;
 pub use verify::Before;
-pub use view::{HEALTH_AREAS, for_installer, view};
+pub use view::{HEALTH_AREAS, view};
 
 /// The checks that are code. Pitfalls, which are data, join them in [`Engine::new`].
 fn built_in_rules() -> Vec<Rule> {

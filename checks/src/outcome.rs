@@ -67,6 +67,12 @@ pub struct Draft {
     location: Option<Location>,
 }
 
+/// How many lines [`Draft::evidence`] was given.
+pub(crate) fn lines_given(evidence: &[String]) -> usize {
+    let counted = |line: &String| line.strip_prefix("and ")?.strip_suffix(" more")?.parse().ok();
+    evidence.iter().map(|line| counted(line).unwrap_or(1)).fold(0, usize::saturating_add)
+}
+
 impl Draft {
     /// Adds lines of evidence. Past a few, the rest are only counted.
     pub fn evidence(&mut self, lines: impl IntoIterator<Item = impl Display>) -> &mut Self {

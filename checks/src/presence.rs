@@ -247,11 +247,11 @@ fn in_pods<'a>(naming: Naming, change: &Change, pods: &'a Pods, facts: &Facts) -
                 .filter(|_| image.tag().is_none() && container.image.contains('@'))
                 .and_then(|release| release.app_version.as_deref());
             let build = image.tag().or(recorded).unwrap_or_default();
-            let is_other_chart = |component: &Component| {
-                component.chart
-                    && charts.contains(&component.name)
-                    && component.version.as_ref() != release.map(|release| &release.chart_version)
-            };
+            let is_listed = |component: &Component| component.chart && charts.contains(&component.name);
+            let has_other_chart = release.map_or_else(
+                || change.plan.components.iter().any(is_listed),
+                |release| is_being_replaced(change, release),
+            );
             instances.push(Instance {
                 subject: workload.subject(),
                 origin: format!(
@@ -274,7 +274,7 @@ fn in_pods<'a>(naming: Naming, change: &Change, pods: &'a Pods, facts: &Facts) -
                 },
                 keeper: match () {
                     () if is_platforms(change, template, &image) => Keeper::Platform,
-                    () if change.plan.components.iter().any(is_other_chart) => Keeper::Chart,
+                    () if has_other_chart => Keeper::Chart,
                     () => Keeper::Nobody,
                 },
                 image: Some(image),
@@ -282,6 +282,17 @@ fn in_pods<'a>(naming: Naming, change: &Change, pods: &'a Pods, facts: &Facts) -
         }
     }
     instances
+}
+
+/// The plan installs another version of its chart, of which nothing can be seen.
+pub fn is_being_replaced(change: &Change, release: &HelmRelease) -> bool {
+    let mut charts =
+        change.plan.components.iter().filter(|component| component.chart && component.name == release.chart);
+    charts.any(|chart| {
+        chart.version.as_ref().is_some_and(|version| {
+            version.trim_start_matches('v') != release.chart_version.trim_start_matches('v')
+        })
+    })
 }
 
 fn is_platforms(change: &Change, template: &Template, image: &ImageRef) -> bool {

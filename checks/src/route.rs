@@ -3,13 +3,14 @@
 use std::iter::successors;
 use std::sync::Arc;
 
-use holdshort_model::report::{Move, Route, Stop};
+use holdshort_model::report::{Route, Stop};
 use holdshort_model::{Finding, Minor, Severity, Version};
 
-use crate::knowledge::{Fit, Row};
+use crate::addon::Mover;
+use crate::knowledge::Fit;
 use crate::pitfall::Pitfall;
 use crate::prelude::*;
-use crate::presence::{Hop, Instance, Keeper, Presence, Sight};
+use crate::presence::{Hop, Keeper, Presence, Sight};
 
 const MAX_HOPS: i64 = 40;
 
@@ -98,58 +99,20 @@ fn move_addons(
         let oldest = movable
             .filter_map(|instance| Some((instance, instance.version.as_ref()?)))
             .min_by_key(|(_, version)| version.sort_key());
-        let Some(((running, mut version), mut from)) = oldest.zip(start) else { continue };
+        let Some(((running, version), mut from)) = oldest.zip(start) else { continue };
+        let (mover, mut version) = (Mover { change, sight, pitfalls, addon, running }, version.clone());
         for Stop { to, moves, .. } in &mut route.hops {
-            let worst = |was: &Version, release: &Version, on: &Version| {
-                let (hop, was): (_, Instance) =
-                    (Hop { from: Some(from), to: Some(on) }, running.moved_to(was));
-                pitfalls
-                    .iter()
-                    .filter_map(|pitfall| {
-                        pitfall.severity_of_move(change, sight, hop, (&addon.name, &was, release))
-                    })
-                    .max()
-            };
-            // Straight there, or through one release that the jump must not skip.
-            let way = |release: &Version, on: &Version| {
-                let is_sound = |was: &Version, release: &Version| {
-                    worst(was, release, on).max(worst(release, release, to)) <= Some(Note)
-                };
-                let mut between = addon
-                    .releases
-                    .iter()
-                    .map(Row::release)
-                    .filter(|step| step.compare(version).is_gt() && step.compare(release).is_lt());
-                is_sound(version, release).then_some(None).or_else(|| {
-                    between.rfind(|step| is_sound(version, step) && is_sound(step, release)).map(Some)
-                })
-            };
-            if matches!(addon.fit(version, to), Fit::Fails(_) | Fit::TooOld(_))
-                || worst(version, version, to) == Some(Blocker)
+            if matches!(addon.fit(&version, to), Fit::Fails(_) | Fit::TooOld(_))
+                || mover.worst(from, to, &version, &version) == Some(Blocker)
             {
-                let spanning = addon.nearest(version, &[from, to], |release| way(release, from).is_some());
-                let Some(release) =
-                    spanning.or_else(|| addon.nearest(version, &[to], |release| way(release, to).is_some()))
-                else {
-                    route.obstacles.push(format!(
-                        "as of {}, no sound release of {} is for {}",
-                        addon.as_of,
-                        addon.name,
-                        to.minor()
-                    ));
+                let needed = mover.moves(&version, from, to);
+                let Some(last) = needed.last() else {
+                    let (day, name, minor) = (addon.as_of, &addon.name, to.minor());
+                    route.obstacles.push(format!("as of {day}, no sound release of {name} is for {minor}"));
                     break;
                 };
-                let step = way(release, if spanning.is_some() { from } else { to }).flatten();
-                for next in step.into_iter().chain([release]) {
-                    let before = spanning.is_some() || next != release;
-                    moves.push(Move {
-                        name: addon.name.clone(),
-                        from: version.clone(),
-                        to: next.clone(),
-                        before,
-                    });
-                    version = next;
-                }
+                version = last.to.clone();
+                moves.extend(needed);
             }
             from = to;
         }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use holdshort_model::facts::{ClusterId, Node, Nodes, Pod, PodGroup, Pods, Readiness, Role, Template};
+use holdshort_model::facts::{ClusterId, Node, Nodes, Pod, Pods, Readiness, Role, Template};
 use holdshort_model::run::{NodeView, Outage, Problem, View};
 use holdshort_model::{Cause, Facts, Finding, Gap, Plan, Severity};
 
 use crate::detect::is_system;
-use crate::health::{ETCD_PODS, is_essential};
+use crate::health::{ETCD_PODS, is_essential, stale_proxy};
 use crate::{Change, Clock, Engine, Policy};
 
 /// The checks whose new findings halt a run.
@@ -52,32 +52,6 @@ pub fn view(engine: &Engine, plan: &Plan, facts: &Facts, clock: Clock, is_whole:
     })
 }
 
-/// The facts cut down to what decides an installer's downloads: a node of each kind, and the system's workloads
-/// without their pods. What runs now was looked for in the preflight.
-pub fn for_installer(facts: &Facts) -> Facts {
-    let nodes = facts.get::<Nodes>().map(|nodes| {
-        let mut kinds = BTreeSet::new();
-        Nodes(
-            nodes
-                .machines()
-                .filter(|node| kinds.insert((node.group(), node.role == Role::Worker, &node.platform)))
-                .cloned()
-                .collect(),
-        )
-    });
-    let pods = facts.get::<Pods>().map(|pods| {
-        let mut seen = BTreeSet::new();
-        let templates = pods.groups.iter().map(|group| &group.template);
-        let templates = templates.filter(|template| {
-            is_system(&template.workload) && seen.insert((&template.workload, &template.containers))
-        });
-        let groups =
-            templates.map(|template| PodGroup { template: template.clone(), pods: Vec::new() }).collect();
-        Pods { watched: pods.watched.clone(), groups }
-    });
-    Facts::from_iter([facts.clone(), Facts::of(nodes), Facts::of(pods)])
-}
-
 /// Teams make claims and webhooks of their own all the time, and autoscalers nodes; their warnings are not the run's doing.
 fn halts(finding: &Finding, nodes: &Nodes, clock: Clock) -> bool {
     let node = finding.subject.strip_prefix("Node/").and_then(|name| nodes.named(name));
@@ -105,16 +79,8 @@ fn node_view(change: &Change, node: &Node, nodes: &Nodes, hosted: &Hosted) -> No
     let dead = pods.iter().filter(|(template, _)| {
         is_essential(&template.workload) && !serving.contains(&template.workload.subject())
     });
-    let stale = pods.iter().filter(|(template, _)| template.workload.is_static("kube-proxy")).filter_map(
-        |(template, pod)| {
-            let (proxy, kubelet) =
-                (template.main_container("kube-proxy")?.version()?.upstream(), node.kubelet.valid()?);
-            proxy
-                .compare(kubelet)
-                .is_ne()
-                .then(|| format!("{} runs {proxy}, and its kubelet is {kubelet}", pod.name))
-        },
-    );
+    let proxies = pods.iter().filter(|(template, _)| template.workload.is_static("kube-proxy"));
+    let stale = proxies.filter_map(|(template, pod)| stale_proxy(template, pod, node).ok()?);
     let no_network = node.pressures.iter().filter(|pressure| pressure.name == "NetworkUnavailable");
     let flaws = match &node.not_ready {
         Some(condition) => vec![format!("{name} is not Ready: {condition}")],

@@ -75,12 +75,13 @@ impl Gap {
         self
     }
 
-    /// One gap for two failed reads. It has the first one's cause, and both remedies.
+    /// One gap for two failed reads. It has the first one's cause and both remedies, and is routine only if both are.
     #[must_use]
     pub fn and(mut self, other: Self) -> Self {
         if other.remedy != self.remedy {
             self.remedy = [self.remedy, other.remedy].join(ALSO);
         }
+        self.routine &= other.routine;
         self.objects.extend(other.objects);
         self
     }
@@ -108,5 +109,18 @@ impl fmt::Display for Gap {
             write!(f, " ({})", crate::text::some_of(&self.objects))?;
         }
         if self.remedy.is_empty() { Ok(()) } else { write!(f, ": {}", self.remedy) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_routine_gap_excuses_no_other() {
+        let (denied, broken) =
+            (Gap::new(Cause::Denied, "", "").routine(), Gap::new(Cause::ServerError, "", ""));
+        assert!(denied.clone().and(denied.clone()).routine);
+        assert!(!denied.clone().and(broken.clone()).routine && !broken.and(denied).routine);
     }
 }

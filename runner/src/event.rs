@@ -124,7 +124,7 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Proof {
-    /// The cluster or the step's `done` command showed it afterwards.
+    /// The cluster, the step's `done` command or, for an add-on, the cloud showed it afterwards.
     Verified,
     /// They showed it beforehand, and nothing was run.
     Found,

@@ -56,11 +56,16 @@ impl Step {
         self.command()?.node.as_ref()
     }
 
+    /// The node that it cordons first.
+    pub fn cordoned(&self) -> Option<&str> {
+        self.key.node.as_deref().filter(|_| self.command().is_some_and(|command| command.spec.drains()))
+    }
+
     /// What it takes the pods off. None are taken off a node that is not Ready.
     pub fn drained<'a>(&'a self, view: &View, to: Option<&'a Version>) -> Option<Drained<'a>> {
         match &self.work {
-            Work::Command(command) => {
-                let node = self.key.node.as_deref().filter(|_| command.spec.drain != Some(false))?;
+            Work::Command(_) => {
+                let node = self.cordoned()?;
                 view.node(node)?.ready.then_some(Drained::Node(node))
             }
             Work::Cloud(Operation { part: Part::Pool(pool), .. }) => Some(Drained::Pool(pool, to?)),

@@ -54,7 +54,7 @@ pub async fn run(args: &ApplyArgs) -> Result<Exit, Error> {
     };
     let reviewed = approval.as_ref().map(|approval| approval.of(&plan, uid.as_deref())).transpose()?;
     if let Some(journal) = unfinished {
-        return session.go_on(journal, Some(plan)).await;
+        return session.go_on(journal, Some((plan, &beginning.flags))).await;
     }
     let earlier = beginning.earlier(|_| true).await?;
     if let Some(finished) = earlier.iter().find(|journal| beginning.has_finished(journal)) {

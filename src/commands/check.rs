@@ -11,10 +11,10 @@ use crate::collect::Collector;
 use crate::error::Error;
 use crate::files::{self, Output};
 use crate::logins::Finder;
-use crate::{fleet, readers};
+use crate::{engines, fleet, readers};
 
 pub fn run(args: &CheckArgs) -> Result<Verdict, Error> {
-    let engine = super::selected_engine(&args.rules)?;
+    let engine = engines::selected(&args.rules)?;
     let inputs = args.plan.files.iter().chain(&args.snapshot).chain(&args.access.kubeconfig);
     let inputs = inputs.chain(&args.manifests.manifests).chain(args.rules.files());
     let judge = Judge::new(&engine, &args.report, inputs.clone())?;

@@ -6,6 +6,7 @@ use include_dir::{Dir, include_dir};
 
 use super::judge::Judge;
 use crate::cli::DemoArgs;
+use crate::engines;
 use crate::error::Error;
 use crate::files::{self, Input};
 use crate::readers;
@@ -29,7 +30,7 @@ pub fn run(args: &DemoArgs) -> Result<Verdict, Error> {
             suggest(&args.name, &names)
         )));
     }
-    let engine = super::selected_engine(&args.rules)?;
+    let engine = engines::selected(&args.rules)?;
     let judge = Judge::new(&engine, &args.report, args.rules.files())?;
     files::log(&format!(
         "Demo {}: {}\n`holdshort demo --list` shows the others.\n",

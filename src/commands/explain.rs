@@ -5,11 +5,11 @@ use serde_json::json;
 
 use crate::cli::ExplainArgs;
 use crate::error::Error;
-use crate::files;
 use crate::report::{Format, Layout, Page, Tone, json};
+use crate::{engines, files};
 
 pub fn run(args: &ExplainArgs) -> Result<(), Error> {
-    let mut engine = super::engine(&args.knowledge)?;
+    let mut engine = engines::knowing(&args.knowledge)?;
     engine.add_verification()?;
     let rules = engine.matching(args.id.as_deref().unwrap_or("*"))?;
     files::print(&match (args.format, rules.as_slice()) {

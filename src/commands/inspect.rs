@@ -4,14 +4,15 @@ use serde_json::{Value, json};
 
 use crate::cli::InspectArgs;
 use crate::error::Error;
+use crate::leaves::leaves;
 use crate::report::{Format, json};
-use crate::{files, readers};
+use crate::{engines, files, readers};
 
 pub fn run(args: &InspectArgs) -> Result<(), Error> {
     if args.plan.files.is_empty() {
         return Err(Error::usage("give a plan to inspect; - is standard input"));
     }
-    let plans = readers::read_plans(&args.plan, super::engine(&args.knowledge)?.watch(), Plan::default())?;
+    let plans = readers::read_plans(&args.plan, engines::knowing(&args.knowledge)?.watch(), Plan::default())?;
     files::print(&match args.format {
         Format::Json => json::render(&json!({ "plans": plans }))?,
         Format::Text => plans.iter().map(table).collect::<Result<Vec<_>, _>>()?.join("\n"),
@@ -20,9 +21,7 @@ pub fn run(args: &InspectArgs) -> Result<(), Error> {
 
 /// A line for each value: its path, the value, and where it came from or why there is none.
 fn table(plan: &Plan) -> Result<String, Error> {
-    let mut leaves = Vec::new();
-    flatten(String::new(), serde_json::to_value(plan)?, &mut leaves);
-    let rows: Vec<[String; 3]> = leaves
+    let rows: Vec<[String; 3]> = leaves(plan)?
         .into_iter()
         .filter_map(|(path, value)| {
             let origin = plan.provenance.origins.get(&path).map(ToString::to_string);
@@ -41,19 +40,4 @@ fn table(plan: &Plan) -> Result<String, Error> {
     let paths = rows.iter().map(|[path, ..]| path.len()).max().unwrap_or(0).min(48);
     let values = rows.iter().map(|[_, value, _]| value.len()).max().unwrap_or(0).min(32);
     Ok(rows.iter().map(|[path, value, note]| format!("{path:paths$}  {value:values$}  ({note})\n")).collect())
-}
-
-fn flatten(path: String, value: Value, leaves: &mut Vec<(String, Value)>) {
-    match value {
-        Value::Object(fields) => {
-            for (key, field) in fields {
-                flatten(if path.is_empty() { key } else { format!("{path}.{key}") }, field, leaves);
-            }
-        }
-        Value::Array(items) => items
-            .into_iter()
-            .enumerate()
-            .for_each(|(index, item)| flatten(format!("{path}[{index}]"), item, leaves)),
-        leaf => leaves.push((path, leaf)),
-    }
 }

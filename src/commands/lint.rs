@@ -6,12 +6,12 @@ use holdshort_model::text::{count, printable};
 use crate::Exit;
 use crate::cli::LintArgs;
 use crate::error::Error;
-use crate::files;
+use crate::{engines, files};
 
 /// Tells every fault, and not only the first.
 pub fn run(args: &LintArgs) -> Result<Exit, Error> {
-    let engine = super::bare_engine(args.data.data.as_deref())?;
-    let inputs = super::pitfall_files(&args.folders)?;
+    let engine = engines::bare(args.data.data.as_deref())?;
+    let inputs = engines::pitfall_files(&args.folders)?;
     let (mut faults, mut ids) = (Vec::new(), BTreeMap::new());
     for input in &inputs {
         match Pitfall::parse(&input.bytes) {

@@ -5,16 +5,15 @@ use serde_json::json;
 
 use crate::cli::{PermissionsArgs, Purpose};
 use crate::error::Error;
-use crate::files;
 use crate::provider::idle_sources;
 use crate::report::json;
+use crate::{engines, files};
 
 /// Either one lets its holder take the cluster over, and without them there is only a routine gap.
 const SENSITIVE: [&str; 2] = ["list secrets", "get nodes/proxy"];
 
 pub fn run(args: &PermissionsArgs) -> Result<(), Error> {
-    let wanted =
-        BTreeSet::from_iter(super::selected_engine(&args.rules)?.needs().into_iter().map(|fact| fact.id));
+    let wanted = BTreeSet::from_iter(engines::selected(&args.rules)?.needs().into_iter().map(|fact| fact.id));
     let all = Vec::from_iter(idle_sources().iter().filter_map(|source| source.permissions()));
     let Some(table) = all.iter().find(|table| table.system == args.system) else {
         let known = Vec::from_iter(all.iter().map(|table| table.system));

@@ -6,6 +6,7 @@ use holdshort_model::{Gap, Plan};
 
 use crate::cli::SnapshotArgs;
 use crate::collect::Collector;
+use crate::engines;
 use crate::error::Error;
 use crate::files::{self, Output};
 use crate::logins::Finder;
@@ -13,7 +14,7 @@ use crate::readers;
 
 /// A snapshot with gaps is saved all the same, and is `Incomplete` unless they are routine.
 pub fn run(args: &SnapshotArgs) -> Result<Verdict, Error> {
-    let engine = super::selected_engine(&args.rules)?;
+    let engine = engines::selected(&args.rules)?;
     let output = Output::new(
         &args.output,
         args.plan

@@ -46,7 +46,7 @@ pub async fn run(args: &StepArgs) -> Result<Exit, Error> {
     if let Some(journal) = beginning.unfinished().await? {
         let charter = &journal.run().charter;
         if charter.scope == Scope::Line && is_this_line(&charter.plan) {
-            return session.go_on(journal, Some(plan)).await;
+            return session.go_on(journal, Some((plan, &beginning.flags))).await;
         }
         files::log(&printable(&format!("{key} was not started, because the cluster has an unfinished run.")));
         return session.show(&journal);

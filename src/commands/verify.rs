@@ -7,13 +7,14 @@ use holdshort_model::{Cause, Facts, Gap, Plan, Snapshot};
 use super::judge::Judge;
 use crate::cli::VerifyArgs;
 use crate::collect::Collector;
+use crate::engines;
 use crate::error::Error;
 use crate::logins::Finder;
 use crate::readers;
 
 pub fn run(args: &VerifyArgs) -> Result<Verdict, Error> {
-    let mut engine = super::engine(&args.rules.knowledge)?.verifying()?;
-    super::select(&mut engine, &args.rules)?;
+    let mut engine = engines::knowing(&args.rules.knowledge)?.verifying()?;
+    engines::select(&mut engine, &args.rules)?;
     let before = args.before.as_ref().map(|path| readers::stored::snapshot(path, &engine)).transpose()?;
     before.iter().for_each(|before| engine.recall(before));
     let inputs =

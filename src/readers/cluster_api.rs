@@ -1,5 +1,7 @@
 //! Cluster API: a Cluster, and the objects that it refers to or that name it.
 
+use std::collections::BTreeMap;
+
 use holdshort_model::Plan;
 use holdshort_model::plan::{Aws, Azure, Platform, Pool, Surge};
 
@@ -19,33 +21,62 @@ pub fn is_cluster(object: Field) -> bool {
     object.group() == GROUP && object.kind() == "Cluster"
 }
 
+/// A management cluster's export can hold hundreds of clusters, so nothing here looks at every object again.
+#[derive(Default)]
+pub struct Index<'a> {
+    clusters: Vec<Field<'a>>,
+    /// Each object under its own name, and under its cluster's.
+    by_name: BTreeMap<Option<&'a str>, Vec<Field<'a>>>,
+    by_file: BTreeMap<&'a str, Option<Field<'a>>>,
+}
+
+impl<'a> Index<'a> {
+    pub fn of(objects: &[Field<'a>]) -> Self {
+        let mut index = Self::default();
+        for object in objects.iter().copied().filter(|object| is_part(*object)) {
+            index.clusters.extend(is_cluster(object).then_some(object));
+            let of_cluster = Some(object.at("spec.clusterName").text()).filter(|name| *name != object.name());
+            for name in [object.name()].into_iter().chain(of_cluster) {
+                index.by_name.entry(name).or_default().push(object);
+            }
+        }
+        index
+    }
+
+    /// The cluster that is nearest to its file.
+    pub fn owner(&mut self, part: Field<'a>) -> Option<Field<'a>> {
+        *self.by_file.entry(part.file).or_insert_with(|| part.nearest(self.clusters.iter().copied()))
+    }
+}
+
 struct Objects<'a, 'b> {
     cluster: Field<'a>,
-    all: &'b [Field<'a>],
+    index: &'b Index<'a>,
 }
 
 impl<'a> Objects<'a, '_> {
-    fn in_namespace(&self) -> impl Iterator<Item = Field<'a>> {
+    /// Those in the cluster's namespace that have this name, or name it as their cluster.
+    fn under(&self, name: Option<&'a str>) -> impl Iterator<Item = Field<'a>> {
         // One that names none gets it when it is applied.
         let own = self.cluster.at("metadata.namespace").text();
-        self.all.iter().copied().filter(move |object| {
-            is_part(*object)
-                && object.at("metadata.namespace").text().zip(own).is_none_or(|(theirs, own)| theirs == own)
+        self.index.by_name.get(&name).into_iter().flatten().copied().filter(move |object| {
+            object.at("metadata.namespace").text().zip(own).is_none_or(|(theirs, own)| theirs == own)
         })
     }
 
     /// The `spec` of what a reference points to, or an empty place.
     fn spec_of(&self, reference: Field<'a>) -> Field<'a> {
-        let named = self.in_namespace().filter(|object| {
+        let named = self.under(reference.at("name").text()).filter(|object| {
             object.kind() == reference.kind() && object.name() == reference.at("name").text()
         });
         reference.nearest(named).unwrap_or(reference).at("spec")
     }
 
     fn members(&self, kinds: &[&str]) -> impl Iterator<Item = Field<'a>> {
-        self.in_namespace().filter(move |object| {
-            let namesakes =
-                self.in_namespace().filter(|other| is_cluster(*other) && other.name() == self.cluster.name());
+        self.under(self.cluster.name()).filter(move |object| {
+            let namesakes = self
+                .under(self.cluster.name())
+                .filter(|other| is_cluster(*other) && other.name() == self.cluster.name());
             kinds.contains(&object.kind())
                 && object.at("spec.clusterName").text() == self.cluster.name()
                 && object.nearest(namesakes).is_some_and(|nearest| nearest.is_same(self.cluster))
@@ -53,14 +84,14 @@ impl<'a> Objects<'a, '_> {
     }
 }
 
-pub fn read<'a>(cluster: Field<'a>, all: &[Field<'a>]) -> Result<Plan, Error> {
-    let (objects, spec) = (Objects { cluster, all }, cluster.at("spec"));
+pub fn read<'a>(cluster: Field<'a>, index: &Index<'a>) -> Result<Plan, Error> {
+    let (objects, spec) = (Objects { cluster, index }, cluster.at("spec"));
     let topology = spec.at("topology");
     let class_name = topology.any(&["class", "classRef.name"]).text();
     let class = cluster
         .nearest(
             objects
-                .in_namespace()
+                .under(class_name)
                 .filter(|object| object.kind() == "ClusterClass" && object.name() == class_name),
         )
         .unwrap_or(topology)

@@ -11,8 +11,8 @@ use holdshort_model::{Link, Plan, WrittenVersion, quote};
 use ipnet::IpNet;
 
 use super::field::Field;
-use super::holdshort::FILLABLE;
-use super::recorder::is_unexpanded;
+use super::recorder::{FILLABLE, is_unexpanded};
+use super::values::address;
 use crate::error::Error;
 
 pub struct Draft {
@@ -154,6 +154,9 @@ impl Draft {
     pub fn url(&mut self, field: Field, ending: &str) {
         let path = format!("components[{}].url", self.plan.components.len().saturating_sub(1));
         let url = self.text(&path, field).and(field.text()).filter(|url| url.starts_with("http"));
+        if let Some(Err(why)) = url.map(address) {
+            return self.refuse(field, why);
+        }
         let url = url.map(|url| {
             url.split_once('?').map_or_else(
                 || format!("{}{ending}", url.trim_end_matches('/')),

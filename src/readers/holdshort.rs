@@ -7,26 +7,17 @@ use holdshort_model::plan::{
     Action, Aws, Azure, Cluster, Component, ForEach, Kubernetes, Network, NetworkMode, Origin, Pool, Remark,
     Setting, Step, Unsettled,
 };
-use holdshort_model::text::suggest;
 use holdshort_model::yaml::{self, InputError, Spanned, Whole};
-use holdshort_model::{ImageRef, Link, Names, Plan, Settings, Watch};
+use holdshort_model::{Names, Plan, Settings, Watch};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::recorder::{Recorder, Text, is_unexpanded};
+use super::recorder::{FILLABLE, Recorder, Text, each, is_unexpanded};
+use super::values::{action, hop, image, one_of, sha256, url, version};
 use crate::files::Input;
 
 const ARCHITECTURES: [&str; 6] = ["amd64", "arm64", "arm", "ppc64le", "s390x", "riscv64"];
 const SYSTEMS: [&str; 2] = ["linux", "windows"];
-/// The values that a cluster or a flag can fill in. When one is null, the plan says why.
-pub const FILLABLE: [&str; 6] = [
-    "cluster.name",
-    "cluster.platform",
-    "cluster.region",
-    "cluster.context",
-    "kubernetes.from",
-    "kubernetes.to",
-];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -380,89 +371,11 @@ impl Reader<'_> {
     }
 }
 
-fn each<T, U>(
-    path: &str,
-    items: &[T],
-    mut read: impl FnMut(&str, &T) -> Result<U, InputError>,
-) -> Result<Vec<U>, InputError> {
-    items.iter().enumerate().map(|(index, item)| read(&format!("{path}[{index}]"), item)).collect()
-}
-
 fn require_distinct<'a>(what: &str, mut names: impl Iterator<Item = &'a Text>) -> Result<(), InputError> {
     let mut seen = BTreeSet::new();
     match names.find(|name| !seen.insert(name.value.trim())) {
         Some(repeated) => Err(InputError::at(repeated, format!("an earlier {what} has the same name"))),
         None => Ok(()),
-    }
-}
-
-fn one_of(what: &str, value: &str, known: &[&str]) -> Result<String, String> {
-    if known.contains(&value) {
-        Ok(value.to_owned())
-    } else {
-        Err(format!("unknown {what}; {}", suggest(value, known)))
-    }
-}
-
-fn hop(text: &str) -> Result<holdshort_model::Version, String> {
-    text.parse().map_err(|error| format!("{error}"))
-}
-
-fn action(text: &str) -> Result<Action, String> {
-    let action = one_of("action", &text.trim().to_lowercase(), &["upgrade", "create"])?;
-    Ok(if action == "create" { Action::Create } else { Action::Upgrade })
-}
-
-/// It goes into addresses, so it must not be able to change their shape.
-fn version(text: &str) -> Result<String, &'static str> {
-    if text.contains(['/', '?', '#', '@', '\\']) {
-        Err("expected a version, such as 3.5.21")
-    } else {
-        Ok(text.to_owned())
-    }
-}
-
-fn sha256(text: &str) -> Result<String, &'static str> {
-    let digits = text.strip_prefix("sha256:").unwrap_or(text).to_ascii_lowercase();
-    if digits.len() == 64 && digits.chars().all(|c| c.is_ascii_hexdigit()) {
-        Ok(digits)
-    } else {
-        Err("expected 64 hexadecimal digits")
-    }
-}
-
-fn url(template: &str, has_version: bool) -> Result<Link, String> {
-    let sample = filled(template, &["{version}", "{os}", "{arch}"], has_version)?;
-    let has_scheme =
-        ["http://", "https://"].iter().any(|scheme| sample.to_ascii_lowercase().starts_with(scheme));
-    // A slash in a password would make the rest of it look like a path, which reports show.
-    let is_ambiguous = |url: &url::Url| url[url::Position::BeforePath..].contains('@');
-    if !has_scheme {
-        Err("expected an http:// or https:// address".into())
-    } else if url::Url::parse(&sample).is_ok_and(|url| !is_ambiguous(&url)) {
-        Ok(template.to_owned().into())
-    } else {
-        Err("not a valid address; percent-encode /, ? and # in its password, and @ after its host".into())
-    }
-}
-
-fn image(template: &str, has_version: bool) -> Result<String, String> {
-    filled(template, &["{version}"], has_version)?.parse::<ImageRef>().map_err(|error| error.to_string())?;
-    Ok(template.to_owned())
-}
-
-/// The template with a stand-in for each placeholder, to see whether the rest is well formed.
-fn filled(template: &str, placeholders: &[&str], has_version: bool) -> Result<String, String> {
-    if template.contains("{version}") && !has_version {
-        return Err("this uses {version}, but the component has no `version`".into());
-    }
-    let sample =
-        placeholders.iter().fold(template.to_owned(), |sample, placeholder| sample.replace(placeholder, "x"));
-    match sample.split_once('{').and_then(|(_, rest)| rest.split_once('}')) {
-        Some((word, _)) => {
-            Err(format!("unknown placeholder; {}", suggest(&format!("{{{word}}}"), placeholders)))
-        }
-        None => Ok(sample),
     }
 }
 

@@ -54,7 +54,9 @@ fn add(plan: &mut Plan, more: Plan) -> Result<(), Error> {
     }
     (plan.cluster, plan.kubernetes) = (over(&plan.cluster, &cluster)?, over(&plan.kubernetes, &kubernetes)?);
     plan.kubernetes.from.take_if(|_| plan.action == Action::Create);
-    plan.steps = steps;
+    if !steps.is_empty() {
+        plan.steps = steps;
+    }
     plan.settings.extend(settings);
     plan.remarks.extend(remarks);
     for (index, pool) in pools.into_iter().enumerate() {

@@ -16,6 +16,7 @@ mod recorder;
 pub mod stored;
 mod terraform;
 mod upgrade_controller;
+mod values;
 
 use std::path::PathBuf;
 
@@ -32,8 +33,10 @@ use crate::files::{self, Input};
 
 const MAX_TERRAFORM_BYTES: usize = 512 << 20;
 const MAX_BYTES: usize = 16 << 20;
-/// Of the documents that some reader has a use for. Each is held against each other to find what it belongs to.
+/// Of the documents that some reader has a use for. Finding what one belongs to can take a look at all the others.
 const MAX_OBJECTS: usize = 5000;
+/// Any of these tells a plan from a pitfall or waivers.
+const PLAN_KEYS: [&str; 6] = ["action", "cluster", "kubernetes", "pools", "components", "steps"];
 /// A file in a folder that does not parse is an error only if it has one of these.
 const MARKS: [&str; 9] = [
     "holdshort:",
@@ -165,7 +168,8 @@ fn content(input: &Input, watch: &Watch, is_named: bool) -> Result<Content, Erro
             Err(what) => Ok(Content::Other(what)),
         };
     }
-    let is_own = text.lines().any(|line| line.starts_with("holdshort:")) || text.contains("\"holdshort\":");
+    let is_own = text.lines().any(|line| line.starts_with("holdshort:"))
+        || (text.contains("\"holdshort\":") && !text.contains("\"schema_version\":"));
     let documents = match text.len() {
         _ if is_own && is_named => return own(),
         length if length > MAX_BYTES => {
@@ -175,8 +179,7 @@ fn content(input: &Input, watch: &Watch, is_named: bool) -> Result<Content, Erro
     };
     let has = |key: &str| documents.iter().flatten().any(|document| document.get(key).is_some());
     match documents {
-        // Pitfalls and waivers begin the same way.
-        _ if has("holdshort") && (is_named || has("kubernetes") || has("cluster")) => own(),
+        _ if has("holdshort") && (is_named || PLAN_KEYS.into_iter().any(has)) => own(),
         _ if is_named && (has("kubernetes") || has("holdshort_snapshot")) && !has("apiVersion") => own(),
         _ if text.starts_with("{\"@level\"") => Err(no_cluster(
             &input.name,

@@ -58,16 +58,15 @@ pub fn matters(object: Field) -> bool {
 
 /// The plans in the order of their files, and the files that they were read from.
 pub fn read<'a>(objects: &[Field<'a>]) -> Result<(Vec<Plan>, BTreeSet<&'a str>), Error> {
-    let owner = |object: Field<'a>| match object {
+    let mut index = cluster_api::Index::of(objects);
+    let mut owner = |object: Field<'a>| match object {
         _ if eksctl::is_cluster(object) || aks_engine::is_cluster(object) || kops::is_cluster(object) => {
             Some(object)
         }
         _ if cluster_api::is_cluster(object) || kubeadm::is_cluster(object, objects) => Some(object),
         _ if kops::is_part(object) => kops::owner(object, objects),
         _ if kubeadm::is_part(object) => kubeadm::owner(object, objects),
-        _ if cluster_api::is_part(object) => {
-            object.nearest(objects.iter().copied().filter(|other| cluster_api::is_cluster(*other)))
-        }
+        _ if cluster_api::is_part(object) => index.owner(object),
         _ => upgrade_controller::owner(object, objects),
     };
     let owned: Vec<_> = objects.iter().filter_map(|object| Some((*object, owner(*object)?))).collect();
@@ -76,14 +75,14 @@ pub fn read<'a>(objects: &[Field<'a>]) -> Result<(Vec<Plan>, BTreeSet<&'a str>),
     for root in objects.iter().copied().filter(|root| owned.iter().any(|(_, owner)| owner.is_same(*root))) {
         let parts =
             Vec::from_iter(owned.iter().filter(|(_, owner)| owner.is_same(root)).map(|(part, _)| *part));
-        plans.extend(match root {
-            _ if eksctl::is_cluster(root) => Some(eksctl::read(root)?),
-            _ if aks_engine::is_cluster(root) => Some(aks_engine::read(root)?),
-            _ if kops::is_part(root) => Some(kops::read(root, &parts)?),
-            _ if kubeadm::is_part(root) => Some(kubeadm::read(root, &parts)?),
-            _ if cluster_api::is_part(root) => Some(cluster_api::read(root, objects)?),
-            _ => upgrade_controller::read(&parts)?,
-        });
+        plans.push(match root {
+            _ if eksctl::is_cluster(root) => eksctl::read(root),
+            _ if aks_engine::is_cluster(root) => aks_engine::read(root),
+            _ if kops::is_part(root) => kops::read(root, &parts),
+            _ if kubeadm::is_part(root) => kubeadm::read(root, &parts),
+            _ if cluster_api::is_part(root) => cluster_api::read(root, &index),
+            _ => upgrade_controller::read(root, &parts),
+        }?);
     }
     Ok((plans, owned.iter().map(|(part, _)| part.file).collect()))
 }

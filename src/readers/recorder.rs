@@ -7,6 +7,16 @@ use holdshort_model::yaml::{InputError, Spanned};
 
 pub type Text = Spanned<String>;
 
+/// The values that a cluster or a flag can fill in. When one is null, the plan says why.
+pub const FILLABLE: [&str; 6] = [
+    "cluster.name",
+    "cluster.platform",
+    "cluster.region",
+    "cluster.context",
+    "kubernetes.from",
+    "kubernetes.to",
+];
+
 pub struct Recorder<'a> {
     file: &'a str,
     pub provenance: Provenance,
@@ -53,11 +63,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn list(&mut self, path: &str, items: &[Text]) -> Result<Vec<String>, InputError> {
-        items
-            .iter()
-            .enumerate()
-            .map(|(index, item)| self.required(&format!("{path}[{index}]"), item))
-            .collect()
+        each(path, items, |path, item| self.required(path, item))
     }
 
     /// Text that the plan makes no sense without.
@@ -65,6 +71,14 @@ impl<'a> Recorder<'a> {
         self.text(path, Some(text))
             .ok_or_else(|| InputError::at(text, format!("`{path}` is empty or an unexpanded variable")))
     }
+}
+
+pub fn each<T, U>(
+    path: &str,
+    items: &[T],
+    mut read: impl FnMut(&str, &T) -> Result<U, InputError>,
+) -> Result<Vec<U>, InputError> {
+    items.iter().enumerate().map(|(index, item)| read(&format!("{path}[{index}]"), item)).collect()
 }
 
 /// The marks of envsubst, make, Helm, Jinja and CI templates.

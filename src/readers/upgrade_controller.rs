@@ -58,8 +58,8 @@ fn waits_for(plan: Field) -> Field {
     if arguments.at("0").is("prepare") { arguments.at("1") } else { arguments.at("none") }
 }
 
-pub fn read(plans: &[Field]) -> Result<Option<Plan>, Error> {
-    let Some(first) = plans.first() else { return Ok(None) };
+pub fn read<'a>(root: Field<'a>, plans: &[Field<'a>]) -> Result<Plan, Error> {
+    let first = plans.first().unwrap_or(&root);
     let mut draft = Draft::new(FORMAT, platform(*first), first.at("spec.upgrade.image"));
     for plan in plans {
         let (spec, channel) = (plan.at("spec"), plan.at("spec.channel"));
@@ -120,7 +120,7 @@ pub fn read(plans: &[Field]) -> Result<Option<Plan>, Error> {
         draft.plan.kubernetes.to = Some(holdshort_model::WrittenVersion::Valid(minor));
     }
     draft.plan.kubernetes.to = draft.plan.kubernetes.to.take().map(with_plus);
-    draft.finish().map(Some)
+    draft.finish()
 }
 
 /// People write the version as the image's tag too.

@@ -1,8 +1,8 @@
 //! JUnit XML: a suite for each cluster, and a case for each check.
 
+use holdshort_model::Finding;
 use holdshort_model::report::{CheckResult, ClusterReport, Report, Status};
 use holdshort_model::text::printable;
-use holdshort_model::{Finding, WaiverState};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::words;
@@ -30,7 +30,7 @@ pub fn render(report: &Report) -> Result<String, Error> {
             )],
         )
     });
-    let idle = report.waivers.iter().filter(|used| used.state != WaiverState::Applied).map(words::waiver);
+    let idle = words::idle_waivers(report);
     let idle = Vec::from_iter(
         idle.map(|(state, what)| TestCase::new(text(&what), told(TestCaseStatus::skipped(), state))),
     );

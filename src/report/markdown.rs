@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use holdshort_model::report::{ClusterReport, Report, Verdict};
 use holdshort_model::text::{all_of, count, printable, some_of};
-use holdshort_model::{Finding, Severity, WaiverState};
+use holdshort_model::{Finding, Severity};
 
 use super::digest::{Digest, Shared, Unseen};
 use super::{route, words};
@@ -91,7 +91,7 @@ pub fn render(report: &Report) -> String {
         of(|it| it.waiver.is_none() && it.severity == Severity::Warning),
     );
     page.section("\n### Waived\n", "waived finding", of(|it| it.waiver.is_some()));
-    let idle = report.waivers.iter().filter(|used| used.state != WaiverState::Applied).map(words::waiver);
+    let idle = words::idle_waivers(report);
     page.section(
         "\n### Waivers to remove\n\n",
         "waiver",

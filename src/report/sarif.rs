@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use holdshort_model::report::{ClusterReport, Report, Verdict};
 use holdshort_model::text::printable;
-use holdshort_model::{Finding, Location, Severity, WaiverState};
+use holdshort_model::{Finding, Location, Severity};
 use serde_json::{Value, json};
 
 use super::digest::Digest;
@@ -101,7 +101,7 @@ fn notifications(report: &Report) -> Vec<Value> {
         )
     });
     let missing = report.missing.iter().map(|name| ("error", format!("{name}: {}", words::MISSING)));
-    let idle = report.waivers.iter().filter(|used| used.state != WaiverState::Applied).map(words::waiver);
+    let idle = words::idle_waivers(report);
     let all = gaps
         .chain(missing)
         .chain(idle.map(|(state, what)| ("warning", format!("A waiver is {state}: {what}"))));

@@ -2,7 +2,7 @@
 
 use holdshort_model::report::{Report, Verdict};
 use holdshort_model::text::{printable, some_of};
-use holdshort_model::{Finding, Severity, WaiverState};
+use holdshort_model::{Finding, Severity};
 
 use super::digest::{Digest, Shared, Unseen};
 use super::{Layout, Page, Tone, words};
@@ -27,9 +27,7 @@ pub fn render(report: &Report, layout: Layout) -> String {
         cluster.route.iter().for_each(|route| super::route::tell(&mut page, route, name));
     }
     digest.unseen.iter().for_each(|unseen| not_checked(&mut page, unseen));
-    for (state, what) in
-        report.waivers.iter().filter(|used| used.state != WaiverState::Applied).map(words::waiver)
-    {
+    for (state, what) in words::idle_waivers(report) {
         page.blank();
         page.heading(&format!("{} WAIVER", state.to_uppercase()), Tone::Doubtful, &what);
     }

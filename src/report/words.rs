@@ -39,12 +39,7 @@ pub const MISSING: &str = "the report of its shard was not given";
 pub fn headline(cluster: &ClusterReport) -> String {
     let ClusterReport { name, plan, detected, .. } = cluster;
     let versions = &plan.kubernetes;
-    let from = detected
-        .version
-        .as_ref()
-        .map(ToString::to_string)
-        .or(versions.from.as_ref().map(ToString::to_string));
-    let from = from.map(|from| format!(" from {from}")).unwrap_or_default();
+    let from = start(cluster).map(|from| format!(" from {from}")).unwrap_or_default();
     let via = if versions.via.is_empty() { String::new() } else { format!(" via {}", all_of(&versions.via)) };
     let to =
         versions.to.as_ref().map_or_else(|| "a version that is not known".to_owned(), ToString::to_string);
@@ -111,16 +106,15 @@ pub fn row(cluster: &ClusterReport) -> String {
     }
 }
 
+fn start(cluster: &ClusterReport) -> Option<String> {
+    let planned = || cluster.plan.kubernetes.from.as_ref().map(ToString::to_string);
+    cluster.detected.version.as_ref().map(ToString::to_string).or_else(planned)
+}
+
 /// The versions that the cluster is at, stops at and ends at.
 pub fn stops(cluster: &ClusterReport) -> Vec<String> {
     let planned = &cluster.plan.kubernetes;
-    let from = cluster
-        .detected
-        .version
-        .as_ref()
-        .map(ToString::to_string)
-        .or(planned.from.as_ref().map(ToString::to_string));
-    let from = from.filter(|_| !cluster.is_verification);
+    let from = start(cluster).filter(|_| !cluster.is_verification);
     from.into_iter().chain(planned.via.iter().chain(&planned.to).map(ToString::to_string)).collect()
 }
 
@@ -140,6 +134,11 @@ pub fn waiver(WaiverUse { waiver, state }: &WaiverUse) -> (&'static str, String)
         waiver.subject.as_ref().map_or_else(|| "being unknown".to_owned(), |subject| format!("on {subject}"));
     let cluster = waiver.cluster.as_ref().map(|cluster| format!(" in {cluster}")).unwrap_or_default();
     (state, format!("{} {subject}{cluster}, waived {}", waiver.check, granted(waiver)))
+}
+
+/// Those that have expired or cover nothing.
+pub fn idle_waivers(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
+    report.waivers.iter().filter(|used| used.state != WaiverState::Applied).map(waiver)
 }
 
 /// A pitfall of the user's may give anything as its source.

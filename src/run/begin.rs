@@ -43,6 +43,12 @@ impl<'a> Beginning<'a> {
         engine: Engine,
     ) -> Result<Self, Error> {
         let (access, mut plan) = (&session.args.access, written.clone());
+        // A kubeconfig's current context must not stand in for the one that the plan meant.
+        if plan.provenance.is_unexpanded("cluster.context") && access.context.is_empty() {
+            return Err(Error::usage(
+                "the plan's context is an unexpanded variable; expand it, or pass --context",
+            ));
+        }
         Finder::new(access, from_file).login(&mut plan, true).await?.ok();
         plan.cluster.context = access.context.first().cloned().or(plan.cluster.context);
         let live = Live::new(plan.clone(), flags.clone(), engine)?;

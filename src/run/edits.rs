@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use holdshort_model::Plan;
 use serde_json::Value;
 
+use crate::leaves::leaves;
+
 /// A line for each value, such as `steps[0].run[1]: "a" is now "b"`. Comments and layout make none.
 pub fn edits(old: &Plan, new: &Plan) -> Result<Vec<String>, serde_json::Error> {
     let (old, new) = (values(old)?, values(new)?);
@@ -30,21 +32,5 @@ pub fn redacted(plan: &Plan) -> BTreeSet<String> {
 }
 
 fn values(plan: &Plan) -> Result<BTreeMap<String, Value>, serde_json::Error> {
-    let mut pending =
-        vec![(String::new(), serde_json::to_value(Plan { provenance: Default::default(), ..plan.clone() })?)];
-    let mut found = BTreeMap::new();
-    while let Some((path, value)) = pending.pop() {
-        match value {
-            Value::Object(fields) => {
-                let dot = if path.is_empty() { "" } else { "." };
-                pending.extend(fields.into_iter().map(|(key, field)| (format!("{path}{dot}{key}"), field)));
-            }
-            Value::Array(items) => pending.extend(
-                items.into_iter().enumerate().map(|(index, item)| (format!("{path}[{index}]"), item)),
-            ),
-            Value::Null => {}
-            leaf => drop(found.insert(path, leaf)),
-        }
-    }
-    Ok(found)
+    Ok(leaves(plan)?.into_iter().filter(|(_, value)| !value.is_null()).collect())
 }

@@ -14,7 +14,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::cli::{AccessArgs, DEFAULT_TIMEOUT, RunArgs};
-use crate::commands::{bare_engine, pitfall_files};
+use crate::engines;
 use crate::error::Error;
 use crate::readers::stored;
 
@@ -100,7 +100,7 @@ impl Flags {
     }
 
     pub fn with(mut self, args: &RunArgs) -> Result<Self, Error> {
-        for input in pitfall_files(&args.rules.knowledge.pitfalls)? {
+        for input in engines::pitfall_files(&args.rules.knowledge.pitfalls)? {
             Pitfall::parse(&input.bytes).map_err(Error::input(&input.name))?;
             self.pitfalls.insert(yaml::decode(&input.bytes).map_err(Error::input(&input.name))?.to_string());
         }
@@ -117,6 +117,13 @@ impl Flags {
         self.with_access(&args.access)
     }
 
+    /// Nothing that a later `apply` is given makes the run laxer, but its waivers.
+    pub fn tighten(&mut self, later: &Self) {
+        (self.strict, self.fail_on) = (self.strict || later.strict, self.fail_on.min(later.fail_on));
+        let more = Vec::from_iter(later.waivers.iter().filter(|new| !self.waivers.contains(new)).cloned());
+        self.waivers.extend(more);
+    }
+
     /// Those that lost their secret in the journal, and were not given again.
     pub fn lost_mirrors(&self) -> impl Iterator<Item = &String> {
         self.mirrors.iter().filter(|mirror| !mirror.contains('='))
@@ -128,7 +135,7 @@ impl Flags {
     }
 
     pub fn engine(&self) -> Result<Engine, Error> {
-        let mut engine = bare_engine(self.data.as_deref())?;
+        let mut engine = engines::bare(self.data.as_deref())?;
         engine.waive(self.waivers.clone());
         for text in &self.pitfalls {
             engine.add_pitfall(

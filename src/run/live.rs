@@ -14,13 +14,17 @@ use holdshort_model::report::ClusterReport;
 use holdshort_model::run::{
     Clearance, Drained, Eviction, Gate, Look, NodeDriver, Operation, Problem, Tenant, View,
 };
+use holdshort_model::text::printable;
 use holdshort_model::{Cause, Fact, Facts, Gap, Plan, Request, Snapshot, Source, Version, WrittenVersion};
+use holdshort_runner::Charter;
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 
 use super::Flags;
+use crate::cli::AccessArgs;
 use crate::collect::{run_stages, unasked};
 use crate::error::Error;
+use crate::files;
 use crate::provider::{self, sources};
 
 /// For a few small requests. A server that has lost etcd can hang for a minute.
@@ -39,6 +43,8 @@ pub struct Live {
     health: Engine,
     downloads: Engine,
     drains: Engine,
+    /// Also reads how the cloud surges and scales its pools, which a rehearsal does not ask for by itself.
+    pool_drains: Engine,
     uid: Option<String>,
     is_another: AtomicBool,
     /// Dropped after any failure, since a step may have written a new kubeconfig.
@@ -60,6 +66,7 @@ impl Live {
             health: all.clone().narrowed(&HEALTH_AREAS),
             downloads: all.clone().narrowed(&["artifact/"]),
             drains: all.clone().narrowed(&["drain/stall"]),
+            pool_drains: all.clone().narrowed(&["drain/stall", "azure/cluster-state", "aws/eks-health"]),
             all,
             plan,
             flags,
@@ -68,6 +75,35 @@ impl Live {
             login: Mutex::default(),
             survey: Mutex::default(),
         })
+    }
+
+    /// `given` stands in for the stored plan.
+    pub fn of_run(
+        charter: &Charter,
+        given: Option<Plan>,
+        flags: &Flags,
+        access: &AccessArgs,
+    ) -> Result<Self, Error> {
+        let mut plan = given.unwrap_or_else(|| {
+            let mut stored = charter.plan.clone();
+            for component in
+                stored.components.iter_mut().filter(|component| charter.redacted.contains(&component.name))
+            {
+                component.url = None;
+                files::log(&printable(&format!(
+                    "The URL of {} lost its secret in the journal, and is not probed again.",
+                    component.name
+                )));
+            }
+            stored
+        });
+        for mirror in flags.lost_mirrors() {
+            files::log(&printable(&format!(
+                "The mirror of {mirror} lost its secret in the journal, so no download is probed; pass --mirror again."
+            )));
+        }
+        plan.cluster.context = access.context.first().cloned().or(charter.cluster.context.clone());
+        Ok(Self::new(plan, flags.clone(), flags.engine()?)?.bound_to(charter.cluster.uid.clone()))
     }
 
     /// `uid` is the run's. No node of a cluster with another is written to.
@@ -244,7 +280,7 @@ impl Gate for Live {
         Box::pin(async move {
             let (mut plan, login) = (self.plan.clone(), self.login().await);
             plan.kubernetes.via.clear();
-            match drained {
+            let reader = match drained {
                 Drained::Node(node) => {
                     // Most nodes need no look at the whole cluster.
                     if let Ok(login) = &login
@@ -254,16 +290,17 @@ impl Gate for Live {
                     }
                     plan.steps =
                         vec![Step { for_each: Some(ForEach::Node(node.to_owned())), ..Step::default() }];
+                    &self.drains
                 }
                 Drained::Pool(name, to) => {
                     let stated = plan.pools.iter().find(|pool| pool.name == name).cloned();
                     plan.pools = vec![stated.unwrap_or(Pool { name: name.to_owned(), ..Pool::default() })];
                     plan.kubernetes.to = Some(WrittenVersion::Valid(to.clone()));
+                    &self.pool_drains
                 }
-            }
+            };
             let deadline = Instant::now() + self.flags.timeout;
-            let seen =
-                run_stages(&self.drains, plan, sources(login, self.routes.clone()), deadline, None).await;
+            let seen = run_stages(reader, plan, sources(login, self.routes.clone()), deadline, None).await;
             let report = self.drains.evaluate(&seen.plan, &seen.facts, self.clock(), self.policy());
             Problem::all_in(&report, |finding| finding.severity >= self.flags.fail_on)
         })

@@ -5,8 +5,9 @@ use std::path::{self, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use holdshort_model::text::all_of;
 use holdshort_model::{is_loopback, quote};
-use holdshort_runner::{Catalog, ObjectJournals, Store};
+use holdshort_runner::{Catalog, Journal, ObjectJournals, Store};
 use object_store::aws::AmazonS3Builder;
 use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
 use object_store::local::LocalFileSystem;
@@ -16,6 +17,7 @@ use url::Url;
 
 use crate::cli::StateArgs;
 use crate::error::Error;
+use crate::files;
 
 pub struct Place {
     pub store: Arc<dyn Store>,
@@ -78,17 +80,42 @@ impl Place {
         Catalog::read(self.store.clone()).await.map_err(self.failure())
     }
 
+    /// The run with that number, or else the store's one unfinished run, or else its last.
+    pub async fn chosen(&self, id: Option<u64>) -> Result<Journal, Error> {
+        let catalog = self.catalog().await?;
+        let unfinished: Vec<_> = catalog.runs.iter().filter(|run| !run.has_ended).collect();
+        let run = match (id, unfinished.as_slice()) {
+            (Some(id), _) => catalog.runs.iter().find(|run| run.id == id),
+            (None, []) => catalog.runs.last(),
+            (None, [only]) => Some(*only),
+            (None, several) => {
+                let listed = all_of(
+                    several.iter().map(|run| format!("--run {} for {}", run.id, run.charter.cluster.label())),
+                );
+                return Err(Error::usage(format!(
+                    "{} has several unfinished runs; pass {listed}",
+                    self.name
+                )));
+            }
+        };
+        let run = run.ok_or_else(|| {
+            let which = id.map(|id| format!(" {id}")).unwrap_or_default();
+            Error::usage(format!(
+                "there is no run{which} in {}; pass the --state that it was begun with",
+                self.name
+            ))
+        })?;
+        catalog.open(run).await.map_err(self.failure())
+    }
+
     pub fn failure(&self) -> impl FnOnce(holdshort_runner::JournalError) -> Error {
         |error| Error::Journal { place: self.name.clone(), error }
     }
 }
 
 fn default_folder() -> Result<PathBuf, Error> {
-    let stated = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let folder = stated.or_else(|| Some(env::home_dir()?.join(".local/state")));
-    Ok(folder
-        .ok_or_else(|| Error::usage("there is no home folder; set HOME or XDG_STATE_HOME"))?
-        .join("holdshort"))
+    files::own_folder("XDG_STATE_HOME", ".local/state")
+        .ok_or_else(|| Error::usage("there is no home folder; set HOME or XDG_STATE_HOME"))
 }
 
 /// The store takes no `..`, and the folder need not exist yet.

@@ -122,6 +122,8 @@ fn cases() -> Vec<Case<Scene>> {
         case(|s| { free(s, 5, 5); custom_networking(s) }, &["blocker aws/subnet-full Subnet/subnet-pods"], "subnet-pods has 39"),
         case(|s| { free(s, 2, 2); for group in ["group0", "group1"] { s.aws.put("nodegroup", group, json!({"updateConfig": {"updateStrategy": "MINIMAL"}})) } }, &["blocker aws/control-plane-subnets Cluster/lab"], "have 4"),
         case(|s| { free(s, 2000, 4); cni(s, "WARM_IP_TARGET", "2") }, &["warning aws/control-plane-subnets Cluster/lab"], "subnet-b in eu-west-1b has 4"),
+        case(|s| s.aws.put("nodegroup", "group1", json!({"amiType": "AL2_x86_64"})), &[], "\"go\"").planned(json!({"pools": [{"name": "group0"}, {"name": "group1", "version": "1.33"}]})),
+        case(unchanged, &["blocker aws/resource-gone Subnet/subnet-x"], "subnet-x").create(json!({"subnets": ["subnet-a"]})).planned(json!({"cluster": {"aws": {"subnets": ["subnet-a", "subnet-x"]}}})),
         case(|s| free(s, 2000, 1), &["blocker aws/control-plane-subnets Cluster/lab", "blocker aws/subnet-full Subnet/subnet-b"], "fewer than two zones have 2"),
         case(|s| free(s, 2000, 5), &["blocker aws/control-plane-subnets Cluster/new", "warning aws/subnet-full Subnet/subnet-b"], "6 free").create(json!({})),
         case(|s| free(s, 2000, 9), &["blocker aws/subnet-full Subnet/subnet-b"], "needs 10 addresses, and eu-west-1b has 9"),

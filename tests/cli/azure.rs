@@ -138,6 +138,8 @@ fn cases() -> Vec<Case<Scene>> {
         case(|s| overlay(s, "10.244.0.0/21"), &[], ""),
         case(unchanged, &["blocker azure/pod-range-full Cluster/new"], "needs 5 blocks").create(json!({"max_count": 5})).network(json!({"mode": "azure-cni-overlay", "pod_cidrs": ["10.244.0.0/22"]})),
         case(unchanged, &["blocker azure/range-conflict Cluster/new"], "overlaps subnet nodes").create(json!({})).network(json!({"service_cidrs": ["10.240.8.0/24"]})),
+        case(unchanged, &["blocker azure/range-conflict Cluster/new"], "overlaps the node range").create(json!({})).network(json!({"service_cidrs": ["10.9.0.0/16"], "node_cidrs": ["10.9.0.0/20"]})),
+        case(|s| { pool(s, "upgradeSettings", json!({"maxSurge": null, "maxUnavailable": "1"})); free_addresses(s, 31) }, &[], ""),
         case(|s| overlay(s, "172.30.0.0/16"), &["warning azure/range-conflict Cluster/lab"], "the reserved range"),
 
         case(|s| quota_left(s, "Compute", "standardDSv5Family", 3), &["blocker azure/vcpu-quota Quota/Standard DSv5 Family"], "needs 4 vCPUs (1 surge node × 4"),

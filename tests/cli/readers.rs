@@ -210,3 +210,27 @@ fn nested_lists_are_opened_and_a_patch_that_deletes_is_no_use() {
     assert_eq!(check(format!("kind: Template\nobjects: [{{kind: List, items: [{old}}}]}}]")), 1);
     assert_eq!(check(format!("{old}, $patch: delete}}\n---\n{{apiVersion: v1, kind: Pod}}")), 0);
 }
+
+#[test]
+fn every_plan_that_adds_to_a_cluster_counts() {
+    let shell = Shell::new();
+    shell.write("all/cluster.yaml", text("eksctl.yaml"));
+    shell.write("all/more.yaml", "holdshort: 1\nsteps: [{id: upgrade, run: [eksctl]}]");
+    shell.write("all/where.yaml", "holdshort: 1\ncluster: {context: prod}");
+    let plan = shell.run("inspect all --format json").exits(0).json()["plans"][0].take();
+    assert_eq!((&plan["steps"][0]["id"], &plan["cluster"]["context"]), (&json!("upgrade"), &json!("prod")));
+}
+
+#[test]
+fn an_address_whose_password_would_show_is_refused() {
+    let mut model: Value = serde_json::from_str(&text("aks-engine.json")).unwrap();
+    let config = &mut model["properties"]["orchestratorProfile"]["kubernetesConfig"];
+    config["etcdVersion"] = json!("3.3.25");
+    config["etcdDownloadURLBase"] = json!("https://me:12/s3cret@mirror.example/etcd");
+    check(model.to_string(), "").exits(2).says("percent-encode");
+}
+
+#[test]
+fn a_report_is_told_from_a_plan() {
+    check(check(text("eksctl.yaml"), "").stdout, "").exits(2).says("a report of holdshort's");
+}

@@ -91,10 +91,10 @@ fn diff_fails_only_on_what_is_new_and_calls_nothing_fixed_that_was_not_checked()
         shell
             .pipe(crate::create_with(components), &format!("check - --offline --output {name}.json {flags}"));
     };
-    let (etcd, containerd) =
+    let (etcd, coredns) =
         (json!({"name": "etcd", "version": "2.5.2"}), json!({"name": "coredns", "version": "1.x.y"}));
     report("old", json!([etcd]), "");
-    report("more", json!([etcd, containerd]), "");
+    report("more", json!([etcd, coredns]), "");
     report("mended", json!([]), "");
     report("blind", json!([etcd]), "--skip version/*");
     let counts = |new: &str, code| {

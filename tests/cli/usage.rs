@@ -23,6 +23,7 @@ fn bad_usage_is_exit_2_with_no_report() {
         ("check plan.json --output report.pdf", ".txt, .json, .md"),
         ("check plan.json --output no/such/folder.json", "cannot write"),
         ("check plan.json --output ./plan.json", "would overwrite"),
+        ("check plan.json --output new.json --route ./new.json", "would overwrite"),
         ("check --to 1.34 --platform rke", "did you mean `rke2`?"),
         ("check --to 1.34 --kubeconfig nowhere", "cannot read the kubeconfig"),
         ("check --to 1.34 --context prod", "no context `prod`"),

@@ -96,3 +96,32 @@ fn an_old_problem_that_has_spread_is_not_excused_and_lost_dns_blocks() {
     server.state().objects.remove(5);
     shell.run(VERIFY).exits(1).says("coredns has no pods any more");
 }
+
+#[test]
+fn an_add_on_is_found_by_the_images_of_its_table() {
+    let (_server, shell) = upgraded(|after| {
+        after.push(replica("linkerd/destination", "1", "a", "linkerd/controller:stable-2.13.7"))
+    });
+    shell.write("plan.yaml", "holdshort: 1\ncluster: {context: lab}\nkubernetes: {to: 1.34.3}\ncomponents: [{name: linkerd, version: stable-2.14.10}]");
+    shell.run(&format!("{VERIFY} plan.yaml")).exits(1).says("linkerd is not at 2.14.10");
+}
+
+#[test]
+fn a_problem_that_has_spread_past_the_lines_that_are_shown_is_not_excused() {
+    let with = |version, crashing| {
+        let nodes = (0..12).map(|index| node(&format!("n{index:02}"), version));
+        let proxies = (0..12).map(|index| {
+            let pod = static_pod("kube-proxy", &format!("n{index:02}"), &format!("kube-proxy:{version}"));
+            if index < crashing { pod.with(waiting("Running", "CrashLoopBackOff", 9)) } else { pod }
+        });
+        Vec::from_iter([namespace("kube-system")].into_iter().chain(nodes).chain(proxies))
+    };
+    let server = FakeApiServer::start("v1.33.4", with("v1.33.4", 9));
+    let shell = Shell::logged_in(&server.kubeconfig());
+    shell.run("snapshot --to 1.34.3 --skip artifact/* --output before.json").exits(0);
+    server.state().version = "v1.34.3".into();
+    for (crashing, code) in [(9, 0), (12, 1)] {
+        server.state().objects = with("v1.34.3", crashing);
+        shell.run(VERIFY).exits(code);
+    }
+}

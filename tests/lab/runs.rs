@@ -229,7 +229,7 @@ fn drains_the_oldest_server_and_names_the_permission_that_a_drain_lacks() {
         .with(json!({"spec": {"terminationGracePeriodSeconds": 0}}))]);
     let binding = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/holdshort-apply";
     cluster.admin.delete(binding);
-    shell.run(APPLY).exits(4).says("grant patch nodes");
+    shell.run(APPLY).exits(4).says("worker-0 cannot be cordoned").says("grant get nodes");
     shell.write(".kube/config", cluster.kubeconfig(User::Admin));
     shell.run("resume").exits(0);
     assert_eq!(cluster.admin.get("/api/v1/pods").unwrap()["items"], json!([]));

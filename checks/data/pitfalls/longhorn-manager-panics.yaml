@@ -4,7 +4,7 @@ title: its manager can crash over and over on a nil pointer
 severity: warning
 evidence: maintainer
 component: longhorn
-images: [longhornio/longhorn-manager]
+images: [longhornio/longhorn-manager, rancher/mirrored-longhornio-longhorn-manager]
 affected: ["1.10.0", "1.10.1"]
 fixed: ["1.10.2"]
 when:

@@ -4,7 +4,7 @@ title: its webhook can keep the network from starting on a new or rebooted node
 severity: warning
 evidence: maintainer
 component: longhorn
-images: [longhornio/longhorn-manager]
+images: [longhornio/longhorn-manager, rancher/mirrored-longhornio-longhorn-manager]
 affected: ["1.11.0"]
 fixed: ["1.11.1"]
 when:

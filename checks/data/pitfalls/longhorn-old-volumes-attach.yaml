@@ -4,7 +4,7 @@ title: volumes made by old releases do not attach
 severity: warning
 evidence: maintainer
 component: longhorn
-images: [longhornio/longhorn-manager]
+images: [longhornio/longhorn-manager, rancher/mirrored-longhornio-longhorn-manager]
 affected: ["1.7.0"]
 fixed: ["1.7.1"]
 when:

@@ -4,7 +4,7 @@ title: its recurring jobs can fail
 severity: warning
 evidence: maintainer
 component: longhorn
-images: [longhornio/longhorn-manager]
+images: [longhornio/longhorn-manager, rancher/mirrored-longhornio-longhorn-manager]
 affected: ["1.9.0"]
 fixed: ["1.9.1"]
 when:

@@ -32,7 +32,7 @@ impl Check for KnownToFail {
                 format!("{} {version} fails on Kubernetes {}", addon.name, stop.minor()),
             )
             .evidence([&instance.origin, &failure.why])
-            .fix(misfit.fix())
+            .fix(misfit.fix(change, sight))
             .references([&failure.source])
             .aspect(version);
         }

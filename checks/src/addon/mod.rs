@@ -1,6 +1,7 @@
 //! Is each add-on's release made for every Kubernetes that it will run on, and does it know the region?
 
 mod known_to_fail;
+mod mover;
 mod old_sdk;
 mod unsupported;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeSet;
 
 use holdshort_model::Version;
 
+pub use self::mover::Mover;
 pub use self::old_sdk::{linked_version, questions};
 use crate::Rule;
 use crate::knowledge::{Addon, Fit};
@@ -67,22 +69,28 @@ fn misfits<'a>(change: &'a Change, sight: Sight<'a>, out: &mut Outcome) -> Resul
 }
 
 impl Misfit<'_> {
-    fn fix(&self) -> String {
-        let Self { addon, version, stop, .. } = self;
-        let (name, from) = (&addon.name, self.from.filter(|from| from.minor() != stop.minor()));
-        let spanning =
-            from.and_then(|from| Some((from.minor(), addon.nearest(version, &[from, stop], |_| true)?)));
-        match (spanning, addon.nearest(version, &[stop], |_| true), stop.minor()) {
-            (Some((from, release)), _, to) => {
-                format!("Move {name} to {release} first, which is for both {from} and {to}.")
-            }
-            (None, Some(release), to) if from.is_some() => format!(
-                "No release of {name} is for both sides of this hop. Move it to {release} as soon as the cluster is at {to}."
-            ),
-            (None, Some(release), _) => format!("Use {name} {release}."),
-            (None, None, to) => {
-                format!("As of {}, no release of {name} is for {to}. Look for a newer one.", addon.as_of)
-            }
+    fn fix(&self, change: &Change, sight: Sight) -> String {
+        let Self { addon, instance, version, stop, .. } = self;
+        let (name, to) = (&addon.name, stop.minor());
+        let none = || {
+            format!("As of {}, no sound release of {name} is for {to}. Look for a newer one.", addon.as_of)
+        };
+        let Some(from) = self.from.filter(|from| from.minor() != to) else {
+            return addon
+                .nearest(version, &[stop], |_| true)
+                .map_or_else(none, |release| format!("Use {name} {release}."));
+        };
+        let moves = Mover { change, sight, pitfalls: change.pitfalls, addon, running: instance }
+            .moves(version, from, stop);
+        let Some((last, earlier)) = moves.split_last() else { return none() };
+        let through = String::from_iter(earlier.iter().map(|step| format!(" through {}", step.to)));
+        if last.before {
+            format!("Move {name}{through} to {} first, which is for both {} and {to}.", last.to, from.minor())
+        } else {
+            format!(
+                "No sound release of {name} is for both sides of this hop. Move it{through} to {} as soon as the cluster is at {to}.",
+                last.to
+            )
         }
     }
 }

@@ -45,7 +45,7 @@ impl Check for Unsupported {
                 format!("{name} {version} is not {verb} on Kubernetes {minor}"),
             )
             .evidence([instance.origin.clone(), format!("as of {}, it is {verb} {range}", addon.as_of)])
-            .fix(misfit.fix())
+            .fix(misfit.fix(change, sight))
             .references(&addon.sources)
             .aspect(version);
         }

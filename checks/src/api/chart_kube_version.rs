@@ -1,8 +1,8 @@
 use holdshort_model::facts::HelmReleases;
 
 use super::helm_range::admits;
-use super::is_being_replaced;
 use crate::prelude::*;
+use crate::presence::is_being_replaced;
 
 pub struct ChartKubeVersion;
 

@@ -2,8 +2,9 @@ use std::collections::BTreeSet;
 
 use holdshort_model::facts::HelmReleases;
 
-use super::{GUIDE, fate, is_being_replaced, removal_of, target};
+use super::{GUIDE, fate, removal_of, target};
 use crate::prelude::*;
+use crate::presence::is_being_replaced;
 
 pub struct InHelmRelease;
 

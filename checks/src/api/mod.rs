@@ -11,7 +11,7 @@ mod still_written;
 mod unserved_version;
 mod volume_type;
 
-use holdshort_model::facts::{ApiUse, HelmRelease};
+use holdshort_model::facts::ApiUse;
 use holdshort_model::{Minor, Severity};
 
 use crate::Rule;
@@ -77,17 +77,6 @@ fn fate(removal: &Removal, target: Minor) -> Option<(Severity, String)> {
 
 fn removal_of<'a>(change: &'a Change, used: &ApiUse) -> Option<&'a Removal> {
     change.knowledge.apis.removal(&used.api, &used.kind)
-}
-
-/// The plan installs another version of its chart, of which nothing can be seen.
-fn is_being_replaced(change: &Change, release: &HelmRelease) -> bool {
-    let mut charts =
-        change.plan.components.iter().filter(|component| component.chart && component.name == release.chart);
-    charts.any(|chart| {
-        chart.version.as_ref().is_some_and(|version| {
-            version.trim_start_matches('v') != release.chart_version.trim_start_matches('v')
-        })
-    })
 }
 
 /// Whether a node keeps its operating system and runtime through the upgrade. The others' installers make new machines.

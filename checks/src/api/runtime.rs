@@ -29,29 +29,42 @@ impl Check for Runtime {
             return Err(Gap::not_applicable("the distribution brings its own runtime"));
         }
         let (target, in_place) = (change.to()?.minor(), upgrades_in_place(change)?);
-        let planned = change
-            .plan
-            .components
-            .iter()
-            .find(|component| component.name == "containerd")
-            .and_then(|component| component.release());
+        // One that is installed after a hop comes too late for it.
+        let planned_for = |minor| {
+            let minor = Minor::new(1, minor);
+            let in_time = change.plan.components.iter().filter(|component| {
+                component.name == "containerd"
+                    && component.before.as_ref().is_none_or(|hop| hop.minor() <= minor)
+                    && component.after.as_ref().is_none_or(|hop| hop.minor() < minor)
+            });
+            in_time.filter_map(|component| Some(component.release()?.minor())).max()
+        };
         let trouble = |node: &Node| {
             let is_crossed = |minor| {
                 target >= Minor::new(1, minor)
                     && node.kubelet.valid().is_some_and(|kubelet| kubelet.minor() < Minor::new(1, minor))
             };
-            match planned.clone().or(node.runtime_version("containerd")).map(|version| version.minor()) {
-                None if node.runtime.starts_with("docker://") && !node.has_cri_dockerd && is_crossed(24) => {
-                    Some((true, "1.24 has no dockershim"))
-                }
-                Some(version) if version < Minor::new(1, 6) && is_crossed(26) => {
-                    Some((true, "1.26 needs containerd 1.6 or later"))
-                }
-                Some(version) if version.major < 2 && in_place && target >= Minor::new(1, 36) => Some((
+            let at = |minor| {
+                planned_for(minor).or(node.runtime_version("containerd").map(|version| version.minor()))
+            };
+            if at(24).is_none()
+                && node.runtime.starts_with("docker://")
+                && !node.has_cri_dockerd
+                && is_crossed(24)
+            {
+                Some((true, "1.24 has no dockershim"))
+            } else if at(26).is_some_and(|version| version < Minor::new(1, 6)) && is_crossed(26) {
+                Some((true, "1.26 needs containerd 1.6 or later"))
+            } else if at(38).is_some_and(|version| version.major < 2)
+                && in_place
+                && target >= Minor::new(1, 36)
+            {
+                Some((
                     false,
                     "containerd 1.x is not supported from 1.36 on, and is due to stop working in 1.38",
-                )),
-                _ => None,
+                ))
+            } else {
+                None
             }
         };
         let troubled = nodes

@@ -57,7 +57,9 @@ impl Check for ControlPlaneSubnets {
             true if found.iter().any(|(.., free)| *free < 6) => {
                 (Blocker, "a create needs 6 free addresses in each subnet".to_owned())
             }
-            true if zones_with(0) < 2 => (Blocker, "a create needs subnets in two zones".to_owned()),
+            true if zones_with(0) < 2 && found.len() == control_plane_subnets(change, eks).len() => {
+                (Blocker, "a create needs subnets in two zones".to_owned())
+            }
             false if total < 5 => {
                 (Blocker, format!("the control plane needs up to 5 addresses, and its subnets have {total}"))
             }

@@ -10,7 +10,7 @@ impl Check for FailingInsight {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "One of EKS's own upgrade checks does not pass",
-        trigger: "An insight about a hop's minor, or about no minor in particular, is not PASSING. The finding \
+        trigger: "An insight about a minor up to the target, or about no minor in particular, is not PASSING. The finding \
             says when EKS last looked.",
         why: "They see the audit log, which holdshort does not. They stay red for up to 30 days after a \
             fix, so they only warn.",

@@ -46,7 +46,7 @@ impl<'a> Needs<'a> for Layout<'a> {
 impl Layout<'_> {
     pub fn growth(&self, change: &Change, out: &mut Outcome) -> Result<Vec<Growth>, Gap> {
         let usual = Surge::Nodes((change.platform()? == Platform::Kops).into());
-        let mut pools = of_pools(change, self.pools(change), usual, out)?;
+        let mut pools = of_pools(change, self.pools(change), |_| usual, out)?;
         for growth in &mut pools {
             let name = growth.pool.name.clone();
             let members = self.members(change, &name);
@@ -117,18 +117,24 @@ impl Layout<'_> {
 
     fn pools(&self, change: &Change) -> Vec<Pool> {
         let managed =
-            self.groups.iter().flat_map(|groups| groups.0.values()).map(|group| self.managed(group));
+            self.groups.iter().flat_map(|groups| groups.0.values()).map(|group| self.managed(change, group));
         let others = self.machines.into_iter().flat_map(|(nodes, ..)| worker_pools(nodes));
         let others = others.filter(|pool| !self.is_managed(&pool.name));
         managed.chain(others.filter_map(|pool| self.unmanaged(change, pool))).collect()
     }
 
     /// EKS adds up to twice as many nodes as the group has zones, or `maxUnavailable` if that is more.
-    fn managed(&self, group: &NodeGroup) -> Pool {
+    fn managed(&self, change: &Change, group: &NodeGroup) -> Pool {
         let pool = group.shape.clone();
         let zones: BTreeSet<_> =
             pool.subnets.iter().filter_map(|id| Some(&self.subnets?.0.get(id)?.zone)).collect();
-        let at_once = pool.max_surge.map_or(1, |surge| surge.of(pool.count.unwrap_or(0)));
+        let stated = change
+            .plan
+            .pools
+            .iter()
+            .find(|stated| stated.name == pool.name)
+            .and_then(|it| it.max_unavailable);
+        let at_once = stated.or(pool.max_surge).map_or(1, |surge| surge.of(pool.count.unwrap_or(0)));
         let surge = if group.never_surges { 0 } else { at_once.max(2 * zones.len() as u64) };
         // A launch template can hold the type in the group's place.
         let running = || self.machines?.0.iter().find(|node| node.group() == pool.name)?.size.clone();

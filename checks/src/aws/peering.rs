@@ -54,6 +54,10 @@ impl Check for UnsoundPeering {
                 .collect();
             let problem = match peering.status.as_str() {
                 "deleted" | "deleting" | "rejected" | "expired" => continue,
+                "active" if ranges.is_empty() => {
+                    out.gap(gaps::unknown_ranges());
+                    continue;
+                }
                 "active" if clashes.is_empty() => continue,
                 "active" => "leads to addresses that the cluster uses".to_owned(),
                 status => format!("is {status}"),

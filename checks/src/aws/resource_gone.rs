@@ -11,8 +11,8 @@ impl Check for ResourceGone {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "A subnet, security group or KMS key of the cluster is gone",
-        trigger: "A subnet or security group that the control plane, a pool or an ENIConfig names does not \
-            exist, or the key that encrypts its Secrets is not enabled.",
+        trigger: "A subnet that the control plane, a pool or an ENIConfig names does not exist, or a security \
+            group of the control plane does not, or the key that encrypts its Secrets is not enabled.",
         why: "A running cluster does not notice. The upgrade needs them to make new control-plane \
             instances and nodes.",
         fix: "Enable the key, or cancel its deletion. Give the cluster or the pool subnets and groups that \

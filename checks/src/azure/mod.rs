@@ -131,15 +131,15 @@ fn growth(
         let seen = of_nodes.iter().find(|seen| seen.name == pool.name).cloned().unwrap_or_default();
         Pool { count: pool.count.or(seen.count), size: pool.size.or(seen.size), ..pool }
     };
-    let (existing, usual) = match platform {
-        // The API gives this default. One of AKS's pages says one node, which is never more.
-        Platform::Aks => (
-            aks.map(|aks| aks.pools.iter().map(|pool| completed(pool.shape.clone())).collect()),
-            Surge::Percent(10),
-        ),
+    let existing = match platform {
+        Platform::Aks => aks.map(|aks| aks.pools.iter().map(|pool| completed(pool.shape.clone())).collect()),
+        _ => nodes.map(worker_pools),
+    };
+    let usual = |pool: &Pool| match platform {
+        Platform::Aks => crate::growth::usual_on_aks(pool.max_unavailable),
         // It adds one machine to the pool that it is upgrading.
-        Platform::AksEngine => (nodes.map(worker_pools), Surge::Nodes(1)),
-        _ => (nodes.map(worker_pools), Surge::Nodes(0)),
+        Platform::AksEngine => Surge::Nodes(1),
+        _ => Surge::Nodes(0),
     };
     let mut pools = of_pools(change, existing.unwrap_or_default(), usual, out)?;
     if platform == Platform::Aks && !change.is_create() {

@@ -28,12 +28,7 @@ impl Check for PeeringOverlap {
         let network = network(change, aks, pods);
         for (vnet, peering) in peerings(change, &networks)? {
             if cluster_ranges(&network).next().is_none() {
-                let gap = Gap::new(
-                    Cause::Unsettled,
-                    "the cluster's address ranges are not known",
-                    "give them in `cluster.network`",
-                );
-                return Err(gap.routine());
+                return Err(gaps::unknown_ranges());
             }
             let clashes: Vec<_> = cluster_ranges(&network)
                 .flat_map(|(purpose, ours)| {

@@ -54,6 +54,7 @@ impl Check for RangeConflict {
         let ours =
             cluster_ranges(&network).map(|(purpose, range)| (format!("the {purpose} range"), *range, true));
         let ranges: Vec<(String, IpNet, bool)> = ours
+            .chain(network.node_cidrs.iter().map(|range| ("the node range".to_owned(), *range, false)))
             .chain(subnets.flat_map(|(id, ranges)| {
                 // AKS keeps the service range clear of the network's other subnets too.
                 let matters = |range: &&IpNet| {

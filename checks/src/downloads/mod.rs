@@ -1,5 +1,6 @@
 //! What the change will download, and what each thing has to be.
 
+mod essentials;
 mod installer;
 mod kops;
 mod kubeadm;
@@ -15,6 +16,7 @@ use holdshort_model::facts::{Content, FileQuestion, ListQuestion, NodePlatform, 
 use holdshort_model::{Fact, Facts, Gap, ImageRef, Link};
 use serde::{Deserialize, Serialize};
 
+pub use self::essentials::for_installer;
 use self::targets::Targets;
 use crate::Change;
 

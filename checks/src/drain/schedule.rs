@@ -7,6 +7,7 @@ use holdshort_model::plan::{ForEach, Pool, Surge};
 use holdshort_model::{FactType, Facts};
 
 use crate::detect::group_by;
+use crate::growth::usual_on_aks;
 use crate::prelude::*;
 use crate::{Hint, Needs};
 
@@ -116,7 +117,7 @@ impl<'a> Fleet<'a> {
     }
 
     fn of_steps(self, change: &Change) -> Schedule<'a> {
-        let draining = change.plan.steps.iter().filter(|step| step.drain != Some(false));
+        let draining = change.plan.steps.iter().filter(|step| step.drains());
         let round = |each: &ForEach| {
             let is_covered = |node: &&Node| {
                 let in_plan = node.role == Role::ControlPlane || change.plan.lists(node.group());
@@ -178,14 +179,9 @@ impl<'a> Fleet<'a> {
             number(stated.and_then(|pool| pool.max_unavailable.or(pool.at_once.map(Surge::Nodes))));
         let (way, surge, unavailable) = match platform {
             Platform::Aks => {
-                let unavailable =
-                    unavailable.or(number(cloud.and_then(|pool| pool.max_unavailable))).unwrap_or(0);
-                let usual = (unavailable == 0).then_some(Surge::Percent(10));
-                (
-                    Way::Reimaged,
-                    surge.or(number(cloud.and_then(|pool| pool.max_surge).or(usual))),
-                    unavailable,
-                )
+                let share = [stated, cloud].into_iter().find_map(|pool| pool?.max_unavailable);
+                let usual = cloud.and_then(|pool| pool.max_surge).unwrap_or(usual_on_aks(share));
+                (Way::Reimaged, surge.or(number(Some(usual))), number(share).unwrap_or(0))
             }
             Platform::Eks => {
                 let unavailable = unavailable.or(number(cloud.and_then(|pool| pool.max_surge))).unwrap_or(1);
@@ -208,7 +204,8 @@ impl<'a> Fleet<'a> {
                 .filter_map(|node| node.size.as_ref())
                 .any(|own| !own.eq_ignore_ascii_case(size))
         });
-        let is_unseen = platform.is_managed() && stated.is_none() && cloud.is_none();
+        let is_stated = stated.is_some_and(|pool| pool.max_surge.or(pool.max_unavailable).is_some());
+        let is_unseen = platform.is_managed() && !is_stated && cloud.is_none();
         let growth = is_resized
             .then_some("the new nodes have another size")
             .or(is_unseen.then_some("the cloud was not asked how this pool surges or scales"));

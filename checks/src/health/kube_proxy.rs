@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use holdshort_model::facts::{Nodes, Pods};
+use holdshort_model::facts::{Node, Nodes, Pod, Pods, Template};
 
 use super::ready_host;
 use crate::prelude::*;
@@ -33,18 +33,10 @@ impl Check for KubeProxy {
         let (mut stuck, mut stale) = (Vec::new(), Vec::new());
         for (template, pod) in pods.statics("kube-proxy") {
             let Some(node) = ready_host(pod, nodes) else { continue };
-            let proxy = template.main_container("kube-proxy").and_then(|container| container.version());
-            match proxy.as_ref().zip(node.kubelet.valid()) {
-                _ if !pod.is_serving() => stuck.push(pod.describe()),
-                Some((proxy, kubelet)) if proxy.upstream().compare(kubelet).is_ne() => {
-                    stale.push(format!(
-                        "{} runs {}, and its kubelet is {kubelet}",
-                        pod.name,
-                        proxy.upstream()
-                    ));
-                }
-                Some(_) => {}
-                None => out.gap(gaps::unversioned().about(SUBJECT)),
+            if pod.is_serving() {
+                stale.extend(out.or_gap(stale_proxy(template, pod, node)).flatten());
+            } else {
+                stuck.push(pod.describe());
             }
         }
         let absent = nodes.machines().filter(|node| {
@@ -69,4 +61,16 @@ impl Check for KubeProxy {
         }
         Ok(())
     }
+}
+
+/// How a static kube-proxy differs from its kubelet, if it does.
+pub fn stale_proxy(template: &Template, pod: &Pod, node: &Node) -> Result<Option<String>, Gap> {
+    let proxy =
+        template.main_container("kube-proxy").and_then(|container| Some(container.version()?.upstream()));
+    let (proxy, kubelet) =
+        proxy.zip(node.kubelet.valid()).ok_or_else(|| gaps::unversioned().about(SUBJECT))?;
+    Ok(proxy
+        .compare(kubelet)
+        .is_ne()
+        .then(|| format!("{} runs {proxy}, and its kubelet is {kubelet}", pod.name)))
 }

@@ -12,6 +12,7 @@ mod system_pod;
 use holdshort_model::Severity;
 use holdshort_model::facts::{Node, Nodes, Pod, Pods, Role};
 
+pub use self::kube_proxy::stale_proxy;
 pub use self::system_pod::is_essential;
 use crate::{Change, Outcome, Rule};
 

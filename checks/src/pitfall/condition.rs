@@ -266,11 +266,13 @@ pub fn combine(conditions: &[Condition], situation: Situation, decisive: bool) -
 }
 
 /// What was not seen of the cluster, if that is why one of them is undecided.
-pub fn blind_spot(conditions: &[Condition], situation: Situation) -> Option<Gap> {
+pub fn blind_spot(conditions: &[Condition], situation: Situation, is_note: bool) -> Option<Gap> {
     conditions.iter().filter(|condition| condition.holds(situation).is_none()).find_map(|condition| {
         match condition {
-            Condition::Not(inner) => blind_spot(std::slice::from_ref(inner), situation),
-            Condition::Any(inner) | Condition::All(inner) => blind_spot(inner, situation),
+            Condition::Not(inner) => blind_spot(std::slice::from_ref(inner), situation, is_note),
+            Condition::Any(inner) | Condition::All(inner) => blind_spot(inner, situation, is_note),
+            // A note leaves its check passed, which it must not be on workloads that were not seen.
+            Condition::Runs(_) if is_note => situation.sight.0.get::<Pods>().whole().err(),
             simple => simple.look(situation).err(),
         }
     })

@@ -2,17 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_model::facts::Pods;
 use holdshort_model::{Severity, Version, Watch};
 
 use super::Pitfall;
-use super::condition::{Condition, Situation, blind_spot, combine};
+use super::condition::{Situation, blind_spot, combine};
 use crate::detect::group_by;
 use crate::prelude::*;
 use crate::presence::{Hop, Instance, Keeper, Presence, Sight};
-
-/// How the note begins that a change cures a fault.
-pub const CURES: &str = "this change cures";
 
 struct Match {
     subject: String,
@@ -24,7 +20,8 @@ struct Match {
     evidence: Vec<String>,
 }
 
-pub fn judge(pitfall: &Pitfall, change: &Change, sight: Sight, out: &mut Outcome) -> Result<(), Gap> {
+/// Whether it matched. A note that the change cures it is no match.
+pub fn judge(pitfall: &Pitfall, change: &Change, sight: Sight, out: &mut Outcome) -> Result<bool, Gap> {
     let start = Hop { from: None, to: change.from().ok() };
     let now = |instance: &Instance| {
         let situation = Situation { change, sight, hop: start, instance, was: Ok(&[]) };
@@ -67,13 +64,14 @@ pub fn judge(pitfall: &Pitfall, change: &Change, sight: Sight, out: &mut Outcome
         }
         presence.running.iter().filter(|_| !presence.planned.is_empty()).find_map(now)
     };
+    let has_matched = !matches.is_empty();
     if let Some(Match { subject, origin, version, .. }) =
-        cured.filter(|_| matches.is_empty() && out.gaps().next().is_none())
+        cured.filter(|_| !has_matched && out.gaps().next().is_none())
     {
         out.finding(
             Note,
             subject,
-            format!("{CURES} a fault of {} {version}: {}", pitfall.component, pitfall.title),
+            format!("this change cures a fault of {} {version}: {}", pitfall.component, pitfall.title),
         )
         .evidence([origin])
         .fix("Nothing to do. The fault can still show until the change is done.");
@@ -92,7 +90,7 @@ pub fn judge(pitfall: &Pitfall, change: &Change, sight: Sight, out: &mut Outcome
         .evidence(&found.evidence)
         .aspect(version);
     }
-    Ok(())
+    Ok(has_matched)
 }
 
 /// For a pitfall of Kubernetes, and a hop that need not be the plan's.
@@ -157,7 +155,6 @@ fn assess(pitfall: &Pitfall, situation: Situation) -> Result<Option<Match>, Gap>
     if in_range == Some(false) {
         return Ok(None);
     }
-    blind_spot(&pitfall.when, situation).map_or(Ok(()), Err)?;
     let unchecked = pitfall
         .checked_through
         .as_ref()
@@ -189,10 +186,7 @@ fn assess(pitfall: &Pitfall, situation: Situation) -> Result<Option<Match>, Gap>
     } else {
         Warning
     });
-    // A note leaves its check passed, which it must not be on workloads that were not seen.
-    if severity == Note && pitfall.when.iter().any(|condition| matches!(condition, Condition::Runs(_))) {
-        situation.sight.0.get::<Pods>().whole()?;
-    }
+    blind_spot(&pitfall.when, situation, severity == Note).map_or(Ok(()), Err)?;
     Ok(Some(Match {
         subject: instance.subject.clone(),
         origin: instance.origin.clone(),
@@ -219,7 +213,7 @@ fn kubernetes<'a>(origin: &str, version: &Version) -> Instance<'a> {
 }
 
 /// A create whose plan does not list the component, which the installer may add by itself.
-fn unlisted(pitfall: &Pitfall, change: &Change, sight: Sight, out: &mut Outcome) -> Result<(), Gap> {
+fn unlisted(pitfall: &Pitfall, change: &Change, sight: Sight, out: &mut Outcome) -> Result<bool, Gap> {
     let (name, platform) = (&pitfall.component, change.platform()?);
     if !pitfall.installed_by.contains(&platform) {
         return Err(Gap::not_applicable(format!("the plan does not install {name}")));
@@ -228,7 +222,7 @@ fn unlisted(pitfall: &Pitfall, change: &Change, sight: Sight, out: &mut Outcome)
     let situation = Situation { change, sight, hop, instance: &Instance::default(), was: Ok(&[]) };
     let origin = format!("{platform} installs {name} by default, and the plan does not list it");
     if combine(&pitfall.when, situation, false) == Some(false) {
-        Ok(())
+        Ok(false)
     } else if change.region().is_err() {
         Err(Gap::new(Cause::Unsettled, origin, "list it among the plan's components, and pass --region")
             .routine())
@@ -240,7 +234,7 @@ fn unlisted(pitfall: &Pitfall, change: &Change, sight: Sight, out: &mut Outcome)
         )
         .evidence([origin])
         .evidence(pitfall.when.iter().flat_map(|condition| condition.grounds(situation)));
-        Ok(())
+        Ok(true)
     }
 }
 

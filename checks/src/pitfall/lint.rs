@@ -4,7 +4,7 @@ use holdshort_model::Watch;
 use holdshort_model::plan::Component;
 use jiff::Timestamp;
 
-use super::judge::{CURES, judge};
+use super::judge::judge;
 use super::{Example, Pitfall};
 use crate::presence::{Sight, version_in};
 use crate::{Clock, Engine, Outcome};
@@ -75,7 +75,6 @@ impl Pitfall {
         self.watch(&mut watch);
         let (change, facts) =
             engine.derive(&example.plan(), &example.facts(&watch), Clock::at(Timestamp::UNIX_EPOCH));
-        judge(self, &change, Sight(&facts), &mut out).is_ok()
-            && out.drafts.iter().any(|draft| !draft.message.starts_with(CURES))
+        judge(self, &change, Sight(&facts), &mut out) == Ok(true)
     }
 }

@@ -207,7 +207,7 @@ impl Pitfall {
                 naming if naming.is_of_nodes() => FactType::of::<Nodes>(),
                 _ => FactType::of::<Pods>(),
             }],
-            run: Arc::new(move |change, facts, out| judge::judge(&self, change, Sight(facts), out)),
+            run: Arc::new(move |change, facts, out| judge::judge(&self, change, Sight(facts), out).map(drop)),
         }
     }
 }

@@ -2,7 +2,6 @@ use holdshort_model::facts::{NodeLabels, Nodes, Role};
 use holdshort_model::plan::Pool;
 
 use super::{has_selectors, written_at};
-use crate::Hint;
 use crate::prelude::*;
 
 pub struct ServersAtOnce;
@@ -18,13 +17,13 @@ impl Check for ServersAtOnce {
         fix: "Give the servers a Plan of their own, with a concurrency of 1.",
         sources: &["https://github.com/rancher/rke2-docs/blob/HEAD/docs/upgrades/automated.md"],
     };
-    type Facts<'a> = (Hint<'a, Nodes>, Option<&'a NodeLabels>);
+    type Facts<'a> = (Option<&'a Nodes>, Option<&'a NodeLabels>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
         has_selectors(change)
     }
 
-    fn run(change: &Change, (Hint(nodes), labels): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
+    fn run(change: &Change, (nodes, labels): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let servers: Option<Vec<_>> = nodes.zip(labels).map(|(nodes, labels)| {
             nodes
                 .iter()

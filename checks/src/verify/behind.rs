@@ -4,6 +4,7 @@ use holdshort_model::Version;
 use holdshort_model::facts::{Nodes, Pods};
 
 use crate::detect::group_by;
+use crate::knowledge::Addon;
 use crate::prelude::*;
 use crate::presence::{Naming, Presence, Sight};
 
@@ -81,13 +82,15 @@ fn components(change: &Change, sight: Sight, out: &mut Outcome) {
     let names =
         BTreeSet::from_iter(change.plan.components.iter().filter(|it| !it.chart).map(|it| it.name.as_str()));
     for name in names {
-        let listed = change.plan.components.iter().filter(|component| component.name == name);
-        let Some(planned) = listed.filter_map(|component| component.release()).max_by_key(Version::sort_key)
+        let bare = Naming { name, images: &[], namespace: None, charts: &[] };
+        let Presence { running, planned, .. } =
+            Presence::of(change.knowledge.addon(name).map_or(bare, Addon::naming), change, sight);
+        let Some(planned) =
+            planned.iter().filter_map(|(_, it)| it.version.clone()).max_by_key(Version::sort_key)
         else {
+            planned.iter().filter(|(_, it)| !it.build.is_empty()).for_each(|_| out.gap(unseen(name)));
             continue;
         };
-        let running =
-            Presence::of(Naming { name, images: &[], namespace: None, charts: &[] }, change, sight).running;
         if running.iter().all(|instance| instance.version.is_none()) {
             out.gap(unseen(name));
         }

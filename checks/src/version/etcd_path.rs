@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 
 use holdshort_model::facts::{KubeadmConfig, Pods};
+use holdshort_model::plan::Component;
 use holdshort_model::{Minor, Version};
 
 use crate::knowledge::Standing;
@@ -84,6 +85,7 @@ impl Check for EtcdPath {
     }
 }
 
+#[derive(Clone)]
 struct Stop {
     version: Version,
     origin: String,
@@ -92,54 +94,46 @@ struct Stop {
 
 /// The versions of etcd that the change will install, in order.
 fn stops(change: &Change, config: Option<&KubeadmConfig>, out: &mut Outcome) -> Result<Vec<Stop>, Gap> {
-    let planned = change
-        .plan
-        .components
-        .iter()
-        .filter(|component| component.name == "etcd")
-        .find_map(|etcd| etcd.release());
-    let planned = planned.map(|version| Stop {
-        origin: format!("the plan names etcd {version}"),
-        version,
-        is_planned: true,
-    });
+    let listed = change.plan.components.iter().filter(|component| component.name == "etcd");
+    let planned = |is_now: &dyn Fn(&Component) -> bool| {
+        let versions = listed.clone().filter(|etcd| is_now(etcd)).filter_map(Component::release);
+        Vec::from_iter(versions.map(|version| Stop {
+            origin: format!("the plan names etcd {version}"),
+            version,
+            is_planned: true,
+        }))
+    };
+    let is_at =
+        |stated: &Option<Version>, hop: &Version| stated.as_ref().map(Version::minor) == Some(hop.minor());
     let platform = change.platform()?;
     let kubeadm_leaves_it = platform == Platform::Kubeadm
         && config.is_some_and(|config| config.external_etcd || config.etcd.tag.is_some());
-    if kubeadm_leaves_it
-        || !matches!(platform, Platform::Kubeadm | Platform::Rke2 | Platform::K3s | Platform::Kops)
-    {
-        return planned
-            .map(|stop| vec![stop])
-            .ok_or_else(|| Gap::not_applicable("this change installs no etcd of yours"));
+    let ships_it = !kubeadm_leaves_it
+        && matches!(platform, Platform::Kubeadm | Platform::Rke2 | Platform::K3s | Platform::Kops);
+    if !ships_it && planned(&|_| true).is_empty() {
+        return Err(Gap::not_applicable("this change installs no etcd of yours"));
     }
-    let mut hops = change.hops()?;
-    if planned.is_some() {
-        hops.pop();
-    }
-    let mut stops = Vec::new();
-    for hop in hops {
-        match change.knowledge.bundles.latest_for(platform, hop) {
-            Some(bundle) => {
-                let version = bundle.etcd.upstream();
-                let since =
-                    if bundle.is_confirmed_for(hop) { "" } else { ", as far as the release data goes" };
-                stops.push(Stop {
-                    origin: format!("{platform} {hop} ships etcd {version}{since}"),
-                    version,
-                    is_planned: false,
-                });
-            }
-            None => {
-                let detail = format!("the release data does not say which etcd {platform} {hop} ships");
-                out.gap(
-                    Gap::new(Cause::BeyondData, detail, "list etcd among the plan's components").routine(),
-                );
-                // Past a stop that is not known, a jump cannot be told from a step.
-                return Ok(stops);
-            }
+    let (hops, untimed, mut stops) = (change.hops()?, planned(&|etcd| etcd.hop().is_none()), Vec::new());
+    for hop in &hops {
+        stops.extend(planned(&|etcd| is_at(&etcd.before, hop)));
+        if hops.last() == Some(hop) && !untimed.is_empty() {
+            stops.extend(untimed.iter().cloned());
+        } else if ships_it {
+            // Past a stop that is not known, a jump cannot be told from a step.
+            let Some(shipped) = out.or_gap(shipped(change, platform, hop)) else { break };
+            stops.push(shipped);
         }
+        stops.extend(planned(&|etcd| is_at(&etcd.after, hop)));
     }
-    stops.extend(planned);
     Ok(stops)
+}
+
+fn shipped(change: &Change, platform: Platform, hop: &Version) -> Result<Stop, Gap> {
+    let bundle = change.knowledge.bundles.latest_for(platform, hop).ok_or_else(|| {
+        let detail = format!("the release data does not say which etcd {platform} {hop} ships");
+        Gap::new(Cause::BeyondData, detail, "list etcd among the plan's components").routine()
+    })?;
+    let version = bundle.etcd.upstream();
+    let since = if bundle.is_confirmed_for(hop) { "" } else { ", as far as the release data goes" };
+    Ok(Stop { origin: format!("{platform} {hop} ships etcd {version}{since}"), version, is_planned: false })
 }

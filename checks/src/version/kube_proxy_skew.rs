@@ -15,7 +15,7 @@ impl Check for KubeProxySkew {
         title: "The kube-proxy DaemonSet would be too far from the API server",
         trigger: "At some hop kube-proxy is newer than the API server, or more than three minors behind it \
             (two, below 1.25). On EKS and generic clusters it is taken to stay as it is, unless the plan lists \
-            it as a component. Static kube-proxy pods go with their kubelets: see health/kube-proxy.",
+            a later minor of it. Static kube-proxy pods go with their kubelets: see health/kube-proxy.",
         why: "An old kube-proxy can ask for APIs that are gone, and Services then stop following their pods.",
         fix: "Bring kube-proxy to the control plane's version first, and again after each hop.",
         sources: &[SKEW_POLICY],
@@ -36,7 +36,9 @@ impl Check for KubeProxySkew {
                 out.gap(gaps::unversioned().about(workload.subject()));
                 continue;
             };
-            let planned = change.plan.components.iter().any(|component| component.name == "kube-proxy");
+            let planned = change.plan.components.iter().any(|component| {
+                component.name == "kube-proxy" && component.release().is_none_or(|own| own.minor() > minor)
+            });
             let follows = planned || !matches!(change.platform()?, Platform::Eks | Platform::Generic);
             if let Some(breach) = first_breach(change, minor, follows)? {
                 out.finding(Blocker, workload.subject(), format!("kube-proxy {breach}"))

@@ -13,7 +13,7 @@ mod stale_data;
 mod unfinished_upgrade;
 mod unreleased_image;
 
-use holdshort_model::WrittenVersion;
+use holdshort_model::{Version, WrittenVersion};
 
 use crate::knowledge::Releases;
 use crate::{Change, Rule};
@@ -60,35 +60,27 @@ fn stated<'a>(change: &'a Change) -> Vec<Stated<'a>> {
     let via = kubernetes.via.iter().enumerate().map(|(index, hop)| (format!("kubernetes.via[{index}]"), hop));
     let hops =
         via.chain(kubernetes.to.iter().map(|to| ("kubernetes.to".to_owned(), to))).map(|(path, version)| {
-            let own_builds = change.platform().ok().filter(|platform| platform.revision_prefix().is_some());
-            let releases = own_builds.and_then(|platform| change.knowledge.releases(platform.name()));
-            Stated {
-                subject: KUBERNETES.into(),
-                path,
-                version: version.clone(),
-                releases: releases.unwrap_or(change.knowledge.kubernetes()),
-            }
+            Stated { subject: KUBERNETES.into(), path, version: version.clone(), releases: change.releases() }
         });
-    let components =
-        change.plan.components.iter().enumerate().filter(|(_, component)| !component.chart).filter_map(
-            |(index, component)| {
-                let (field, version) = match &component.version {
-                    Some(version) => ("version", version.clone().into()),
-                    // A tag need not be a version, so one that is not is no mistake.
-                    None => ("image", WrittenVersion::Valid(component.release()?)),
-                };
-                let releases = change
-                    .knowledge
-                    .releases(&component.name)
-                    .or_else(|| change.knowledge.releases(component.image_ref()?.name()))?;
-                Some(Stated {
-                    subject: component.subject(),
-                    path: format!("components[{index}].{field}"),
-                    version,
-                    releases,
-                })
-            },
-        );
+    let listed = change.plan.components.iter().enumerate().filter(|(_, component)| !component.chart);
+    let components = listed.flat_map(|(index, component)| {
+        let written = component.version.clone().map(WrittenVersion::from);
+        let is_written = |tag: &Version| {
+            written.as_ref().is_some_and(|own| {
+                own.valid().is_none_or(|own| own.upstream().compare(&tag.upstream()).is_eq())
+            })
+        };
+        // A tag need not be a version, so one that is not is no mistake.
+        let tag = component.release().filter(|tag| !is_written(tag)).map(WrittenVersion::Valid);
+        let releases = change
+            .knowledge
+            .releases(&component.name)
+            .or_else(|| change.knowledge.releases(component.image_ref()?.name()));
+        [("version", written), ("image", tag)].into_iter().filter_map(move |(field, version)| {
+            let path = format!("components[{index}].{field}");
+            Some(Stated { subject: component.subject(), path, version: version?, releases: releases? })
+        })
+    });
     hops.chain(components).collect()
 }
 

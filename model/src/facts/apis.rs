@@ -1,12 +1,7 @@
 //! Who uses which version of an API, in files and in the cluster.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-
-use super::{Labels, Nodes};
-use crate::{Fact, FactType};
 
 list_fact! {
     /// The objects in `--manifests` that are of an alpha or beta API, or were last applied as such.
@@ -101,29 +96,4 @@ pub struct ApiQuestion {
     pub kind: String,
     pub resource: String,
     pub replacement: Option<String>,
-}
-
-/// Every node's labels, by its name.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct NodeLabels(pub BTreeMap<String, Labels>);
-
-impl Fact for NodeLabels {
-    const ID: &'static str = "kubernetes/node-labels";
-}
-
-/// The cgroup version that a kubelet reports, by node. One node of each kind is asked, and only on the way to 1.35.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Cgroups(pub BTreeMap<String, u8>);
-
-impl Fact for Cgroups {
-    const ID: &'static str = "kubernetes/cgroups";
-
-    fn inputs() -> Vec<FactType> {
-        vec![FactType::of::<Nodes>()]
-    }
-}
-
-impl Cgroups {
-    /// From this minor on a kubelet refuses cgroup v1 by default.
-    pub const V2_ONLY: crate::Minor = crate::Minor::new(1, 35);
 }

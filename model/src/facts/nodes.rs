@@ -1,10 +1,11 @@
+use std::collections::BTreeMap;
 use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Resources, Taint, is_default};
-use crate::{Version, WrittenVersion};
+use super::{Labels, Resources, Taint, is_default};
+use crate::{Fact, FactType, Version, WrittenVersion};
 
 list_fact! {
     /// In name order.
@@ -211,4 +212,29 @@ impl From<NodePlatform> for String {
     fn from(platform: NodePlatform) -> Self {
         platform.to_string()
     }
+}
+
+/// Every node's labels, by its name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct NodeLabels(pub BTreeMap<String, Labels>);
+
+impl Fact for NodeLabels {
+    const ID: &'static str = "kubernetes/node-labels";
+}
+
+/// The cgroup version that a kubelet reports, by node. One node of each kind is asked, and only on the way to 1.35.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Cgroups(pub BTreeMap<String, u8>);
+
+impl Fact for Cgroups {
+    const ID: &'static str = "kubernetes/cgroups";
+
+    fn inputs() -> Vec<FactType> {
+        vec![FactType::of::<Nodes>()]
+    }
+}
+
+impl Cgroups {
+    /// From this minor on a kubelet refuses cgroup v1 by default.
+    pub const V2_ONLY: crate::Minor = crate::Minor::new(1, 35);
 }

@@ -45,9 +45,17 @@ impl Plan {
         name.as_deref().or(self.provenance.resource.as_deref()).or(context.as_deref()).unwrap_or("cluster")
     }
 
-    /// What a run goes by. The checks take in more where a name fits no pool, since looking does no harm.
+    /// What a run goes by. The checks take in more, since looking does no harm: pools where a name fits none, and
+    /// one that something else is to move to a lower minor.
     pub fn lists(&self, pool: &str) -> bool {
-        self.pools.is_empty() || self.pools.iter().any(|listed| listed.name == pool)
+        self.pools.is_empty()
+            || self.pools.iter().any(|listed| listed.name == pool && self.lower_version(listed).is_none())
+    }
+
+    /// The pool's own version, if that is of a minor below the target.
+    pub fn lower_version<'a>(&self, pool: &'a Pool) -> Option<&'a Version> {
+        let target = self.kubernetes.to.as_ref()?.valid()?;
+        pool.version.as_ref()?.valid().filter(|own| own.minor() < target.minor())
     }
 }
 
@@ -295,6 +303,12 @@ pub struct Step {
     /// Left out, a node is cordoned and drained first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drain: Option<bool>,
+}
+
+impl Step {
+    pub fn drains(&self) -> bool {
+        self.drain != Some(false)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -79,7 +79,8 @@ fn modules(mut program: impl Read) -> io::Result<Option<Modules>> {
     Ok(None)
 }
 
-/// A line that begins `=>` replaces the module above it. A fork's or a folder's version says nothing of the original.
+/// A line that begins `=>` replaces the module above it. A fork's or a folder's version says nothing of the original,
+/// so the original's is kept.
 fn parse(list: &str) -> Modules {
     let (mut modules, mut last) = (Modules::new(), "");
     for line in list.lines() {

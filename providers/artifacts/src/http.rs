@@ -92,7 +92,7 @@ impl Http {
     }
 
     /// Follows redirects, and tries again after throttling, server errors and broken connections. The
-    /// response has any status but 429 and 5xx.
+    /// response is never 429, nor any 5xx but 501.
     pub async fn send(
         &self,
         method: Method,

@@ -20,9 +20,7 @@ pub async fn read(
 ) -> Facts {
     let regions = request.shared(home.region(), ec2::regions(home)).boxed().shared();
     let others = async {
-        let region = request.plan.cluster.region.as_ref().map(|region| region.trim().to_ascii_lowercase());
-        let region =
-            region.ok_or_else(|| Gap::new(Cause::Unsettled, "the region is not known", "pass --region"))?;
+        let region = region(request.plan)?;
         if target.nodes_region.as_ref() != Some(&region) {
             // A slow list of regions must not take the others' time.
             let patience = Instant::now() + home.deadline.saturating_duration_since(Instant::now()) / 4;
@@ -112,12 +110,22 @@ async fn in_region(aws: &Session, target: &AwsTarget, request: Request<'_>) -> R
         wanted(request, async { eks::insights(aws, &name.clone().await?).await }),
     ];
     let (facts, instances) = futures::join!(join_all(reads.into_iter().flatten()), instances.clone());
-    // Another account may well have a cluster of this name, and healthy subnets.
-    let is_foreign = |Instances(all): Instances| !target.nodes.keys().any(|id| all.contains_key(id));
-    if !target.nodes.is_empty() && instances.is_ok_and(is_foreign) {
-        return Err(another_account("EC2 lists none of the nodes' instances"));
-    }
+    instances.map_or(Ok(()), |instances| require_own(target, &instances))?;
     Ok(facts.into_iter().collect())
+}
+
+pub fn region(plan: &Plan) -> Result<String, Gap> {
+    let region = plan.cluster.region.as_ref().map(|region| region.trim().to_ascii_lowercase());
+    region.ok_or_else(|| Gap::new(Cause::Unsettled, "the region is not known", "pass --region"))
+}
+
+/// Another account may well have a cluster of this name, and healthy subnets.
+pub fn require_own(target: &AwsTarget, Instances(all): &Instances) -> Result<(), Gap> {
+    if target.nodes.is_empty() || target.nodes.keys().any(|id| all.contains_key(id)) {
+        Ok(())
+    } else {
+        Err(another_account("EC2 lists none of the nodes' instances"))
+    }
 }
 
 fn wanted<'a, F: Fact>(

@@ -14,7 +14,7 @@ use url::Url;
 use crate::arm::{Arm, Call};
 use crate::cloud::{Cloud, variable};
 use crate::failure::unparsable;
-use crate::read::aks::{self, Power, READ};
+use crate::read::aks::{self, Power, READ, READ_POOL, WRITE, WRITE_POOL};
 
 /// Newer than the version that checks read with: a resource that is put back must have all its fields, and its ETag.
 const VERSION: &str = "2026-09-01";
@@ -160,11 +160,7 @@ impl Aks {
             }
             _ => (cluster, "kubernetesVersion", to),
         };
-        let read = if operation.part == Part::ControlPlane {
-            READ
-        } else {
-            "Microsoft.ContainerService/managedClusters/agentPools/read"
-        };
+        let read = if operation.part == Part::ControlPlane { READ } else { READ_POOL };
         let mut resource: Value = arm.get(&id, &self.call(read)).await?;
         let properties =
             resource.get_mut("properties").and_then(Value::as_object_mut).ok_or_else(|| unparsable(READ))?;
@@ -245,8 +241,8 @@ impl Driver for Aks {
                 .iter()
                 .find_map(|pointer| resource.pointer(pointer)?.as_str());
             let permission = match operation.part {
-                Part::Pool(_) => "Microsoft.ContainerService/managedClusters/agentPools/write",
-                _ => "Microsoft.ContainerService/managedClusters/write",
+                Part::Pool(_) => WRITE_POOL,
+                _ => WRITE,
             };
             let started = arm.0.put(&id, &self.call(permission), &resource, etag, token).await?;
             *self.followed.lock().await = started.map(|(url, pause)| Followed {

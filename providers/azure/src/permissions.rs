@@ -6,9 +6,8 @@ use holdshort_model::facts::{
     NetworkQuotas, NodeNetworks, SubnetUsage, VmSizes,
 };
 
-use crate::read::aks::READ;
-
-const NETWORKS: &str = "Microsoft.Network/virtualNetworks/read";
+use crate::read::aks::{READ, READ_POOL, WRITE, WRITE_POOL};
+use crate::read::network::READ as NETWORKS;
 
 /// Most reads begin by finding the AKS cluster.
 pub const ALWAYS: &[&str] = &[READ, "Microsoft.Resources/subscriptions/resourceGroups/read"];
@@ -36,9 +35,4 @@ pub const TO_READ: [(&str, &[&str]); 12] = [
     (VmSizes::ID, &["Microsoft.Compute/skus/read"]),
 ];
 
-pub const TO_APPLY: &[&str] = &[
-    READ,
-    "Microsoft.ContainerService/managedClusters/write",
-    "Microsoft.ContainerService/managedClusters/agentPools/read",
-    "Microsoft.ContainerService/managedClusters/agentPools/write",
-];
+pub const TO_APPLY: &[&str] = &[READ, WRITE, READ_POOL, WRITE_POOL];

@@ -16,10 +16,8 @@ impl<'a> Pilot<'a> {
     pub(super) async fn try_step(&mut self, step: &Step) -> Result<Done, Stop> {
         let passage = self.gate(step).await?;
         let had = self.system_pods(step, &passage).await?;
-        let is_drained = step.command().is_some_and(|command| command.spec.drain != Some(false));
         if let Passage::Open(view) = &passage
-            && let Some(node) =
-                step.key.node.as_deref().and_then(|name| view.node(name)).filter(|_| is_drained)
+            && let Some(node) = step.cordoned().and_then(|name| view.node(name))
         {
             self.cordon(node).await?;
             // Pods never finish terminating on a node whose kubelet is silent.
@@ -158,6 +156,7 @@ impl<'a> Pilot<'a> {
         had: BTreeSet<String>,
     ) -> Result<Outcome, Stop> {
         let cloud = self.cloud()?;
+        self.doubt = None;
         // Should a request that left no trace have arrived after all, its token makes the two one.
         let lost = self.run().attempt.as_ref().filter(|attempt| attempt.outcome == Some(Outcome::NotStarted));
         let token = lost.map_or_else(new_token, |attempt| attempt.token.clone());
@@ -166,7 +165,10 @@ impl<'a> Pilot<'a> {
         match cloud.start(operation, &token).await {
             Ok(handle) => self.follow(operation, handle).await,
             Err(Refusal::Certain(why)) => Ok(Outcome::Refused(why)),
-            Err(Refusal::Doubtful(_)) => self.follow(operation, None).await,
+            Err(Refusal::Doubtful(gap)) => {
+                self.doubt = Some(gap.to_string());
+                self.follow(operation, None).await
+            }
         }
     }
 

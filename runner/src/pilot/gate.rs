@@ -61,7 +61,7 @@ impl Pilot<'_> {
             let shut = "what it would download is not in order";
             self.insist(probe, Duration::ZERO, "its downloads to be found", shut).await?;
         }
-        let is_retry = self.run().attempt.as_ref().is_some_and(|attempt| attempt.has_run);
+        let is_retry = self.is_retry();
         if let Passage::Open(view) = &passage
             && let Some(drained) = step.drained(view, to.as_ref()).filter(|_| !is_retry)
         {
@@ -75,6 +75,10 @@ impl Pilot<'_> {
             .await?;
         }
         Ok(passage)
+    }
+
+    fn is_retry(&self) -> bool {
+        self.run().attempt.as_ref().is_some_and(|attempt| attempt.has_run)
     }
 
     /// Asks until no problem is left that is not accepted.
@@ -99,7 +103,7 @@ impl Pilot<'_> {
 
     /// On a retry only the quorum counts: any other problem may be the damage that the retry is to mend.
     async fn hold(&mut self, step: &Step) -> Result<Passage, Stop> {
-        let is_retry = self.run().attempt.as_ref().is_some_and(|attempt| attempt.has_run);
+        let is_retry = self.is_retry();
         // A node that died with the last try shows as Ready for up to 50 s. After a step that is done, its
         // verification has waited already.
         let settle = if is_retry { self.pace.settle.saturating_mul(2) } else { self.pace.settle };
@@ -147,7 +151,7 @@ impl Pilot<'_> {
 
     /// The last look before an intent. Health is left out, since a drain upsets it for a time.
     pub(super) async fn require_quorum(&mut self, step: &Step) -> Result<(), Stop> {
-        let is_retry = self.run().attempt.as_ref().is_some_and(|attempt| attempt.has_run);
+        let is_retry = self.is_retry();
         let view = self.see(Look::Around(step.key.node.as_deref())).await?;
         match quorum::access(&view, &self.run().hop, Some(step), is_retry) {
             Access::Shut(down) => Err(self.shut("", &Objection::Quorum(down))),

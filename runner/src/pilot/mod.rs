@@ -70,6 +70,8 @@ pub struct Pilot<'a> {
     has_acted: bool,
     /// Those of the last whole view that are not accepted.
     problems: Vec<Problem>,
+    /// Why the last request to the cloud may not have arrived.
+    doubt: Option<String>,
 }
 
 impl<'a> Pilot<'a> {
@@ -84,6 +86,7 @@ impl<'a> Pilot<'a> {
             last_write,
             has_acted: false,
             problems: Vec::new(),
+            doubt: None,
         }
     }
 

@@ -132,7 +132,10 @@ impl Pilot<'_> {
     pub(super) fn not_done(&self, outcome: Outcome, seen: Vec<String>) -> Stop {
         match outcome {
             Outcome::Failed(why) | Outcome::Refused(why) => self.halt(why, seen, Advice::Mend),
-            Outcome::NotStarted => self.halt("the cloud has no trace of the request", seen, Advice::Resume),
+            Outcome::NotStarted => {
+                let seen = self.doubt.iter().cloned().chain(seen).collect();
+                self.halt("the cloud has no trace of the request", seen, Advice::Resume)
+            }
             Outcome::Unknown(why) => {
                 self.halt(format!("its outcome is unknown: {why}"), seen, Advice::Decide)
             }

@@ -39,7 +39,7 @@ fn steps(cluster: &ClusterReport) -> Vec<(String, String, String)> {
             Some(ForEach::Pool(name)) => format!("each node of {name}"),
             Some(ForEach::Node(name)) => format!("on {name}"),
         };
-        (step.id.clone(), covers, shlex::try_join(step.run.iter().map(String::as_str)).unwrap_or_default())
+        (step.id.clone(), covers, crate::report::run::line(step.run.iter().map(String::as_str)))
     };
     if !plan.steps.is_empty() {
         return plan.steps.iter().map(own).collect();

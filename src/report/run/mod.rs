@@ -8,6 +8,6 @@ mod way;
 pub use self::preview::Preview;
 pub use self::status::Status;
 pub use self::timeline::{spent, tell};
-pub use self::way::Way;
+pub use self::way::{Way, line};
 
 const SCHEMA_VERSION: u32 = 1;

@@ -116,7 +116,7 @@ fn planned(start: &Start, alike: &[Step]) -> Option<Planned> {
         }
         Work::Command(command) => {
             let run = line(command.spec.run.iter().map(String::as_str));
-            let is_drained = command.node.is_some() && command.spec.drain != Some(false);
+            let is_drained = command.node.is_some() && command.spec.drains();
             let at = if command.moves_kubelet { format!(" at {to}") } else { String::new() };
             let tests = [
                 (!first.is_observable()).then(|| "it exits with 0".to_owned()),

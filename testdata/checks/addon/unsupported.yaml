@@ -35,7 +35,7 @@
       pods: [{name: addon-a, node: w1}]
   finds:
     - note addon/unsupported Deployment/apps/addon
-  says: ["No release of cluster-autoscaler is for both sides"]
+  says: ["No sound release of cluster-autoscaler is for both sides"]
 
 - case: too new for the first hop
   as_of: 2021-01-01
@@ -56,3 +56,17 @@
   pods:
     - template: {workload: Deployment/apps/addon, containers: [{name: main, image: "docker.io/bitnami/cert-manager-controller:1.19.1-debian-12-r3"}]}
       pods: [{name: addon-a, node: w1}]
+
+- case: the fix goes through the release that must not be skipped
+  as_of: 2025-01-01
+  plan:
+    kubernetes: {to: 1.32.3}
+  nodes: [{name: m1, kubelet: 1.31.4}, {name: w1, kubelet: 1.31.4}, {name: w2, kubelet: 1.31.4}]
+  facts:
+    kubernetes/server: {version: 1.31.4}
+  pods:
+    - template: {workload: Deployment/apps/addon, containers: [{name: main, image: "public.ecr.aws/karpenter/controller:0.37.8"}]}
+      pods: [{name: addon-a, node: w1}]
+  finds:
+    - warning addon/unsupported Deployment/apps/addon
+  says: ["Move karpenter through 1.0."]

@@ -57,3 +57,21 @@
   plan:
     components: [{name: etcd, version: 3.6.5}]
   status: unknown
+
+- case: listed for each hop, and the second skips a minor
+  pods:
+    - template: {workload: StaticPod/kube-system/etcd, containers: [{name: main, image: "example.com/etcd:3.4.13-0"}]}
+      pods: [{name: etcd-m1, node: m1}]
+  plan:
+    components: [{name: etcd, version: 3.4.13, before: "1.34"}, {name: etcd, version: 3.6.5, after: "1.34"}]
+  finds: [blocker version/etcd-path Component/etcd]
+  says: [skipping 3.5]
+
+- case: brought to the floor before kubeadm moves it
+  pods:
+    - template: {workload: StaticPod/kube-system/etcd, containers: [{name: main, image: "example.com/etcd:3.5.21-0"}]}
+      pods: [{name: etcd-m1, node: m1}]
+  plan:
+    components: [{name: etcd, version: 3.5.32, before: "1.34"}]
+  facts:
+    kubernetes/distribution: {platform: kubeadm, sign: the fixture says so}

@@ -29,3 +29,13 @@
     - template: {workload: DaemonSet/kube-system/kube-proxy, containers: [{name: main, image: "example.com/kube-proxy:latest"}]}
       pods: [{name: kube-proxy-a, node: w1}, {name: kube-proxy-b, node: w2}]
   status: unknown
+
+- case: listed, but at the version that it has
+  pods: &proxy
+    - template: {workload: DaemonSet/kube-system/kube-proxy, containers: [{name: main, image: "example.com/kube-proxy:v1.33.4"}]}
+      pods: [{name: kube-proxy-a, node: w1}, {name: kube-proxy-b, node: w2}]
+  plan:
+    kubernetes: {to: "1.37", via: ["1.34", "1.35", "1.36"]}
+    components: [{name: kube-proxy, version: 1.33.4}]
+  nodes: [{name: m1, kubelet: 1.33.4}]
+  finds: [blocker version/kube-proxy-skew DaemonSet/kube-system/kube-proxy]

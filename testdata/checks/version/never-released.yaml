@@ -51,3 +51,10 @@
     components: [{name: store, image: "example.com/etcd:v2.5.2"}]
   finds:
     - blocker version/never-released Component/store
+
+- case: the version exists, and the tag that is installed does not
+  plan:
+    components: [{name: etcd, version: 3.5.21, image: "example.com/etcd:v2.5.2"}]
+  finds:
+    - blocker version/never-released Component/etcd
+  says: ["components[0].image is"]

@@ -1,6 +1,6 @@
 //! The steps that are derived for AKS and EKS, over HTTP.
 
-use holdshort_mock_servers::objects::namespace;
+use holdshort_mock_servers::objects::{Patch, namespace, object, replica};
 use holdshort_mock_servers::{FakeApiServer, Fault, Reply, aws, azure};
 use serde_json::{Value, json};
 
@@ -123,4 +123,49 @@ fn only_the_pools_that_the_plan_names_are_upgraded() {
     apply("poool1").exits(2).says("did you mean `pool1`?");
     apply("pool1").exits(0);
     assert_eq!(cloud.state().upgrades.history(), [AKS[0], AKS[2]]);
+}
+
+#[test]
+fn a_pool_that_the_plan_keeps_at_a_lower_minor_is_left_alone() {
+    let (cloud, shell, _cluster) = aks();
+    let pools = json!([{"name": "pool0", "version": "1.33"}, {"name": "pool1"}]);
+    let plan = json!({"holdshort": 1, "cluster": {"context": "lab"}, "pools": pools});
+    shell.pipe(plan.to_string(), &format!("{APPLY} -")).exits(0);
+    assert_eq!(cloud.state().upgrades.history(), [AKS[0], AKS[2]]);
+}
+
+#[test]
+fn a_namesake_in_another_account_or_region_is_not_upgraded_even_with_the_checks_off() {
+    let (cloud, shell, _cluster) = eks();
+    shell.write(
+        "plan.json",
+        json!({"holdshort": 1, "cluster": {"context": "lab", "name": "prod"}}).to_string(),
+    );
+    let apply = format!("{APPLY} plan.json --only version/skipped-minor");
+    shell.run(&format!("{apply} --region euwest1")).exits(3).says("euwest1 is no region");
+    shell.run(&format!("{apply} --region EU-WEST-1 --dry-run")).exits(0).says("pool:group0");
+    ["i-0", "i-1", "i-2", "i-3"].iter().for_each(|id| cloud.state().remove("reservationSet", id));
+    shell.run(&apply).exits(3).says("another account");
+    assert!(cloud.state().upgrades.history().is_empty());
+}
+
+#[test]
+fn a_request_that_left_no_trace_halts_with_what_went_wrong() {
+    let (arm, shell, _cluster) = aks();
+    arm.fail("PUT ", Fault::status(500));
+    shell.run(APPLY).exits(4).says("no trace of the request").says("500");
+}
+
+#[test]
+fn a_pool_is_rehearsed_again_before_its_turn() {
+    let (cloud, shell, cluster) = aks();
+    cloud.state().upgrades.doomed.push("control-plane".into());
+    shell.run(APPLY).exits(4);
+    let node =
+        cluster.state().objects.iter().find(|it| it["kind"] == "Node").unwrap()["metadata"]["name"].clone();
+    let budget = object("policy/v1", "PodDisruptionBudget", "shop/web")
+        .with(json!({"spec": {"selector": {}, "maxUnavailable": 0}}));
+    cluster.state().objects.extend([replica("shop/web", "a", node.as_str().unwrap(), "web:1"), budget]);
+    shell.run("resume --step-timeout 3s").exits(4).says("its drain would stall");
+    assert_eq!(cloud.state().upgrades.history(), [AKS[0], AKS[0]]);
 }

@@ -21,7 +21,7 @@ fn follow(page: &str, lines: &[String]) {
     shell.script("terraform", "cat tfplan.json");
     shell.script("backup-etcd.sh", "");
     shell.script("upgrade.sh", "upgrade");
-    shell.script("kubectl", "cat > /dev/null");
+    shell.script("kubectl", "grep -q ClusterRole || exit 2");
     shell.write("plan.yaml", shell.read("plan.json"));
     shell.write("tfplan.json", sample("files/terraform.json"));
     shell.write("cluster.yaml", sample("files/eksctl.yaml"));

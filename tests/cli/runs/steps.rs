@@ -179,3 +179,22 @@ fn the_worked_plans_give_steps() {
         crate::common::Run::of(command, text.as_bytes()).exits(0).says("STEPS").never_says("WARNING");
     }
 }
+
+#[test]
+fn the_current_context_never_stands_in_for_a_variable() {
+    let world = World::new();
+    world.plan(json!({"cluster": {"context": "$CONTEXT"}}));
+    world.apply("--kubeconfig .kube/config").exits(2).says("unexpanded variable");
+    assert!(world.ran().is_empty());
+    world.apply("--context lab").exits(0);
+}
+
+#[test]
+fn a_later_apply_can_make_a_run_stricter() {
+    let world = World::new();
+    world.plan(json!({"kubernetes": {"via": ["1.34.3"], "to": "1.35.0"}}));
+    world.on("worker-1", "rm on-worker-1; exit 1");
+    world.apply("--skip api/*").exits(4);
+    world.apply("--fail-on warning").exits(4).says("the preflight of 1.35.0 does not say go");
+    world.resume("").exits(0);
+}

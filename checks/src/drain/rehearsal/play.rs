@@ -70,7 +70,7 @@ impl<'a> Rehearsals<'a> {
             let left = parked.into_keys().filter(|id| is_short(&stage.classes[*id]));
             let left: BTreeMap<_, _> = left.map(|id| (stage.classes[id].workload, id)).collect();
             if seed == 0 {
-                all.dark = dark.into_iter().filter(|workload| !left.contains_key(workload)).collect();
+                all.dark = dark.into_iter().collect();
                 (all.always_first, all.stranded) =
                     (first, left.values().map(|id| state.homeless(*id)).collect());
             }
@@ -79,10 +79,11 @@ impl<'a> Rehearsals<'a> {
         }
         let held = all.impasses.keys().flat_map(|guard| &stage.guards[*guard].classes);
         let held: BTreeSet<_> = held.map(|class| stage.classes[*class].workload).collect();
-        all.dark.retain(|workload| !held.contains(workload));
         all.stranded.retain(|it| {
             !held.contains(&stage.classes[it.class].workload) && !all.preemptors.contains(&it.class)
         });
+        let stranded = BTreeSet::from_iter(all.stranded.iter().map(|it| stage.classes[it.class].workload));
+        all.dark.retain(|workload| !held.contains(workload) && !stranded.contains(workload));
         Some(all)
     }
 }

@@ -137,9 +137,7 @@ fn unreadable(detail: &str) -> Gap {
 
 impl Part {
     fn path(&self, kind: &str) -> Result<String, Gap> {
-        let is_digest =
-            !self.digest.is_empty() && self.digest.chars().all(|c| c.is_ascii_alphanumeric() || c == ':');
-        is_digest
+        super::manifest::is_digest(&self.digest)
             .then(|| format!("{kind}/{}", self.digest))
             .ok_or_else(|| unreadable("an image has no build for Linux"))
     }

@@ -57,9 +57,7 @@ impl Manifest {
             (Some(entries), _) => {
                 entries.into_iter().map(|entry| entry.platform.unwrap_or_default()).collect()
             }
-            (None, Some(Blob { digest }))
-                if digest.chars().all(|c| c.is_ascii_alphanumeric() || c == ':') =>
-            {
+            (None, Some(Blob { digest })) if is_digest(&digest) => {
                 vec![read_json(&mut session.request(Method::GET, &format!("blobs/{digest}")).await?).await?]
             }
             _ => vec![Target::default()],
@@ -88,4 +86,9 @@ pub async fn read_json<T: DeserializeOwned>(response: &mut Response) -> Result<T
         let detail = format!("the answer from {} is not what a registry sends", http::host(response.url()));
         Gap::new(Cause::Unparsable, detail, "look for a proxy or login page in between")
     })
+}
+
+/// It goes into an address, whose shape it must not change.
+pub fn is_digest(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == ':')
 }

@@ -16,7 +16,7 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use crate::call::{Failure, Session, gap};
-use crate::{eks, login};
+use crate::{eks, login, schedule};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(60);
 /// A run outlasts the credentials of a role, which may be good for as little as a quarter of an hour.
@@ -55,6 +55,10 @@ impl Eks {
             return Ok(Session { deadline, ..session.clone() });
         }
         let session = login::home(Some(region), deadline).await?;
+        // A login falls back on the profile's region, where another cluster may have the same name.
+        if session.region() != region {
+            return Err(Gap::new(Cause::Unsettled, format!("{region} is no region of AWS"), "correct it"));
+        }
         *kept = Some((session.clone(), now));
         Ok(session)
     }
@@ -74,10 +78,7 @@ impl Driver for Eks {
         hop: &'a Version,
     ) -> BoxFuture<'a, Result<Vec<Operation>, Gap>> {
         Box::pin(async move {
-            let region = request.plan.cluster.region.as_deref();
-            let region = region
-                .ok_or_else(|| Gap::new(Cause::Unsettled, "the region is not known", "pass --region"))?;
-            route::operations(&self.session(region).await?, request, hop).await
+            route::operations(&self.session(&schedule::region(request.plan)?).await?, request, hop).await
         })
     }
 

@@ -1,18 +1,26 @@
 //! Which updates one hop needs.
 
-use holdshort_model::facts::AwsTarget;
+use holdshort_model::facts::{AwsTarget, Instances};
 use holdshort_model::run::{Operation, Part};
 use holdshort_model::{Gap, Request, Version};
 
 use super::updates::reaches;
 use crate::call::Session;
-use crate::schedule::{cluster_name, context_arn};
+use crate::schedule::{cluster_name, context_arn, require_own};
 use crate::{ec2, eks};
 
 pub async fn operations(aws: &Session, request: Request<'_>, hop: &Version) -> Result<Vec<Operation>, Gap> {
     let (plan, minor) = (request.plan, hop.minor().to_string());
-    let instances = async { ec2::instances(aws, request.earlier.get::<AwsTarget>().whole()?).await };
-    let name = cluster_name(plan, instances).await?;
+    let target = request.earlier.get::<AwsTarget>().whole()?;
+    // The preflight asks this too, but its checks can be turned off.
+    let instances = match context_arn(plan) {
+        Some(_) => Instances::default(),
+        None => {
+            let instances = ec2::instances(aws, target).await?;
+            require_own(target, &instances).map(|()| instances)?
+        }
+    };
+    let name = cluster_name(plan, async { Ok(instances) }).await?;
     let (cluster, addons, groups) = futures::try_join!(
         eks::describe(aws, &name, context_arn(plan)),
         eks::addons(aws, &name),

@@ -11,9 +11,12 @@ use serde::Deserialize;
 use crate::arm::{Arm, Call};
 use crate::failure::unparsable;
 
-/// Old enough for the sovereign clouds, and has every field that is read.
-const VERSION: &str = "2024-05-01";
+/// The oldest that has every field that is read, `maxUnavailable` being the last. The sovereign clouds lag behind.
+const VERSION: &str = "2025-03-01";
 pub const READ: &str = "Microsoft.ContainerService/managedClusters/read";
+pub const WRITE: &str = "Microsoft.ContainerService/managedClusters/write";
+pub const READ_POOL: &str = "Microsoft.ContainerService/managedClusters/agentPools/read";
+pub const WRITE_POOL: &str = "Microsoft.ContainerService/managedClusters/agentPools/write";
 const CLUSTERS: &str = "providers/Microsoft.ContainerService/managedClusters";
 
 /// The nodes' group says which cluster manages it, and that is surer than a name in a plan.

@@ -3,7 +3,7 @@
 pub mod aks;
 mod compute;
 mod locks;
-mod network;
+pub mod network;
 
 use std::collections::BTreeSet;
 

@@ -12,7 +12,7 @@ use super::gather;
 use crate::arm::{Arm, Call};
 
 const VERSION: &str = "2023-09-01";
-const READ: &str = "Microsoft.Network/virtualNetworks/read";
+pub const READ: &str = "Microsoft.Network/virtualNetworks/read";
 
 pub async fn of_groups(arm: &Arm<'_>, groups: &BTreeSet<ResourceId>) -> Observed<GroupNetworks> {
     in_groups(arm, groups, false).await.map(GroupNetworks)

@@ -63,9 +63,8 @@ pub async fn writes(api: &Api<'_>, served: &Served, questions: &[&ApiQuestion]) 
     let lists = join_all(asked.map(|question| list(api, served, question))).await;
     lists
         .into_iter()
-        .fold(Observed::Known(Vec::new()), |all, more| all.and(more, Extend::extend))
+        .fold(Observed::Known(Vec::new()), |all, more| all.and(more.routine_if_denied(), Extend::extend))
         .map(ApiWrites)
-        .routine_if_denied()
 }
 
 /// Through the newest version that has the kind: a call to the old one would count as a use of it.

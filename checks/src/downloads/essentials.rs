@@ -1,0 +1,34 @@
+//! What a run keeps of the cluster, to look for an installer's downloads before each step.
+
+use std::collections::BTreeSet;
+
+use holdshort_model::Facts;
+use holdshort_model::facts::{Nodes, PodGroup, Pods, Role};
+
+use crate::detect::is_system;
+
+/// The facts cut down to what decides an installer's downloads: a node of each kind, and the system's workloads
+/// without their pods. What runs now was looked for in the preflight.
+pub fn for_installer(facts: &Facts) -> Facts {
+    let nodes = facts.get::<Nodes>().map(|nodes| {
+        let mut kinds = BTreeSet::new();
+        Nodes(
+            nodes
+                .machines()
+                .filter(|node| kinds.insert((node.group(), node.role == Role::Worker, &node.platform)))
+                .cloned()
+                .collect(),
+        )
+    });
+    let pods = facts.get::<Pods>().map(|pods| {
+        let mut seen = BTreeSet::new();
+        let templates = pods.groups.iter().map(|group| &group.template);
+        let templates = templates.filter(|template| {
+            is_system(&template.workload) && seen.insert((&template.workload, &template.containers))
+        });
+        let groups =
+            templates.map(|template| PodGroup { template: template.clone(), pods: Vec::new() }).collect();
+        Pods { watched: pods.watched.clone(), groups }
+    });
+    Facts::from_iter([facts.clone(), Facts::of(nodes), Facts::of(pods)])
+}
