@@ -226,6 +226,12 @@ impl<'a> Change<'a> {
         }
     }
 
+    /// The version below the target's minor that the plan gives the node's pool.
+    pub fn kept_back_at(&self, node: &Node) -> Option<&Version> {
+        let pool = self.plan.pools.iter().find(|pool| node.role == Role::Worker && pool.name == node.group());
+        self.plan.lower_version(pool?)
+    }
+
     /// Whether this change upgrades a pool that the cloud lists, which may have no nodes just now.
     pub fn touches_pool(&self, name: &str, listed: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
         let is_named = |name: &str| self.plan.pools.iter().any(|pool| pool.name == name);

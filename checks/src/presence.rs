@@ -247,11 +247,14 @@ fn in_pods<'a>(naming: Naming, change: &Change, pods: &'a Pods, facts: &Facts) -
                 .filter(|_| image.tag().is_none() && container.image.contains('@'))
                 .and_then(|release| release.app_version.as_deref());
             let build = image.tag().or(recorded).unwrap_or_default();
-            let is_listed = |component: &Component| component.chart && charts.contains(&component.name);
-            let has_other_chart = release.map_or_else(
-                || change.plan.components.iter().any(is_listed),
-                |release| is_being_replaced(change, release),
-            );
+            let mut listed = change
+                .plan
+                .components
+                .iter()
+                .filter(|component| component.chart && charts.contains(&component.name));
+            let has_other_chart = listed.any(|chart| {
+                chart.version.is_none() || release.is_none_or(|release| is_being_replaced(change, release))
+            });
             instances.push(Instance {
                 subject: workload.subject(),
                 origin: format!(

@@ -117,7 +117,7 @@ impl Flags {
         self.with_access(&args.access)
     }
 
-    /// Nothing that a later `apply` is given makes the run laxer, but its waivers.
+    /// A later `apply` can make `--strict` and `--fail-on` only stricter, and adds its waivers.
     pub fn tighten(&mut self, later: &Self) {
         (self.strict, self.fail_on) = (self.strict || later.strict, self.fail_on.min(later.fail_on));
         let more = Vec::from_iter(later.waivers.iter().filter(|new| !self.waivers.contains(new)).cloned());

@@ -65,6 +65,18 @@ fn names_what_is_behind_and_what_is_worse() {
 }
 
 #[test]
+fn a_pool_that_the_plan_keeps_back_is_held_to_its_own_version() {
+    let in_old =
+        |name, version| node(name, version).with(json!({"metadata": {"labels": {"agentpool": "old"}}}));
+    for (version, code) in [("v1.33.5", 0), ("v1.33.1", 1)] {
+        let (_server, shell) = upgraded(|after| after.extend([in_old("c", "v1.33.4"), in_old("d", version)]));
+        shell.write("plan.yaml", "holdshort: 1\ncluster: {context: lab}\nkubernetes: {to: 1.34.3}\npools: [{name: old, version: 1.33.4}]");
+        let run = shell.run(&format!("{VERIFY} plan.yaml")).exits(code);
+        assert_eq!(run.stdout.contains("Pool/old is not at 1.33.4"), code == 1);
+    }
+}
+
+#[test]
 fn another_cluster_or_one_that_is_down_is_never_a_go() {
     let (server, shell) = upgraded(|after| after[0]["metadata"]["uid"] = json!("another"));
     shell.run(VERIFY).exits(2).says("another");

@@ -83,12 +83,14 @@ impl Misfit<'_> {
         let moves = Mover { change, sight, pitfalls: change.pitfalls, addon, running: instance }
             .moves(version, from, stop);
         let Some((last, earlier)) = moves.split_last() else { return none() };
-        let through = String::from_iter(earlier.iter().map(|step| format!(" through {}", step.to)));
+        let each = |say: fn(&Version) -> String| String::from_iter(earlier.iter().map(|step| say(&step.to)));
         if last.before {
+            let through = each(|step| format!(" through {step}"));
             format!("Move {name}{through} to {} first, which is for both {} and {to}.", last.to, from.minor())
         } else {
+            let first = each(|step| format!(" to {step} first, and"));
             format!(
-                "No sound release of {name} is for both sides of this hop. Move it{through} to {} as soon as the cluster is at {to}.",
+                "No sound release of {name} is for both sides of this hop. Move it{first} to {} as soon as the cluster is at {to}.",
                 last.to
             )
         }

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use holdshort_model::Version;
-use holdshort_model::facts::{Nodes, Pods};
+use holdshort_model::facts::{Node, Nodes, Pods};
 
 use crate::detect::group_by;
 use crate::knowledge::Addon;
@@ -28,15 +28,17 @@ impl Check for Behind {
 
     fn run(change: &Change, (nodes, pods, sight): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let (to, server) = (change.to()?, change.from()?);
+        let target = |node: &Node| change.kept_back_at(node).unwrap_or(to);
         let mut behind = Vec::new();
         if server.compare(to).is_lt() && pods.statics("kube-apiserver").next().is_none() {
-            behind.push(("Component/kube-apiserver".to_owned(), format!("it answers as {server}")));
+            behind.push(("Component/kube-apiserver".to_owned(), to, format!("it answers as {server}")));
         }
         for node in nodes.machines().filter(|node| change.touches(node) && !node.leaving) {
             match node.kubelet.valid() {
-                Some(kubelet) if kubelet.compare(to).is_ge() => {}
+                Some(kubelet) if kubelet.compare(target(node)).is_ge() => {}
                 _ => behind.push((
                     format!("Pool/{}", node.group()),
+                    target(node),
                     format!("{} is at {}", node.name, node.kubelet),
                 )),
             }
@@ -47,21 +49,23 @@ impl Check for Behind {
             {
                 continue;
             }
+            let to = node.map_or(to, target);
             let is_behind = |version: &Version| match workload.is_static(&workload.name) {
                 true => version.upstream().compare(to).is_lt(),
                 false => version.minor() < to.minor(),
             };
             match template.main_container(&workload.name).and_then(|container| container.version()) {
                 Some(version) if is_behind(&version) => {
-                    behind.push((workload.subject(), format!("{} runs {version}", pod.name)))
+                    behind.push((workload.subject(), to, format!("{} runs {version}", pod.name)))
                 }
                 Some(_) => {}
                 None => out.gap(gaps::unversioned().about(workload.subject())),
             }
         }
-        for (subject, lines) in group_by(behind, |(subject, _)| subject.clone()) {
+        for (subject, lines) in group_by(behind, |(subject, ..)| subject.clone()) {
+            let to = lines.iter().map(|it| it.1).max_by_key(|it| it.sort_key()).unwrap_or(to);
             out.finding(Blocker, &subject, format!("{subject} is not at {to}"))
-                .evidence(lines.iter().map(|it| &it.1));
+                .evidence(lines.iter().map(|it| &it.2));
         }
         components(change, sight, out);
         Ok(())

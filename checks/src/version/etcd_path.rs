@@ -45,14 +45,17 @@ impl Check for EtcdPath {
                 Gap::new(Cause::Unparsable, "the running etcd's tag is no release of etcd", "").routine()
             );
         }
-        for Stop { version, origin, is_planned } in stops {
+        for Stop { version, origin, kind } in stops {
+            if kind == Kind::Overdue && version.compare(&current).is_le() {
+                continue;
+            }
             let (from, to) = (current.minor(), version.minor());
             let floor = FLOORS
                 .iter()
                 .find(|(minor, patch)| *minor == from && current.patch().is_some_and(|has| has < *patch));
             let (severity, message) = match (to.cmp(&from), floor) {
                 _ if releases.standing(&version) == Standing::NeverReleased => continue,
-                (Ordering::Less, _) if is_planned => {
+                (Ordering::Less, _) if kind == Kind::Planned => {
                     (Blocker, format!("etcd cannot go back from {current} to {version}"))
                 }
                 // Installers leave a newer etcd as it is.
@@ -85,45 +88,68 @@ impl Check for EtcdPath {
     }
 }
 
-#[derive(Clone)]
 struct Stop {
     version: Version,
     origin: String,
-    is_planned: bool,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Shipped,
+    Planned,
+    /// Planned for a hop that the cluster has made, so it may be installed by now.
+    Overdue,
 }
 
 /// The versions of etcd that the change will install, in order.
 fn stops(change: &Change, config: Option<&KubeadmConfig>, out: &mut Outcome) -> Result<Vec<Stop>, Gap> {
     let listed = change.plan.components.iter().filter(|component| component.name == "etcd");
-    let planned = |is_now: &dyn Fn(&Component) -> bool| {
+    let planned = |kind, is_now: &dyn Fn(&Component) -> bool| {
         let versions = listed.clone().filter(|etcd| is_now(etcd)).filter_map(Component::release);
         Vec::from_iter(versions.map(|version| Stop {
             origin: format!("the plan names etcd {version}"),
             version,
-            is_planned: true,
+            kind,
         }))
     };
-    let is_at =
-        |stated: &Option<Version>, hop: &Version| stated.as_ref().map(Version::minor) == Some(hop.minor());
     let platform = change.platform()?;
     let kubeadm_leaves_it = platform == Platform::Kubeadm
         && config.is_some_and(|config| config.external_etcd || config.etcd.tag.is_some());
     let ships_it = !kubeadm_leaves_it
         && matches!(platform, Platform::Kubeadm | Platform::Rke2 | Platform::K3s | Platform::Kops);
-    if !ships_it && planned(&|_| true).is_empty() {
+    if !ships_it && planned(Kind::Planned, &|_| true).is_empty() {
         return Err(Gap::not_applicable("this change installs no etcd of yours"));
     }
-    let (hops, untimed, mut stops) = (change.hops()?, planned(&|etcd| etcd.hop().is_none()), Vec::new());
-    for hop in &hops {
-        stops.extend(planned(&|etcd| is_at(&etcd.before, hop)));
-        if hops.last() == Some(hop) && !untimed.is_empty() {
-            stops.extend(untimed.iter().cloned());
-        } else if ships_it {
-            // Past a stop that is not known, a jump cannot be told from a step.
-            let Some(shipped) = out.or_gap(shipped(change, platform, hop)) else { break };
-            stops.push(shipped);
+    let hops = change.hops()?;
+    let first = hops.first().map(|hop| hop.minor());
+    let mut stops = planned(Kind::Overdue, &|etcd| etcd.hop().is_some_and(|hop| Some(hop.minor()) < first));
+    stops.sort_by_key(|stop| stop.version.sort_key());
+    for in_minor in hops.chunk_by(|a, b| a.minor() == b.minor()) {
+        let is_here = |stated: &Option<Version>| {
+            stated.as_ref().is_some_and(|stated| in_minor.iter().any(|hop| hop.minor() == stated.minor()))
+        };
+        let before = planned(Kind::Planned, &|etcd| is_here(&etcd.before));
+        let after = planned(Kind::Planned, &|etcd| is_here(&etcd.after));
+        let is_named = !before.is_empty() || !after.is_empty();
+        stops.extend(before);
+        for hop in in_minor {
+            let untimed = planned(Kind::Planned, &|etcd| etcd.hop().is_none() && hops.last() == Some(hop));
+            if !untimed.is_empty() || !ships_it {
+                stops.extend(untimed);
+                continue;
+            }
+            match shipped(change, platform, hop) {
+                Ok(stop) => stops.push(stop),
+                Err(_) if is_named => {}
+                // Past a stop that is not known, a jump cannot be told from a step.
+                Err(gap) => {
+                    out.gap(gap);
+                    return Ok(stops);
+                }
+            }
         }
-        stops.extend(planned(&|etcd| is_at(&etcd.after, hop)));
+        stops.extend(after);
     }
     Ok(stops)
 }
@@ -135,5 +161,5 @@ fn shipped(change: &Change, platform: Platform, hop: &Version) -> Result<Stop, G
     })?;
     let version = bundle.etcd.upstream();
     let since = if bundle.is_confirmed_for(hop) { "" } else { ", as far as the release data goes" };
-    Ok(Stop { origin: format!("{platform} {hop} ships etcd {version}{since}"), version, is_planned: false })
+    Ok(Stop { origin: format!("{platform} {hop} ships etcd {version}{since}"), version, kind: Kind::Shipped })
 }

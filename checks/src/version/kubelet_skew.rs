@@ -22,7 +22,8 @@ impl Check for KubeletSkew {
 
     fn run(change: &Change, nodes: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let groups = group_by(nodes.machines(), |node| {
-            (node.group(), node.kubelet.valid().map(|version| version.minor()), change.touches(node))
+            let follows = change.touches(node) && change.kept_back_at(node).is_none();
+            (node.group(), node.kubelet.valid().map(|version| version.minor()), follows)
         });
         for ((pool, minor, follows), nodes) in groups {
             let names = some_of(nodes.iter().map(|node| &node.name));
@@ -40,7 +41,7 @@ impl Check for KubeletSkew {
             if let Some(breach) = first_breach(change, minor, follows)? {
                 out.finding(Blocker, format!("Pool/{pool}"), format!("kubelet {breach}"))
                     .evidence([format!("{} at {minor}: {names}", count(nodes.len(), "node"))])
-                    .evidence((!follows).then_some("the plan leaves this pool as it is"))
+                    .evidence((!follows).then_some("the plan does not take this pool to the target"))
                     .aspect(minor);
             } else if minor > change.furthest()?.minor() {
                 out.finding(

@@ -39,6 +39,7 @@ pub const TO_READ: [(&str, &[&str]); 22] = [
 ];
 
 pub const TO_APPLY: &[&str] = &[
+    "ec2:DescribeInstances",
     "eks:DescribeAddon",
     "eks:DescribeAddonVersions",
     "eks:DescribeCluster",

@@ -75,3 +75,37 @@
     components: [{name: etcd, version: 3.5.32, before: "1.34"}]
   facts:
     kubernetes/distribution: {platform: kubeadm, sign: the fixture says so}
+
+- case: due after a hop that is made, and not yet installed
+  pods:
+    - template: {workload: StaticPod/kube-system/etcd, containers: [{name: main, image: "example.com/etcd:3.4.13-0"}]}
+      pods: [{name: etcd-m1, node: m1}]
+  plan:
+    components: [{name: etcd, version: 3.6.5, after: "1.33"}]
+  finds: [blocker version/etcd-path Component/etcd]
+  says: [skipping 3.5]
+
+- case: due after a hop that is made, and long since passed
+  pods:
+    - template: {workload: StaticPod/kube-system/etcd, containers: [{name: main, image: "example.com/etcd:3.6.5-0"}]}
+      pods: [{name: etcd-m1, node: m1}]
+  plan:
+    components: [{name: etcd, version: 3.5.21, after: "1.33"}]
+
+- case: named for a hop whose own etcd is not known
+  pods:
+    - template: {workload: StaticPod/kube-system/etcd, containers: [{name: main, image: "example.com/etcd:3.4.13-0"}]}
+      pods: [{name: etcd-m1, node: m1}]
+  plan:
+    components: [{name: etcd, version: 3.6.5, after: "1.34"}]
+  facts:
+    kubernetes/distribution: {platform: kops, sign: the fixture says so}
+  finds: [blocker version/etcd-path Component/etcd]
+
+- case: two hops in one minor install each listing once
+  pods:
+    - template: {workload: StaticPod/kube-system/etcd, containers: [{name: main, image: "example.com/etcd:3.5.21-0"}]}
+      pods: [{name: etcd-m1, node: m1}]
+  plan:
+    kubernetes: {via: [1.34.1]}
+    components: [{name: etcd, version: 3.5.32, before: "1.34"}, {name: etcd, version: 3.6.5, after: "1.34"}]

@@ -46,3 +46,15 @@
     - {name: w2, kubelet: 1.34.3}
   finds:
     - warning version/kubelet-skew Pool/general
+
+- case: a pool that the plan keeps back, with a node that is further back still
+  plan:
+    kubernetes: {to: "1.35", via: ["1.34"]}
+    pools: [{name: general, version: "1.32"}]
+  nodes:
+    - {name: w1, kubelet: 1.31.3}
+    - {name: w2, kubelet: 1.32.3}
+  finds:
+    - blocker version/kubelet-skew Pool/general
+    - warning version/unfinished-upgrade Cluster/base
+  says: ["API server at 1.35", "w1"]
