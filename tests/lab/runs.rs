@@ -143,6 +143,11 @@ fn a_real_upgrade_under_a_real_budget_is_killed_twice_and_resumes_to_the_end() {
             .then_some(())
     });
     runner.kill();
+    // The controllers may still be finding the new API server, and a resume waits for them only for `--settle`.
+    eventually(|| {
+        let pods = cluster.admin.get("/api/v1/namespaces/default/pods").unwrap();
+        pods["items"].as_array().unwrap().iter().any(|pod| pod["status"]["phase"] == "Pending").then_some(())
+    });
     assert_eq!(ran(&shell), ["master-0"]);
     kubelets.pause(false);
     shell.run("resume --take-over").exits(0);
