@@ -143,6 +143,7 @@ fn cases() -> Vec<Case<Scene>> {
 
         case(|s| vcpus(s, 15.0), &["blocker aws/vcpu-quota Quota/L-1216C47A"], "needs 8 vCPUs (4 surge nodes × 2"),
         case(|s| vcpus(s, 24.0), &[], ""),
+        case(|s| vcpus(s, 17.0), &["blocker aws/vcpu-quota Quota/L-1216C47A"], "5 surge nodes × 2").planned(json!({"pools": [{"name": "group0", "max_unavailable": 5}]})),
         case(|s| { every_kind_of_node(s); vcpus(s, 15.0) }, &["warning aws/vcpu-quota Quota/L-1216C47A"], "1 surge node × 2 for default").planned(json!({"pools": [{"name": "default"}]})),
         case(unchanged, &["blocker aws/vcpu-quota Quota/L-34B43A08"], "has 5 left").create(json!({"spot": true})),
         case(|s| s.aws.put("quotas", "L-7A658B76", json!({"Value": 0.5})), &["blocker aws/ebs-quota Quota/gp3"], "needs 320 GiB of gp3"),
@@ -211,6 +212,15 @@ fn a_healthy_cluster_needs_no_plan_is_only_read_and_replays_from_a_snapshot() {
         world.shell.check("--snapshot facts.json --only aws/* --strict").exits(0).checks(),
         live.checks()
     );
+}
+
+#[test]
+fn a_peering_is_not_passed_while_the_clusters_ranges_are_unknown() {
+    let mut scene = Scene::eks(1, 0);
+    scene.aws.put("cluster", "prod", json!({"kubernetesNetworkConfig": null}));
+    scene.aws.put("vpcPeeringConnectionSet", "pcx-1", json!({}));
+    let run = World::new(scene).shell.check(&format!("{AWS} --strict")).exits(3);
+    assert_eq!(run.says("address ranges are not known").with_status("unknown"), ["aws/peering"]);
 }
 
 #[test]

@@ -26,3 +26,17 @@
   nodes: *nodes
   pods:
     - {template: {workload: Deployment/apps/c}, pods: [{name: c, node: w2}, {name: d, node: w2}]}
+
+- case: a replacement that must preempt is down for a time, and not for good
+  facts: *facts
+  nodes:
+    - {name: m1, taints: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}]}
+    - {name: w1, allocatable: {cpu: 2000, pods: 110}}
+    - {name: w2, allocatable: {cpu: 2000, pods: 110}, taints: [{key: closed, effect: NoSchedule}]}
+  pods:
+    - template: {workload: Deployment/apps/vital, constraints: {priority: 1000, requests: {cpu: 2000}}}
+      pods: [{name: vital, node: w2}]
+    - template: {workload: Deployment/apps/filler, constraints: {requests: {cpu: 1000}}}
+      pods: [{name: one, node: w1}]
+  finds: [note drain/goes-dark Cluster/base]
+  says: [Deployment/apps/vital]

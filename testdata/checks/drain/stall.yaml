@@ -82,6 +82,26 @@
   finds: *blocks
   says: [Raise the surge of pool general from 0 to 1]
 
+- case: on AKS a pool with only max_unavailable has no surge
+  plan: {cluster: {platform: aks}, pools: [{name: general, max_unavailable: 1}]}
+  facts: &aks
+    kubernetes/distribution: {platform: aks, sign: the fixture says so}
+    kubernetes/attach-limits: {}
+    kubernetes/budgets: *one
+  nodes: *full
+  pods: *web
+  finds: *blocks
+
+- case: an AKS pool that is only named may surge by more than is usual
+  plan: {cluster: {platform: aks}, pools: [{name: general}]}
+  facts: *aks
+  nodes: *full
+  pods:
+    - template: {workload: Deployment/apps/web, labels: {app: web}, constraints: {requests: {cpu: 2000}}}
+      pods: [{name: a, node: w1}, {name: b, node: w1}, {name: c, node: w2}, {name: d, node: w2}]
+  finds: *warns
+  says: [the cloud was not asked how this pool surges]
+
 - case: a budget that allows nothing, which no surge helps
   plan: {pools: [{name: general, max_surge: 2}]}
   facts:

@@ -157,6 +157,16 @@ fn a_request_that_left_no_trace_halts_with_what_went_wrong() {
 }
 
 #[test]
+fn an_aks_operation_that_cannot_be_read_is_followed_by_the_state_of_its_resource() {
+    let (arm, shell, _cluster) = aks();
+    arm.fail("/operations/", Fault::status(403));
+    arm.state().upgrades.doomed.push("pool:pool0".into());
+    shell.run(APPLY).exits(4).says("AKS gives its state as Failed");
+    shell.run("resume").exits(0);
+    assert_eq!(arm.state().upgrades.history(), [AKS[0], AKS[1], AKS[1], AKS[2]]);
+}
+
+#[test]
 fn a_pool_is_rehearsed_again_before_its_turn() {
     let (cloud, shell, cluster) = aks();
     cloud.state().upgrades.doomed.push("control-plane".into());
