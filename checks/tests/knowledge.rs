@@ -103,6 +103,7 @@ fn a_release_is_judged_on_each_kubernetes_that_it_runs_on_and_not_where_the_upgr
 
 #[test]
 fn a_fix_names_the_release_that_must_not_be_skipped_and_when_to_take_it() {
+    let engine = engine();
     for (from, fix) in [
         ("1.31", "Move karpenter through 1.0.14 to 1.2.8 first"),
         ("1.24", "Move it to 1.0.14 first, and to 1.2.8 as soon as the cluster is at 1.32"),
@@ -111,18 +112,19 @@ fn a_fix_names_the_release_that_must_not_be_skipped_and_when_to_take_it() {
             "cluster: {{platform: eks}}\nkubernetes: {{from: '{from}', to: '1.32'}}\nrunning: [karpenter/controller:0.37.2]"
         );
         let cluster: Example = yaml::parse(text.as_bytes()).unwrap();
-        let findings = check(&engine(), &cluster, &cluster.plan()).findings;
+        let findings = check(&engine, &cluster, &cluster.plan()).findings;
         assert!(findings.iter().any(|finding| finding.fix.contains(fix)), "{findings:?}");
     }
 }
 
 #[test]
 fn longhorn_is_known_by_the_name_that_rancher_mirrors_it_under() {
+    let engine = engine();
     let [own, mirrored] = ["longhornio/longhorn-manager", "rancher/mirrored-longhornio-longhorn-manager"]
         .map(|image| {
             let text = format!("kubernetes: {{from: '1.32', to: '1.33'}}\nrunning: [{image}:v1.10.0]");
             let cluster: Example = yaml::parse(text.as_bytes()).unwrap();
-            let findings = check(&engine(), &cluster, &cluster.plan()).findings;
+            let findings = check(&engine, &cluster, &cluster.plan()).findings;
             findings.iter().any(|finding| finding.check == "pitfall/longhorn-manager-panics")
         });
     assert!(own && mirrored);

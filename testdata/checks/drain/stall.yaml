@@ -73,7 +73,7 @@
 
 - case: on AKS one surge node is enough, and none is not
   plan: {cluster: {platform: aks}, pools: [{name: general, max_surge: 0, max_unavailable: 1}]}
-  facts:
+  facts: &aks
     kubernetes/distribution: {platform: aks, sign: the fixture says so}
     kubernetes/attach-limits: {}
     kubernetes/budgets: *one
@@ -84,10 +84,7 @@
 
 - case: on AKS a pool with only max_unavailable has no surge
   plan: {cluster: {platform: aks}, pools: [{name: general, max_unavailable: 1}]}
-  facts: &aks
-    kubernetes/distribution: {platform: aks, sign: the fixture says so}
-    kubernetes/attach-limits: {}
-    kubernetes/budgets: *one
+  facts: *aks
   nodes: *full
   pods: *web
   finds: *blocks
@@ -98,7 +95,7 @@
   nodes: *full
   pods:
     - template: {workload: Deployment/apps/web, labels: {app: web}, constraints: {requests: {cpu: 2000}}}
-      pods: [{name: a, node: w1}, {name: b, node: w1}, {name: c, node: w2}, {name: d, node: w2}]
+      pods: *four
   finds: *warns
   says: [the cloud was not asked how this pool surges]
 
@@ -153,10 +150,7 @@
 
 - case: a taint that was set by hand on one node is not on a surge node
   plan: {cluster: {platform: aks}, pools: [{name: general, max_surge: 1}]}
-  facts:
-    kubernetes/distribution: {platform: aks, sign: the fixture says so}
-    kubernetes/attach-limits: {}
-    kubernetes/budgets: *one
+  facts: *aks
   nodes:
     - {name: w1, allocatable: *room, taints: [{key: maintenance, effect: NoSchedule}]}
     - {name: w2, allocatable: *room}
