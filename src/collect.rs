@@ -9,32 +9,31 @@ use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 use holdshort_artifacts::{Artifacts, Inspector, Routes};
-use holdshort_checks::{Clock, Engine};
+use holdshort_engine::{Clock, Engine, Registry};
 use holdshort_kubernetes::{Login, LoginError};
 use holdshort_model::facts::ExistingCluster;
 use holdshort_model::plan::Action;
-use holdshort_model::{Cause, Facts, Gap, Lookups, Plan, Progress, Request, Snapshot, Source, Stage};
+use holdshort_model::{Cause, Facts, Gap, Lookups, Plan, Request, Snapshot, Source, Stage};
 use jiff::Timestamp;
-use tokio::runtime::Runtime;
 use tracing::Instrument;
 
-use crate::cli::{AccessArgs, DEFAULT_TIMEOUT};
+use crate::access::Access;
 use crate::error::Error;
 use crate::logins::{Finder, aim, not_read};
-use crate::progress::ProgressBars;
-use crate::provider::{idle_sources, left_out, sources};
+use crate::options::DEFAULT_TIMEOUT;
 use crate::replay::Questions;
+use crate::threads::{STACK, Worker};
+use crate::{Holdshort, sources};
 
 /// Set aside from the timeout for judging and printing.
 const WRAP_UP: Duration = Duration::from_millis(200);
 /// How long a create waits to learn that nothing answers behind its context.
 const EXISTENCE_WAIT: Duration = Duration::from_secs(5);
-/// As much as a main thread has.
-const STACK: usize = 8 << 20;
 
 pub struct Collector<'a> {
+    pub worker: &'a Worker,
     pub engine: &'a Engine,
-    pub access: &'a AccessArgs,
+    pub access: &'a Access,
     pub finder: &'a Finder<'a>,
     pub inspect_images: bool,
 }
@@ -42,7 +41,7 @@ pub struct Collector<'a> {
 impl Collector<'_> {
     pub fn one(&self, mut plan: Plan) -> Result<Snapshot, Error> {
         let routes = Routes::new(&self.access.mirror, &self.access.skip_artifact)?;
-        block_on(async {
+        self.worker.block_on(async {
             let login = self.finder.login(&mut plan, true).await?;
             Ok(self.read(plan, login, &routes, None).await)
         })
@@ -57,33 +56,30 @@ impl Collector<'_> {
         judge: impl Fn(Snapshot) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         let routes = Routes::new(&self.access.mirror, &self.access.skip_artifact)?;
-        let (lookups, bars) = (Lookups::default(), ProgressBars::new("Reading the fleet"));
+        let (lookups, progress) =
+            (Lookups::default(), self.access.holdshort.observer.reading("Reading the fleet"));
         let (total, done) = (plans.len(), AtomicU64::new(0));
-        with_runtime(|runtime| {
-            let with_login = |mut plan| Ok((runtime.block_on(self.finder.login(&mut plan, false))?, plan));
-            let jobs = plans.into_iter().map(with_login).collect::<Result<Vec<_>, Error>>()?;
-            let jobs = Mutex::new(jobs.into_iter().enumerate());
-            let work = || {
-                let taken = std::iter::from_fn(|| jobs.lock().unwrap_or_else(PoisonError::into_inner).next());
-                let judged = taken.map(|(place, (login, plan))| {
-                    let snapshot =
-                        runtime.block_on(Box::pin(self.read(plan, login, &routes, Some(&lookups))));
-                    bars.report("clusters", done.fetch_add(1, Ordering::Relaxed) + 1, Some(total as u64));
-                    (place, judge(snapshot))
-                });
-                Vec::from_iter(judged)
-            };
-            thread::scope(|scope| {
-                let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
-                let workers: Result<Vec<_>, _> = (0..total.min(at_once.get())).map(start).collect();
-                let workers = workers.map_err(Error::io("start a thread; lower --concurrency"))?;
-                let ended = workers
-                    .into_iter()
-                    .map(|it| it.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
-                let mut all: Vec<_> = ended.flatten().collect();
-                all.sort_by_key(|(place, _)| *place);
-                Ok(all.into_iter().map(|(_, judged)| judged).collect())
-            })
+        let with_login = |mut plan| Ok((self.worker.block_on(self.finder.login(&mut plan, false))?, plan));
+        let jobs = plans.into_iter().map(with_login).collect::<Result<Vec<_>, Error>>()?;
+        let jobs = Mutex::new(jobs.into_iter().enumerate());
+        let work = || {
+            let taken = std::iter::from_fn(|| jobs.lock().unwrap_or_else(PoisonError::into_inner).next());
+            let judged = taken.map(|(place, (login, plan))| {
+                let snapshot = self.worker.block_on(self.read(plan, login, &routes, Some(&lookups)));
+                progress.report("clusters", done.fetch_add(1, Ordering::Relaxed) + 1, Some(total as u64));
+                (place, judge(snapshot))
+            });
+            Vec::from_iter(judged)
+        };
+        thread::scope(|scope| {
+            let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+            let workers: Result<Vec<_>, _> = (0..total.min(at_once.get())).map(start).collect();
+            let workers = workers.map_err(Error::io("start a thread; lower --concurrency"))?;
+            let ended =
+                workers.into_iter().map(|it| it.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
+            let mut all: Vec<_> = ended.flatten().collect();
+            all.sort_by_key(|(place, _)| *place);
+            Ok(all.into_iter().map(|(_, judged)| judged).collect())
         })
     }
 
@@ -96,13 +92,15 @@ impl Collector<'_> {
     ) -> Snapshot {
         let timeout = self.access.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let deadline = Instant::now() + timeout.saturating_sub(WRAP_UP).max(timeout / 2);
-        let mut sources = sources(login, Artifacts::new(routes.clone()));
+        let mut sources = sources::all(self.engine.registry(), login, Artifacts::new(routes.clone()));
         if self.inspect_images {
             sources.push(inspector(routes));
         }
         let existing = self.existing_cluster(&mut plan, deadline.min(Instant::now() + EXISTENCE_WAIT)).await;
         let span = tracing::info_span!("cluster", name = %plan.label());
-        let snapshot = run_stages(self.engine, plan, sources, deadline, lookups).instrument(span).await;
+        let snapshot = run_stages(&self.access.holdshort, self.engine, plan, sources, deadline, lookups)
+            .instrument(span)
+            .await;
         let questions = Questions::new(self.engine.knowledge(), self.engine.allowlist());
         snapshot.with(&existing).with(&Facts::of(Ok(questions)))
     }
@@ -134,34 +132,21 @@ pub fn inspector(routes: &Routes) -> Box<dyn Source> {
     Box::new(Inspector { routes: routes.clone(), cache })
 }
 
-/// Runs all of a command's network calls.
-pub fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    with_runtime(|runtime| runtime.block_on(Box::pin(work)))
-}
-
-fn with_runtime<T>(work: impl FnOnce(&Runtime) -> Result<T, Error>) -> Result<T, Error> {
-    Login::install_tls_provider();
-    let runtime = Runtime::new().map_err(Error::io("start the runtime"))?;
-    let result = work(&runtime);
-    // A credential plug-in or credential helper that hangs must not hold up the exit.
-    runtime.shutdown_background();
-    result
-}
-
 /// Gaps for the facts that this run does not ask for: the cluster's in a create, and all of them offline.
 /// They are not stored, so that a snapshot can never excuse a check that another plan needs.
-pub fn unasked(plan: &Plan, offline: bool) -> Facts {
+pub fn unasked(registry: &Registry, plan: &Plan, offline: bool) -> Facts {
     let gap = |source: &dyn Source| match (source.stage(), plan.action) {
         (Stage::Cluster, Action::Create) => Some(Gap::no_cluster_yet()),
         _ => offline.then(|| Gap::new(Cause::TurnedOff, "not read with --offline", "")),
     };
-    idle_sources()
+    sources::idle(registry)
         .iter()
         .filter_map(|source| Some(Facts::unavailable(source.provides(), &gap(source.as_ref())?)))
         .collect()
 }
 
 pub async fn run_stages(
+    holdshort: &Holdshort,
     engine: &Engine,
     plan: Plan,
     mut sources: Vec<Box<dyn Source>>,
@@ -174,15 +159,15 @@ pub async fn run_stages(
     sources.retain(|source| source.stage() != Stage::Cluster || plan.action != Action::Create);
     // A fleet has one bar for all its clusters.
     let heading = format!("Reading {}", plan.cluster.context.as_deref().unwrap_or("what the plan names"));
-    let bars = lookups.is_none().then(|| ProgressBars::new(&heading));
+    let progress = lookups.is_none().then(|| holdshort.observer.reading(&heading));
 
-    let mut facts = left_out(wanted.iter().copied());
+    let mut facts = Facts::default();
     for stage in [Stage::Cluster, Stage::Surroundings] {
         // A slow cluster must leave the later sources some time.
         let is_followed = stage == Stage::Cluster && sources.iter().any(|source| source.stage() != stage);
         let spared =
             if is_followed { deadline.saturating_duration_since(Instant::now()) / 4 } else { Duration::ZERO };
-        let so_far = Facts::from_iter([facts.clone(), unasked(&plan, false)]);
+        let so_far = Facts::from_iter([facts.clone(), unasked(engine.registry(), &plan, false)]);
         let (change, earlier) = engine.derive(&plan, &so_far, Clock::at(taken_at));
         let request = Request {
             wanted: &wanted,
@@ -190,7 +175,7 @@ pub async fn run_stages(
             earlier: &earlier,
             allowlist: engine.allowlist(),
             deadline: deadline - spared,
-            progress: bars.as_ref().map_or(&(), |bars| bars as &dyn Progress),
+            progress: progress.as_deref().unwrap_or(&()),
             lookups,
         };
         let collected = join_all(

@@ -9,42 +9,23 @@ use holdshort_model::report::ClusterReport;
 use holdshort_model::text::{printable, some_of};
 use wildmatch::WildMatch;
 
-use crate::cli::{AccessArgs, Command};
+use crate::Holdshort;
+use crate::access::Access;
 use crate::error::Error;
-use crate::files;
-use crate::logins::{Finder, aim, read_logins};
-
-/// Replaces each glob of `--context` with the contexts that it selects, so that commands see only names.
-pub fn expand_globs(command: &mut Command) -> Result<(), Error> {
-    let (access, takes_a_fleet) = match command {
-        Command::Check(args) => (&mut args.access, true),
-        Command::Verify(args) => (&mut args.access, true),
-        Command::Snapshot(args) => (&mut args.access, true),
-        Command::Abandon(args) => (&mut args.access, false),
-        Command::Apply(args) => (&mut args.run.access, false),
-        Command::Resume(args) => (&mut args.run.access, false),
-        Command::Step(args) => (&mut args.run.access, false),
-        _ => return Ok(()),
-    };
-    if access.context.iter().any(|given| has_wildcard(given)) {
-        access.context = selected_by_flags(access, takes_a_fleet)?;
-    }
-    Ok(())
-}
+use crate::logins::aim;
 
 /// With several contexts, each upgrade is checked against each.
-pub fn for_each_context(
-    plans: Vec<Plan>,
-    given: &[String],
-    all: Option<&Finder>,
-) -> Result<Vec<Plan>, Error> {
-    let (contexts, flag) = match all {
-        Some(finder) => {
-            let logins = finder.logins()?;
-            (without_aliases(logins, matching(logins, "*"), &BTreeSet::new()), "--all-contexts")
-        }
-        None if given.len() > 1 => (without_repeats(given.iter().map(String::as_str)), "--context"),
-        None => return Ok(plans),
+pub fn for_each_context(plans: Vec<Plan>, access: &Access, all_contexts: bool) -> Result<Vec<Plan>, Error> {
+    let (contexts, flag) = if all_contexts {
+        let logins = access.logins()?;
+        (
+            without_aliases(&access.holdshort, logins, matching(logins, "*"), &BTreeSet::new()),
+            "--all-contexts",
+        )
+    } else if access.context.len() > 1 {
+        (without_repeats(access.context.iter().map(String::as_str)), "--context")
+    } else {
+        return Ok(plans);
     };
     if contexts.is_empty() {
         return Err(Error::usage("--all-contexts: the kubeconfig has no context"));
@@ -63,13 +44,13 @@ pub fn for_each_context(
 }
 
 /// Contexts with different URLs or credentials may still reach one cluster, as through a tunnel to the wrong host.
-pub fn log_rows_of_one_cluster(clusters: &[ClusterReport]) {
+pub fn log_rows_of_one_cluster(holdshort: &Holdshort, clusters: &[ClusterReport]) {
     let mut first_row = BTreeMap::new();
     for cluster in clusters {
         let Some(uid) = cluster.inputs().cluster else { continue };
         let first = *first_row.entry(uid).or_insert(&cluster.name);
         if *first != cluster.name {
-            files::log(&printable(&format!(
+            holdshort.notify(&printable(&format!(
                 "`{first}` and `{}` are one cluster, or copies of one: their kube-system has the same UID.",
                 cluster.name
             )));
@@ -81,8 +62,12 @@ fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?'])
 }
 
-fn selected_by_flags(access: &AccessArgs, takes_a_fleet: bool) -> Result<Vec<String>, Error> {
-    let logins = read_logins(access)?;
+/// The contexts of `--context`, with each glob replaced by those that it selects.
+pub fn expand_globs(access: &Access, takes_a_fleet: bool) -> Result<Vec<String>, Error> {
+    if !access.context.iter().any(|given| has_wildcard(given)) {
+        return Ok(access.context.clone());
+    }
+    let logins = access.logins()?;
     let known = logins.contexts();
     let (mut selected, mut named) = (Vec::new(), BTreeSet::new());
     for given in access.context.iter().map(String::as_str) {
@@ -106,7 +91,7 @@ fn selected_by_flags(access: &AccessArgs, takes_a_fleet: bool) -> Result<Vec<Str
         }
         selected.extend(matches);
     }
-    let selected = without_aliases(logins, without_repeats(selected), &named);
+    let selected = without_aliases(&access.holdshort, logins, without_repeats(selected), &named);
     Ok(selected.into_iter().map(str::to_owned).collect())
 }
 
@@ -127,14 +112,19 @@ fn without_repeats<'a>(contexts: impl IntoIterator<Item = &'a str>) -> Vec<&'a s
 
 /// Keeps one context for each server, and all that the user has `named` in full. The choice depends only on the
 /// kubeconfig and the flags, so every shard makes the same one.
-fn without_aliases<'a>(logins: &Logins, mut contexts: Vec<&'a str>, named: &BTreeSet<&str>) -> Vec<&'a str> {
+fn without_aliases<'a>(
+    holdshort: &Holdshort,
+    logins: &Logins,
+    mut contexts: Vec<&'a str>,
+    named: &BTreeSet<&str>,
+) -> Vec<&'a str> {
     let mut by_preference = contexts.clone();
     by_preference.sort_by_key(|name| (!named.contains(name), logins.user_collision(name).is_some(), *name));
     let mut left_out = BTreeSet::new();
     for group in logins.group_by_server(&by_preference) {
         let Some((read, others)) = group.split_first() else { continue };
         for alias in others.iter().filter(|alias| !named.contains(*alias)) {
-            files::log(&printable(&format!(
+            holdshort.notify(&printable(&format!(
                 "Context `{alias}` leads to the same API server as `{read}`, so only `{read}` is read."
             )));
             left_out.insert(*alias);

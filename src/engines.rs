@@ -1,51 +1,52 @@
-//! Builds the engine that a command's flags ask for.
+//! Builds the engine that a command's options ask for.
 
 use std::path::{Path, PathBuf};
 
-use holdshort_checks::knowledge::Data;
-use holdshort_checks::pitfall::Pitfall;
-use holdshort_checks::{Engine, EngineError, Selection};
+use holdshort_engine::pitfall::Pitfall;
+use holdshort_engine::{Engine, EngineError, Selection};
 use holdshort_model::yaml;
 
-use crate::cli::{KnowledgeArgs, RuleArgs};
 use crate::error::Error;
 use crate::files::{self, Input};
-use crate::{provider, readers};
+use crate::{Holdshort, RuleOptions, readers};
 
-pub fn selected(rules: &RuleArgs) -> Result<Engine, Error> {
-    let mut engine = knowing(&rules.knowledge)?;
+pub fn selected(holdshort: &Holdshort, rules: &RuleOptions) -> Result<Engine, Error> {
+    let mut engine = knowing(holdshort, rules)?;
     select(&mut engine, rules).map(|()| engine)
 }
 
 /// For what must serve both `check` and a later `verify`, such as a snapshot or a role.
-pub fn selected_with_verification(rules: &RuleArgs) -> Result<Engine, Error> {
-    let mut engine = knowing(&rules.knowledge)?;
+pub fn selected_with_verification(holdshort: &Holdshort, rules: &RuleOptions) -> Result<Engine, Error> {
+    let mut engine = knowing(holdshort, rules)?;
     engine.add_verification()?;
     select(&mut engine, rules).map(|()| engine)
 }
 
-pub fn select(engine: &mut Engine, rules: &RuleArgs) -> Result<(), Error> {
+pub fn select(engine: &mut Engine, rules: &RuleOptions) -> Result<(), Error> {
     engine.waive(readers::stored::waivers(&rules.waivers)?);
     Ok(engine.select(Selection { only: rules.only.clone(), skip: rules.skip.clone() })?)
 }
 
-pub fn knowing(knowledge: &KnowledgeArgs) -> Result<Engine, Error> {
-    let mut engine = bare(knowledge.data.data.as_deref())?;
-    for input in pitfall_files(&knowledge.pitfalls)? {
+/// With the user's data and pitfalls, and with every check selected.
+pub fn knowing(holdshort: &Holdshort, rules: &RuleOptions) -> Result<Engine, Error> {
+    let mut engine = bare(holdshort, rules.data.as_deref())?;
+    for input in pitfall_files(&rules.pitfalls)? {
         let pitfall =
             Pitfall::parse_checked(&input.bytes, engine.knowledge()).map_err(Error::input(&input.name))?;
         let text = yaml::decode(&input.bytes).map_err(Error::input(&input.name))?;
-        engine
-            .add_own_pitfall(pitfall, &text)
-            .map_err(|error| Error::usage(format!("{}: {error}", input.name)))?;
+        engine.add_own_pitfall(pitfall, &text).map_err(Error::context(&input.name))?;
     }
     Ok(engine)
 }
 
 /// For a run, which stores the text of its pitfalls and builds its engine from that.
-pub fn require_valid_pitfalls(inputs: &[Input], data_folder: Option<&Path>) -> Result<(), Error> {
+pub fn require_valid_pitfalls(
+    holdshort: &Holdshort,
+    inputs: &[Input],
+    data_folder: Option<&Path>,
+) -> Result<(), Error> {
     if !inputs.is_empty() {
-        let engine = bare(data_folder)?;
+        let engine = bare(holdshort, data_folder)?;
         for input in inputs {
             Pitfall::parse_checked(&input.bytes, engine.knowledge()).map_err(Error::input(&input.name))?;
         }
@@ -54,8 +55,8 @@ pub fn require_valid_pitfalls(inputs: &[Input], data_folder: Option<&Path>) -> R
 }
 
 /// Without the user's pitfalls.
-pub fn bare(data_folder: Option<&Path>) -> Result<Engine, Error> {
-    let mut data = Data::default();
+pub fn bare(holdshort: &Holdshort, data_folder: Option<&Path>) -> Result<Engine, Error> {
+    let mut data = holdshort_checks::data();
     if let Some(folder) = data_folder {
         for input in pitfall_files(&[folder.to_owned()])? {
             let path = Path::new(&input.name).strip_prefix(folder).ok().filter(|path| *path != Path::new(""));
@@ -63,11 +64,11 @@ pub fn bare(data_folder: Option<&Path>) -> Result<Engine, Error> {
             data.add(path, input.bytes).map_err(EngineError::from)?;
         }
     }
-    let mut engine = Engine::with(&data)?;
+    let mut engine = Engine::new(holdshort.registry.clone(), &data)?;
     if let Some(folder) = data_folder {
         engine.record_data_folder(files::name(folder));
     }
-    provider::rules().try_for_each(|rule| engine.add(rule))?;
+
     Ok(engine)
 }
 

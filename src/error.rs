@@ -1,15 +1,17 @@
-//! Why there is no verdict. Each of these is exit code 2.
+//! Why there is no verdict. The command line exits with 2 for each of these.
 
 use std::io;
 
 use holdshort_artifacts::InvalidMirror;
-use holdshort_checks::EngineError;
+use holdshort_engine::EngineError;
+use holdshort_engine::readers::FileError;
 use holdshort_kubernetes::LoginError;
 use holdshort_model::SnapshotError;
 use holdshort_model::yaml::InputError;
 use holdshort_runner::{JournalError, StepsError};
 
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     #[error("{0}")]
     Usage(String),
@@ -17,15 +19,33 @@ pub enum Error {
     #[error("{headline}")]
     Explained { headline: String, lines: Vec<String> },
     #[error("{place}: {error}")]
-    Journal { place: String, error: JournalError },
+    Journal {
+        place: String,
+        #[source]
+        error: JournalError,
+    },
     #[error(transparent)]
     Steps(#[from] StepsError),
-    #[error("{file}{error}")]
-    Input { file: String, error: InputError },
+    #[error(transparent)]
+    Input(#[from] FileError),
+    #[error("{context}: {error}")]
+    Other {
+        context: String,
+        #[source]
+        error: Box<dyn std::error::Error + Send + Sync>,
+    },
     #[error("{file}: {error}")]
-    Snapshot { file: String, error: SnapshotError },
+    Snapshot {
+        file: String,
+        #[source]
+        error: SnapshotError,
+    },
     #[error("cannot {action}: {error}")]
-    Io { action: String, error: io::Error },
+    Io {
+        action: String,
+        #[source]
+        error: io::Error,
+    },
     #[error(transparent)]
     Engine(#[from] EngineError),
     #[error(transparent)]
@@ -42,12 +62,19 @@ impl Error {
     }
 
     /// For `map_err`: `cannot {action}: …`.
-    pub fn io(action: impl Into<String>) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn io(action: impl Into<String>) -> impl FnOnce(io::Error) -> Self {
         |error| Self::Io { action: action.into(), error }
     }
 
+    /// For `map_err`: `{context}: …`.
+    pub(crate) fn context<E: std::error::Error + Send + Sync + 'static>(
+        context: &str,
+    ) -> impl FnOnce(E) -> Self {
+        |error| Self::Other { context: context.to_owned(), error: Box::new(error) }
+    }
+
     /// For `map_err`: a fault in the named file.
-    pub fn input(file: &str) -> impl FnOnce(InputError) -> Self {
-        |error| Self::Input { file: file.to_owned(), error }
+    pub(crate) fn input(file: &str) -> impl FnOnce(InputError) -> Self {
+        |error| FileError::in_file(file)(error).into()
     }
 }

@@ -1,14 +1,12 @@
-//! Reading users' files within a limit, and writing to the terminal.
+//! Reading users' files within a limit, and writing results without losing other files.
 
 mod output;
 mod walk;
 
 use std::env;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
-use holdshort_model::redact::scrub;
 
 pub use self::output::{Output, OutputKind, is_job_summary, is_stream};
 pub use self::walk::{Entry, Hidden, entries, has_ending, is_data, walk};
@@ -46,19 +44,4 @@ pub fn read(path: &Path, limit: usize) -> Result<Input, Error> {
         return Err(too_large());
     }
     Ok(Input { name, bytes })
-}
-
-/// Results. Colours are dropped in a pipe and under `NO_COLOR`.
-pub fn print(text: &str) -> Result<(), Error> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        // `holdshort check | head -1` still exits with its verdict.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.map_err(Error::io("write to standard output")),
-    }
-}
-
-/// Everything that is not a result. With standard error closed there is nowhere to say so.
-pub fn log(line: &str) {
-    let _ = writeln!(io::stderr(), "{}", scrub(line));
 }

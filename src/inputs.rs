@@ -1,21 +1,18 @@
 //! Records what a command was given, and says how that differs from what a snapshot was taken with.
 
-#[cfg(test)]
-mod flags;
-
 use holdshort_artifacts::Routes;
-use holdshort_checks::Engine;
+use holdshort_engine::Engine;
 use holdshort_model::Snapshot;
 use holdshort_model::inputs::{Given, Input, Inputs, Named};
 use holdshort_model::text::printable;
 
-use crate::cli::AccessArgs;
+use crate::Holdshort;
+use crate::access::Access;
 use crate::error::Error;
-use crate::files;
 use crate::readers::Inventory;
 
 /// `inventory` must have read the manifests. The flags of the verdict are added when one is made.
-pub fn given(engine: &Engine, access: &AccessArgs, inventory: &Inventory) -> Result<Given, Error> {
+pub fn given(engine: &Engine, access: &Access, inventory: &Inventory) -> Result<Given, Error> {
     Ok(given_with_routes(engine, &Routes::new(&access.mirror, &access.skip_artifact)?, inventory))
 }
 
@@ -31,7 +28,7 @@ pub fn given_with_routes(engine: &Engine, routes: &Routes, inventory: &Inventory
 
 /// What a verdict on a stored snapshot is really made from. The snapshot's own manifests, mirrors and inspected images
 /// stand where none are given now.
-pub fn of_replay(snapshot: &Snapshot, mut given: Given) -> Given {
+pub fn of_replay(holdshort: &Holdshort, snapshot: &Snapshot, mut given: Given) -> Given {
     let stored = snapshot.inputs();
     if let Some(taken_with) = &stored.given {
         given.inspect_images = taken_with.inspect_images;
@@ -42,19 +39,25 @@ pub fn of_replay(snapshot: &Snapshot, mut given: Given) -> Given {
             given.mirrors.clone_from(&taken_with.mirrors);
         }
     }
-    log_differences(&stored, &snapshot.inputs_with(given.clone()), "the snapshot", |_| true);
+    log_differences(holdshort, &stored, &snapshot.inputs_with(given.clone()), "the snapshot", |_| true);
     given
 }
 
 /// `verify` reads no manifest and no download, and uses no pitfall, so those inputs are not mentioned. A fact
 /// that the snapshot left out by `--only` or `--skip` is a gap in the report.
-pub fn log_differences_for_verify(before: &Snapshot, now: &Snapshot, given: &Given) {
+pub fn log_differences_for_verify(holdshort: &Holdshort, before: &Snapshot, now: &Snapshot, given: &Given) {
     let matters = |input: &Input| matches!(input, Input::Plan | Input::Tool | Input::Unrecorded);
     let name = format!("the snapshot of {}", now.plan.label());
-    log_differences(&before.inputs(), &now.inputs_with(given.clone()), &name, matters);
+    log_differences(holdshort, &before.inputs(), &now.inputs_with(given.clone()), &name, matters);
 }
 
-fn log_differences(stored: &Inputs, now: &Inputs, name: &str, matters: fn(&Input) -> bool) {
+fn log_differences(
+    holdshort: &Holdshort,
+    stored: &Inputs,
+    now: &Inputs,
+    name: &str,
+    matters: fn(&Input) -> bool,
+) {
     for difference in stored.compare(now).into_iter().filter(|difference| matters(&difference.input)) {
         let line = match difference.input {
             // A snapshot holds no verdict, and is older than its use by nature.
@@ -64,6 +67,6 @@ fn log_differences(stored: &Inputs, now: &Inputs, name: &str, matters: fn(&Input
             }
             _ => format!("Since {name}, {}.", difference.text),
         };
-        files::log(&printable(&line));
+        holdshort.notify(&printable(&line));
     }
 }

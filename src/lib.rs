@@ -1,59 +1,49 @@
-//! holdshort says whether a Kubernetes cluster create or upgrade is safe to start, then guards each step.
+//! holdshort says whether a change to a Kubernetes cluster is safe to start, then guards each step.
 //!
-//! This crate is the command line, and the only one that knows all the others. To build a holdshort with checks,
-//! sources or a driver of your own, implement [`Provider`] and call [`run_with`] from your `main`.
+//! - To embed it in a program, start from [`Holdshort`].
+//! - To build a command line with platforms, checks or a driver of your own, implement [`Provider`] and call
+//!   [`run_with`] from your `main`.
 
+mod access;
+mod check;
 mod cli;
 mod collect;
-mod commands;
 mod contexts;
 mod engines;
 mod error;
-mod exit;
 mod files;
 mod flatten;
 mod fleet;
 mod inputs;
+mod judge;
+mod library;
 mod logins;
 mod merge;
-mod progress;
-mod provider;
+mod observer;
+mod options;
 mod readers;
 mod replay;
 mod report;
 mod run;
-mod time_limit;
+mod snapshot;
+mod sources;
+mod threads;
 
-use std::process::ExitCode;
-
-pub use holdshort_checks as checks;
+pub use holdshort_engine as checks;
+pub use holdshort_engine::Provider;
 pub use holdshort_model as model;
-use holdshort_model::text::printable;
+pub use holdshort_runner::process::Supervisor;
+pub use holdshort_runner::{Entry, Run, StepKey};
 
-use crate::error::Error;
-use crate::exit::Exit;
-pub use crate::provider::Provider;
-
-/// Runs the command that the process's arguments name.
-pub fn run() -> ExitCode {
-    run_with(Vec::new())
-}
-
-/// The same, with these providers beside the built-in ones. A process has those of its first call.
-pub fn run_with(providers: Vec<Box<dyn Provider>>) -> ExitCode {
-    provider::ADDED.get_or_init(|| providers);
-    let cli = cli::parse();
-    let run = || cli::logging::start(cli.verbose).and_then(|()| commands::run(cli.command));
-    // A fault of holdshort's own must not leave with an exit code that a pipeline could take for a verdict.
-    ExitCode::from(match std::panic::catch_unwind(run) {
-        Ok(Ok(exit)) => exit as u8,
-        Ok(Err(error)) => {
-            files::log(&format!("error: {}", printable(&error.to_string())));
-            if let Error::Explained { lines, .. } = &error {
-                lines.iter().for_each(|line| files::log(&format!("  {}", printable(line))));
-            }
-            2
-        }
-        Err(_) => 2,
-    })
-}
+pub use crate::cli::{run, run_with};
+pub use crate::error::Error;
+pub use crate::fleet::Share;
+pub use crate::library::Holdshort;
+pub use crate::observer::{Observer, RunObserver};
+pub use crate::options::{
+    AccessOptions, AfterHaltOptions, ApplyOptions, CheckOptions, FleetOptions, PlanOptions, ResumeOptions,
+    RuleOptions, RunOptions, SnapshotOptions, VerdictOptions,
+};
+pub use crate::report::ReportFormat;
+pub use crate::report::run::{Preview, Status, describe_event};
+pub use crate::run::RunOutcome;

@@ -8,7 +8,7 @@ use holdshort_model::plan::{Action, Origin};
 use holdshort_model::text::printable;
 use holdshort_model::{Cause, Gap, Plan};
 
-use crate::cli::AccessArgs;
+use crate::access::Access;
 use crate::error::Error;
 use crate::files;
 
@@ -16,7 +16,7 @@ const CONTEXT: &str = "cluster.context";
 
 /// Reads the kubeconfig once, and only if a plan needs it.
 pub struct Finder<'a> {
-    access: &'a AccessArgs,
+    access: &'a Access,
     /// No plan falls back on the current context.
     from_files: bool,
     /// The collisions that the user has been told of.
@@ -29,22 +29,18 @@ pub fn aim(plan: &mut Plan, context: &str, flag: &str) {
     plan.provenance.settle(CONTEXT, Origin::Flag { flag: flag.to_owned() });
 }
 
-pub fn read_logins(access: &AccessArgs) -> Result<&Logins, LoginError> {
-    access.logins.get_or_init(|| Logins::read(access.kubeconfig.as_deref())).as_ref().map_err(Clone::clone)
-}
-
 /// `collision` is the clause that names both kubeconfig files.
 pub fn not_read(collision: &str) -> Gap {
     Gap::new(Cause::NoCluster, format!("the cluster was not read, because {collision}"), COLLISION_REMEDY)
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(access: &'a AccessArgs, from_files: bool) -> Self {
+    pub fn new(access: &'a Access, from_files: bool) -> Self {
         Self { access, from_files, mentioned: Mutex::default() }
     }
 
     pub fn logins(&self) -> Result<&Logins, LoginError> {
-        read_logins(self.access)
+        self.access.logins()
     }
 
     /// A mistake in a flag is an error. A cluster that merely cannot be found is a gap, and so is one context of several
@@ -110,7 +106,7 @@ impl<'a> Finder<'a> {
     fn mention(&self, note: String) {
         let line = printable(&note);
         if self.mentioned.lock().unwrap_or_else(PoisonError::into_inner).insert(note) {
-            files::log(&line);
+            self.access.holdshort.notify(&line);
         }
     }
 }

@@ -10,7 +10,7 @@ use holdshort_model::text::printable;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::error::Error;
-use crate::files;
+use crate::{Holdshort, files};
 
 /// The jobs of one pipeline may queue for hours, but a shard that last night's job left is older than this.
 const MAX_SHARD_SPREAD: SignedDuration = SignedDuration::from_hours(6);
@@ -18,11 +18,11 @@ const NOTABLE_SHARD_SPREAD: SignedDuration = SignedDuration::from_hours(1);
 const OLD_REPORT: SignedDuration = SignedDuration::from_hours(24);
 
 /// Each report comes with the name of its file. Those that are no shards are put side by side.
-pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Error> {
+pub fn merge(holdshort: &Holdshort, reports: Vec<(String, Report)>) -> Result<Report, Error> {
     let whole = reports.iter().find_map(|(_, report)| report.shard.clone());
     if let Some(whole) = &whole {
         require_one_fleet(whole, &reports)?;
-        require_same_inputs(&reports)?;
+        require_same_inputs(holdshort, &reports)?;
     }
     let (mut placed, mut missing, mut files) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
     let (mut waivers, mut positions) = (Vec::<WaiverUse>::new(), HashMap::new());
@@ -66,7 +66,7 @@ fn require_one_fleet(whole: &Shard, reports: &[(String, Report)]) -> Result<(), 
 }
 
 /// Each shard is compared with the oldest, by the cluster that it read first.
-fn require_same_inputs(reports: &[(String, Report)]) -> Result<(), Error> {
+fn require_same_inputs(holdshort: &Holdshort, reports: &[(String, Report)]) -> Result<(), Error> {
     let firsts = reports.iter().filter_map(|(file, report)| {
         Some((file, report.clusters.iter().min_by_key(|cluster| cluster.observed_at)?.inputs()))
     });
@@ -94,14 +94,15 @@ fn require_same_inputs(reports: &[(String, Report)]) -> Result<(), Error> {
     if let Some((newest, inputs)) = others.last()
         && inputs.read_at.duration_since(expected.read_at) > NOTABLE_SHARD_SPREAD
     {
-        files::log(&printable(&format!(
+        holdshort.notify(&printable(&format!(
             "These shards were not read together: {oldest} is of {}, and {newest} of {}.",
             expected.read_time(),
             inputs.read_time()
         )));
     }
     if firsts.iter().any(|(_, inputs)| inputs.given.is_none()) {
-        files::log("These shards do not record their inputs, so whether they had the same ones is unknown.");
+        holdshort
+            .notify("These shards do not record their inputs, so whether they had the same ones is unknown.");
     }
     Ok(())
 }

@@ -2,17 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use holdshort_engine::detect::is_system;
+use holdshort_engine::target::cluster_state;
+use holdshort_engine::{Clock, Engine, Policy};
 use holdshort_model::facts::{ClusterId, Node, Nodes, Pod, Pods, Readiness, Role, Template};
 use holdshort_model::run::{NodeView, Outage, Problem, View};
 use holdshort_model::target::Target;
-use holdshort_model::{Cause, Facts, Finding, Gap, Plan, Severity, WrittenVersion};
+use holdshort_model::{Area, Cause, Facts, Finding, Gap, Plan, Severity, WrittenVersion};
 
-use crate::detect::is_system;
 use crate::health::{ETCD_PODS, is_essential, stale_proxy};
-use crate::{Clock, Engine, Policy};
-
-/// The checks whose new findings halt a run.
-pub const HEALTH_AREAS: [&str; 3] = ["health/", "storage/", "extension/"];
 
 type Hosted<'a> = BTreeMap<&'a str, Vec<(&'a Template, &'a Pod)>>;
 
@@ -40,7 +38,7 @@ pub fn view(engine: &Engine, plan: &Plan, facts: &Facts, clock: Clock, is_whole:
     let mut plan = plan.clone();
     plan.kubernetes.to.get_or_insert(WrittenVersion::Valid(change.from()?.clone()));
     let report = is_whole.then(|| engine.evaluate(&plan, facts, clock, Policy::default()));
-    let state = crate::target::cluster_state(&change, facts)?;
+    let state = cluster_state(&change, facts)?;
     let target = Target::at(
         &plan,
         plan.kubernetes.to.as_ref().and_then(WrittenVersion::valid).unwrap_or(change.from()?),
@@ -74,7 +72,7 @@ fn halts(finding: &Finding, nodes: &Nodes, clock: Clock) -> bool {
     match finding.severity {
         Severity::Blocker => true,
         Severity::Warning => {
-            finding.check.starts_with("health/")
+            finding.area() == Area::Health
                 && !node.is_some_and(|node| !node.is_ready() && clock.is_recent(node.created))
         }
         Severity::Note => false,

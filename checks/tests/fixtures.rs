@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "helpers of tests")]
 
+mod built_in;
 #[path = "fixtures/counts.rs"]
 mod counts;
 #[path = "fixtures/lost_facts.rs"]
@@ -12,7 +13,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use holdshort_checks::{Clock, Engine, Policy, Rule, Selection};
+use holdshort_engine::{Clock, Engine, Policy, Rule, Selection};
 use holdshort_model::report::{ClusterReport, Status};
 use holdshort_model::{Cause, Facts, Gap, Snapshot, yaml};
 use jiff::civil::Date;
@@ -106,7 +107,7 @@ fn has_no_cases(rule: &Rule) -> bool {
 }
 
 fn engine() -> Engine {
-    let mut engine = Engine::new().unwrap();
+    let mut engine = built_in::engine();
     let skip =
         engine.rules().iter().filter(|rule| has_no_cases(rule)).map(|rule| rule.id().to_owned()).collect();
     engine.select(Selection { only: Vec::new(), skip }).unwrap();

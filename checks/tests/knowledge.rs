@@ -2,8 +2,12 @@
 
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
 
-use holdshort_checks::pitfall::Example;
-use holdshort_checks::{Clock, Engine, Policy};
+mod built_in;
+#[path = "knowledge/tables.rs"]
+mod tables;
+
+use holdshort_engine::pitfall::Example;
+use holdshort_engine::{Clock, Engine, Policy};
 use holdshort_model::report::ClusterReport;
 use holdshort_model::{Plan, Severity, yaml};
 
@@ -17,12 +21,8 @@ fn check(engine: &Engine, cluster: &Example, plan: &Plan) -> ClusterReport {
 }
 
 fn engine() -> Engine {
-    Engine::new().unwrap().narrowed(&[
-        "addon/",
-        "pitfall/",
-        "version/skipped-minor",
-        "version/never-released",
-    ])
+    let kept = ["addon/", "pitfall/", "version/skipped-minor", "version/never-released"];
+    built_in::engine().narrowed(|rule| kept.iter().any(|start| rule.id().starts_with(start)))
 }
 
 fn told(report: &ClusterReport) -> Vec<String> {

@@ -57,10 +57,10 @@ pub enum RolloutStrategy {
 /// Why the platform does not wait for a stalled drain for ever.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Deadline<'a> {
-    /// The plan asks EKS for a forced update.
-    Forced,
-    /// EKS deletes the node group, or lowers its size.
-    Deletion,
+    /// The plan forces the upgrade. The text says what the platform then does, and is only passed on to the report.
+    Forced(&'static str),
+    /// The platform deletes the pool, or lowers its size. The text is as for `Forced`.
+    Deletion(&'static str),
     /// The NodePool's `terminationGracePeriod`.
     GracePeriod(&'a str),
 }

@@ -41,3 +41,8 @@ impl Names {
         (value.is_empty() || self.values.contains(name)).then(|| crate::quote(value))
     }
 }
+
+/// Whether the variable or flag is set to `true`.
+pub fn is_on(settings: &Settings, name: &str) -> bool {
+    settings.get(name).and_then(Option::as_deref).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+}

@@ -34,9 +34,6 @@ pub struct Binding {
 }
 
 impl BoundWaivers {
-    /// Begins the evidence of a finding that its waiver no longer covers.
-    pub const OUTGROWN: &str = "it has grown since it was waived";
-
     /// `report` was made with `waivers`.
     pub fn to(report: &ClusterReport, waivers: &[Waiver]) -> Self {
         let mut findings = Vec::from_iter(report.findings.iter().filter(|it| it.waiver.is_some()).cloned());

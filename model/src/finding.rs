@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Extent, Waiver};
+use crate::{Area, Extent, Waiver};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -46,6 +46,9 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub symptoms: Vec<Finding>,
     pub waiver: Option<Waiver>,
+    /// It was waived, and has grown beyond what the waiver covered. Its first line of evidence says how.
+    #[serde(skip)]
+    pub has_outgrown_waiver: bool,
     /// The line of the user's file that it is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
@@ -66,6 +69,10 @@ impl Location {
 }
 
 impl Finding {
+    pub fn area(&self) -> Area {
+        Area::of(&self.check)
+    }
+
     /// Whether it means no-go.
     pub fn fails(&self, fail_on: Severity) -> bool {
         self.severity >= fail_on && self.waiver.is_none()

@@ -66,6 +66,12 @@ impl Gap {
         Self::not_applicable("a create has no running cluster")
     }
 
+    /// For the facts of a cloud whose Cargo feature was left out of this build.
+    pub fn built_without(feature: &str) -> Self {
+        let detail = format!("this holdshort was built without its `{feature}` feature");
+        Self::new(Cause::NotCollected, detail, "install one with the default features")
+    }
+
     #[must_use]
     pub fn routine(self) -> Self {
         Self { routine: true, ..self }

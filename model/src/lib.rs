@@ -1,9 +1,12 @@
 //! The vocabulary that every part of holdshort shares. Nothing here does I/O.
 
 mod allowlist;
+mod area;
 mod baseline;
 mod bound_waivers;
 pub mod changes;
+pub mod check_ids;
+mod detection;
 pub mod document;
 mod extent;
 mod fact;
@@ -17,7 +20,7 @@ pub mod manifest;
 pub mod plan;
 pub mod redact;
 pub mod report;
-mod resource_id;
+
 pub mod run;
 mod schema;
 mod snapshot;
@@ -28,9 +31,11 @@ mod version;
 mod waiver;
 pub mod yaml;
 
-pub use allowlist::{Names, SettingAllowlist, Settings};
+pub use allowlist::{Names, SettingAllowlist, Settings, is_on};
+pub use area::Area;
 pub use baseline::{Baseline, Since};
 pub use bound_waivers::BoundWaivers;
+pub use detection::{Detection, NodeMetadata};
 pub use extent::{Extent, IsNodeGone};
 pub use fact::{Fact, FactType, Facts, Observed};
 pub use finding::{Finding, Location, Severity};
@@ -39,7 +44,7 @@ pub use image::{ImageRef, InvalidImage};
 pub use lookups::Lookups;
 pub use plan::Plan;
 pub use redact::{Link, is_sensitive, quote, root_cause};
-pub use resource_id::{InvalidResourceId, ResourceId};
+
 pub use schema::Scalar;
 pub use snapshot::{Snapshot, SnapshotError};
 pub use source::{Permissions, Progress, Request, Source, Stage, is_loopback};

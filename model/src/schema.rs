@@ -40,7 +40,18 @@ schemas! {
     NodePlatform => json!({"type": "string", "pattern": "/"}),
     Surge => json!({"type": ["integer", "string"], "minimum": 0, "pattern": "^[0-9]+%?$"}),
     ForEach => json!({"type": "string", "pattern": "^(control-plane$|workers$|(pool|node):.)"}),
-    Platform => json!({"enum": Platform::ALL.map(Platform::name)}),
+
+}
+
+/// This one is a named definition, so that `holdshort schema` can fill in the platforms that its providers add.
+impl JsonSchema for Platform {
+    fn schema_name() -> String {
+        "Platform".to_owned()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        from_json(json!({"type": "string"}))
+    }
 }
 
 fn from_json(schema: Value) -> Schema {

@@ -29,8 +29,13 @@ pub trait Source: Send + Sync {
         None
     }
 
+    /// What `holdshort permissions` prints for these actions: the system's own form of a role called `name`.
+    fn policy_document(&self, _name: &str, actions: &BTreeSet<&str>) -> serde_json::Value {
+        serde_json::json!(actions)
+    }
+
     /// Whether another plan could get other facts. If so, a snapshot's facts hold only for the plan that it was taken
-    /// with. The built-in sources are not asked, because it is known what each of their reads depends on.
+    /// with. A provider that knows what each read depends on says so in `Provider::replay` instead.
     fn depends_on_plan(&self) -> bool {
         true
     }

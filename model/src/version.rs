@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::plan::Platform;
+/// In a suffix, a number after one of these orders the builds of one upstream release.
+const REVISION_PREFIXES: [&str; 2] = ["rke2r", "k3s"];
 
 /// A release line, such as 1.30.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -104,15 +105,12 @@ impl Version {
     /// The 2 of `+rke2r2` or `+k3s2`.
     pub fn revision(&self) -> Option<u32> {
         let word = self.suffix.split(['-', '+']).nth(1)?;
-        word.strip_prefix(self.vendor()?.revision_prefix()?)?.parse().ok()
+        REVISION_PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix))?.parse().ok()
     }
 
-    /// The platform that the suffix names.
-    pub fn vendor(&self) -> Option<Platform> {
-        let word = self.suffix.split(['-', '+']).nth(1)?;
-        [Platform::Rke2, Platform::K3s, Platform::Eks]
-            .into_iter()
-            .find(|vendor| word.starts_with(vendor.name()))
+    /// Whether the first word of its suffix begins with this, as that of `1.34.1-acme.2` begins with `acme`.
+    pub fn has_suffix(&self, start: &str) -> bool {
+        self.suffix.split(['-', '+']).nth(1).is_some_and(|word| word.starts_with(start))
     }
 
     /// Orders by the parts that both versions state, so `1.30` is neither before nor after `1.30.4`.

@@ -137,13 +137,8 @@ pub fn require_format(bytes: &[u8], current: u32) -> Result<(), InputError> {
 }
 
 fn describe(error: &Error) -> String {
-    let is_word =
-        |text: &str| text.len() <= 40 && text.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c));
-    let named = |text: &str| if is_word(text) { format!(" `{text}`") } else { String::new() };
     match error.original_error() {
-        Error::SerdeUnknownField { field, expected, .. } => {
-            format!("unknown key{}; {}", named(field), suggest(field, expected))
-        }
+        Error::SerdeUnknownField { field, expected, .. } => unknown_key(field, expected),
         Error::SerdeUnknownVariant { variant, expected, .. } => {
             format!("unknown value{}; {}", named(variant), suggest(variant, expected))
         }
@@ -169,4 +164,15 @@ fn describe(error: &Error) -> String {
         ),
         other => UserMessageFormatter.format_message(other).into_owned(),
     }
+}
+
+/// The message for a key that is not one of the `expected` ones.
+pub fn unknown_key(key: &str, expected: &[&str]) -> String {
+    format!("unknown key{}; {}", named(key), suggest(key, expected))
+}
+
+/// Only a plain word is repeated in a message, because anything else may be a secret that was pasted in.
+fn named(text: &str) -> String {
+    let is_word = text.len() <= 40 && text.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c));
+    if is_word { format!(" `{text}`") } else { String::new() }
 }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use holdshort_model::run::Problem;
-use holdshort_model::{BoundWaivers, Extent, Finding, IsNodeGone};
+use holdshort_model::{Extent, Finding, IsNodeGone};
 use serde::{Deserialize, Serialize};
 
 use crate::RunSpec;
@@ -69,7 +69,7 @@ impl RunSpec {
                     &pods.to_string(),
                 );
                 let growth = growth?;
-                if !problem.text.contains(BoundWaivers::OUTGROWN) {
+                if !problem.has_outgrown_waiver {
                     problem.text = format!("{}; it has grown: {growth}", problem.text);
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_model::plan::{ForEach, Platform, Pool};
+use holdshort_model::plan::{ForEach, Pool};
 use holdshort_model::run::{Part, View};
 use holdshort_model::text::closest;
 
@@ -11,9 +11,13 @@ use crate::{Hop, RunSpec, Step, steps};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StepsError {
-    #[error("the plan has no `steps`; they are derived only for an upgrade of AKS or EKS")]
+    #[error(
+        "the plan has no `steps`; they are derived only for an upgrade of a platform with a driver, such as AKS or EKS"
+    )]
     NoSteps,
-    #[error("step `{0}` is `built_in`, but steps are derived only for an upgrade of AKS or EKS")]
+    #[error(
+        "step `{0}` is `built_in`, but steps are derived only for an upgrade of a platform with a driver, such as AKS or EKS"
+    )]
     NoBuiltInSteps(String),
     #[error("step `{0}` has the id of a built-in step; give it another")]
     ReservedId(String),
@@ -65,7 +69,7 @@ pub fn validate(spec: &RunSpec, hop: &Hop, view: Option<&View>) -> Result<(), St
 fn may_leave_pools_undriven(spec: &RunSpec, view: Option<&View>) -> bool {
     spec.plan.kubernetes.unchanged
         && spec.plan.has_built_in_steps()
-        && view.is_none_or(|view| view.state.platform.is_some_and(Platform::is_managed))
+        && view.is_none_or(|view| view.state.is_managed)
 }
 
 /// A typo in a name would silently leave nodes out of the run.

@@ -7,8 +7,8 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::{Targets, filter_fn};
 use tracing_subscriber::layer::SubscriberExt;
 
+use super::terminal;
 use crate::error::Error;
-use crate::files;
 
 const VARIABLE: &str = "HOLDSHORT_LOG";
 /// The prefix of every crate whose logs may be shown. The AWS SDK and other libraries log headers and credentials.
@@ -70,6 +70,6 @@ impl io::Write for LogLine {
 
 impl Drop for LogLine {
     fn drop(&mut self) {
-        files::log(&printable(String::from_utf8_lossy(&self.0).trim_end()));
+        terminal::log(&printable(String::from_utf8_lossy(&self.0).trim_end()));
     }
 }

@@ -11,6 +11,7 @@ use holdshort_model::inputs::ManifestInput;
 use holdshort_model::plan::{FileStatus, GivenAs, InputFile};
 use holdshort_model::text::printable;
 
+use crate::Holdshort;
 use crate::error::Error;
 use crate::files::{self, Entry, Hidden};
 
@@ -104,8 +105,10 @@ impl Inventory {
     }
 
     /// For the commands that have no report to say it in.
-    pub fn log_what_was_not_read(&self) {
-        self.what_was_not_read().iter().for_each(|line| files::log(&printable(line)));
+    pub fn log_what_was_not_read(&self, holdshort: &Holdshort) {
+        for line in self.what_was_not_read() {
+            holdshort.notify(&printable(&line));
+        }
     }
 
     pub fn what_was_not_read(&self) -> Vec<String> {

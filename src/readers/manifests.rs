@@ -1,8 +1,9 @@
 //! `--manifests`: which APIs the user's Kubernetes manifests are written in.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use holdshort_engine::readers::recorder::is_unexpanded;
 use holdshort_model::facts::{ApiUse, ManifestCount, Manifests};
 use holdshort_model::inputs::ManifestInput;
 use holdshort_model::manifest::{Object, is_prerelease, scan};
@@ -10,9 +11,8 @@ use holdshort_model::plan::GivenAs;
 use holdshort_model::{Cause, Facts, Gap, Observed, quote, yaml};
 
 use super::inventory::{Inventory, NotRead};
-use super::recorder::is_unexpanded;
 use super::unrecognised::damage;
-use crate::cli::{ManifestArgs, PlanArgs};
+use crate::PlanOptions;
 use crate::error::Error;
 use crate::files::{self, Entry, Hidden};
 
@@ -43,11 +43,7 @@ const PROJECT_FILES: [&str; 7] =
     ["readme", "changelog", "makefile", "justfile", "dockerfile", "jenkinsfile", "tiltfile"];
 
 /// A file that cannot be read to its end leaves the fact partial, so it is never taken for clean.
-pub fn read(
-    ManifestArgs { manifests: paths }: &ManifestArgs,
-    plan: &PlanArgs,
-    inventory: &Inventory,
-) -> Result<Facts, Error> {
+pub fn read(paths: &[PathBuf], plan: &PlanOptions, inventory: &Inventory) -> Result<Facts, Error> {
     if paths.iter().chain(&plan.files).filter(|path| path.as_os_str() == "-").count() > 1 {
         return Err(Error::usage("standard input can be read only once"));
     }

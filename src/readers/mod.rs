@@ -1,41 +1,36 @@
-//! From users' files and flags to plans. One file for each format, which is told by its content.
+//! From users' files and flags to plans. A file's format is recognised by its content. Other tools' formats are read by
+//! the providers' readers.
 
-mod aks_engine;
-mod cluster_api;
-mod draft;
-mod eksctl;
-mod field;
 mod flags;
 mod holdshort;
 mod inventory;
 mod join;
-mod kops;
-mod kubeadm;
+
 pub mod manifests;
 mod objects;
-mod recorder;
+
 pub mod stored;
 mod terraform;
 mod unrecognised;
-mod upgrade_controller;
-mod values;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use holdshort_engine::Engine;
+use holdshort_engine::readers::terraform::is_plan;
+use holdshort_engine::readers::{Field, Reader};
 use holdshort_model::document::Node;
 use holdshort_model::plan::{GivenAs, Remark, RemarkKind};
 use holdshort_model::text::some_of;
 use holdshort_model::yaml::{self, InputError};
 use holdshort_model::{Plan, SettingAllowlist};
 
-use self::field::Field;
 pub use self::flags::with_flags;
 pub use self::inventory::Inventory;
 use self::inventory::NotRead;
-use crate::cli::PlanArgs;
 use crate::error::Error;
 use crate::files::{self, Entry, Hidden, Input};
+use crate::{Holdshort, PlanOptions, RuleOptions};
 
 const MAX_TERRAFORM_BYTES: usize = 512 << 20;
 const MAX_BYTES: usize = 16 << 20;
@@ -47,18 +42,8 @@ const PLAN_KEYS: [&str; 6] = ["action", "cluster", "kubernetes", "pools", "compo
 const ZIP: &[u8] = b"PK\x03\x04";
 /// How the kinds of pools and control planes end in kops and Cluster API.
 const POOL_KINDS: [&str; 4] = ["InstanceGroup", "MachineDeployment", "MachinePool", "ControlPlane"];
-/// A file in a folder that does not parse is an error only if it has one of these.
-const MARKS: [&str; 9] = [
-    "holdshort:",
-    "\"holdshort\"",
-    "eksctl.io/",
-    "kops.k8s.io/",
-    "kops/v1",
-    "kubeadm.k8s.io/",
-    "cluster.x-k8s.io/",
-    "upgrade.cattle.io/",
-    "agentPoolProfiles",
-];
+/// A file in a folder that does not parse is an error only if it has one of these, or a mark of some reader's format.
+const OWN_MARKS: [&str; 2] = ["holdshort:", "\"holdshort\""];
 
 /// What one file turns out to be.
 enum Content {
@@ -68,29 +53,32 @@ enum Content {
     Other(String),
 }
 
-pub fn read(input: &Input, allowlist: &SettingAllowlist) -> Result<Plan, Error> {
-    holdshort::read(input, allowlist).map_err(Error::input(&input.name))
+pub fn read(input: &Input, engine: &Engine) -> Result<Plan, Error> {
+    holdshort::read(input, engine).map_err(Error::input(&input.name))
 }
 
 /// The plans in the files or, with no file, `otherwise`; then the flags.
 pub fn read_plans(
-    args: &PlanArgs,
-    allowlist: &SettingAllowlist,
+    options: &PlanOptions,
+    engine: &Engine,
     otherwise: Plan,
     inventory: &Inventory,
 ) -> Result<Vec<Plan>, Error> {
-    let plans =
-        if args.files.is_empty() { vec![otherwise] } else { read_files(&args.files, allowlist, inventory)? };
-    plans.into_iter().map(|plan| with_flags(plan, args)).collect()
+    let plans = if options.files.is_empty() {
+        vec![otherwise]
+    } else {
+        read_files(&options.files, engine, inventory)?
+    };
+    plans.into_iter().map(|plan| with_flags(plan, options, engine.registry())).collect()
 }
 
 pub fn read_one_plan(
-    args: &PlanArgs,
-    allowlist: &SettingAllowlist,
+    options: &PlanOptions,
+    engine: &Engine,
     otherwise: Plan,
     inventory: &Inventory,
 ) -> Result<Plan, Error> {
-    let plans = <[Plan; 1]>::try_from(read_plans(args, allowlist, otherwise, inventory)?);
+    let plans = <[Plan; 1]>::try_from(read_plans(options, engine, otherwise, inventory)?);
     plans.map(|[plan]| plan).map_err(|_| Error::usage("this command is for one cluster; give one plan"))
 }
 
@@ -111,11 +99,8 @@ pub fn require_target(plan: &Plan) -> Result<(), Error> {
 }
 
 /// A file that was named must hold a cluster, or part of one. In a folder, others are passed over.
-fn read_files(
-    paths: &[PathBuf],
-    allowlist: &SettingAllowlist,
-    inventory: &Inventory,
-) -> Result<Vec<Plan>, Error> {
+fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Result<Vec<Plan>, Error> {
+    let readers = &engine.registry().readers();
     let (mut own, mut foreign, mut parsed) = (Vec::new(), Vec::new(), Vec::new());
     for path in paths {
         let (is_named, before) = (!path.is_dir(), (own.len(), foreign.len(), parsed.len()));
@@ -123,7 +108,8 @@ fn read_files(
             inventory.candidates(path, GivenAs::Plan, Hidden::LeaveOut, files::is_data)?
         {
             let input = files::read(&file, MAX_TERRAFORM_BYTES)?;
-            let matters = |document: &Node| is_named || objects::matters(Field::new(&input.name, document));
+            let matters =
+                |document: &Node| is_named || objects::is_claimed(Field::new(&input.name, document), readers);
             let pass_over = |what: &str| {
                 inventory.not_read(
                     &input.name,
@@ -131,7 +117,7 @@ fn read_files(
                     unrecognised::among_plans(&file, &input.bytes, what),
                 );
             };
-            match content(&input, allowlist, is_named)? {
+            match content(&input, engine, readers, is_named)? {
                 Content::Own(plan) => {
                     own.push(*plan);
                     inventory.read(&input.name, GivenAs::Plan);
@@ -162,14 +148,16 @@ fn read_files(
     let all: Vec<_> = parsed
         .iter()
         .flat_map(|(name, documents, _)| documents.iter().map(|document| Field::new(name, document)))
-        .filter(|object| objects::matters(*object))
+        .filter(|object| objects::is_claimed(*object, readers))
         .collect();
-    if all.iter().filter(|object| !cluster_api::is_machine(**object)).count() > MAX_OBJECTS {
+    if all.iter().filter(|object| !readers.iter().any(|reader| reader.is_per_node(**object))).count()
+        > MAX_OBJECTS
+    {
         return Err(Error::usage(format!(
             "the files are over the limit of {MAX_OBJECTS} objects that describe clusters"
         )));
     }
-    let (plans, used) = objects::read(&all)?;
+    let (plans, used) = objects::read(&all, engine.registry())?;
     foreign.extend(plans);
     for (name, documents, is_named) in &parsed {
         if used.contains(name.as_str()) {
@@ -177,7 +165,7 @@ fn read_files(
             continue;
         }
         let documents = Vec::from_iter(documents.iter().map(|document| Field::new(name, document)));
-        let what = objects::describe(&documents);
+        let what = objects::describe(&documents, readers);
         if *is_named || (own.is_empty() && foreign.is_empty()) {
             return Err(no_cluster(name, &what));
         }
@@ -209,33 +197,40 @@ fn remarks_on_unreadable(inventory: &Inventory) -> Vec<Remark> {
     by_reason.into_iter().map(remark).collect()
 }
 
-fn is_marked(text: &str) -> bool {
-    MARKS.iter().any(|mark| text.contains(mark))
+fn is_marked(text: &str, readers: &[Box<dyn Reader>]) -> bool {
+    let marks = readers.iter().flat_map(|reader| reader.marks());
+    marks.chain(&OWN_MARKS).any(|mark| text.contains(mark))
 }
 
 fn no_cluster(file: &str, what: &str) -> Error {
     Error::usage(format!("{file} holds no Kubernetes cluster or upgrade: it appears to be {what}"))
 }
 
-fn content(input: &Input, allowlist: &SettingAllowlist, is_named: bool) -> Result<Content, Error> {
-    let own = || read(input, allowlist).map(|plan| Content::Own(Box::new(plan)));
+fn content(
+    input: &Input,
+    engine: &Engine,
+    readers: &[Box<dyn Reader>],
+    is_named: bool,
+) -> Result<Content, Error> {
+    let own = || read(input, engine).map(|plan| Content::Own(Box::new(plan)));
     let text = match yaml::decode(&input.bytes) {
         _ if input.bytes.starts_with(ZIP) => {
             return Ok(Content::Other(
                 "a binary Terraform plan; give the output of `terraform show -json` for it".into(),
             ));
         }
-        Err(_) if !is_named && !is_marked(&String::from_utf8_lossy(&input.bytes)) => {
+        Err(_) if !is_named && !is_marked(&String::from_utf8_lossy(&input.bytes), readers) => {
             return Ok(Content::Other(String::new()));
         }
         text => text.map_err(Error::input(&input.name))?,
     };
-    if terraform::is_plan(&text) {
-        return Ok(terraform::read(&input.name, &text)?.map_or_else(Content::Other, Content::Terraform));
+    if is_plan(&text) {
+        return Ok(terraform::read(&input.name, &text, engine.registry())?
+            .map_or_else(Content::Other, Content::Terraform));
     }
     let is_own = text.lines().any(|line| line.starts_with("holdshort:"))
         || (text.contains("\"holdshort\":") && !text.contains("\"schema_version\":"));
-    if let Some(what) = unrecognised::other_format(&text).filter(|_| !is_own && !is_marked(&text)) {
+    if let Some(what) = unrecognised::other_format(&text).filter(|_| !is_own && !is_marked(&text, readers)) {
         return Ok(Content::Other(what));
     }
     let documents = match text.len() {
@@ -265,7 +260,7 @@ fn content(input: &Input, allowlist: &SettingAllowlist, is_named: bool) -> Resul
             Err(Error::input(&input.name)(InputError::new("the file is empty")))
         }
         Ok(documents) => Ok(Content::Documents(documents)),
-        Err(error) if is_named || is_marked(&text) => Err(Error::input(&input.name)(error)),
+        Err(error) if is_named || is_marked(&text, readers) => Err(Error::input(&input.name)(error)),
         Err(_) => Ok(Content::Other(String::new())),
     }
 }
@@ -297,6 +292,7 @@ mod tests {
             "{{",
             "99999999999999999999",
         ];
+        let engine = Holdshort::new().engine(&RuleOptions::default()).unwrap();
         let damaged = tempfile::NamedTempFile::new().unwrap();
         for path in files::walk(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/files").as_ref()).unwrap() {
             let clean = std::fs::read_to_string(path).unwrap();
@@ -308,11 +304,7 @@ mod tests {
                     *word = format!("{piece}{}", word.pop().unwrap_or(' '));
                 }
                 std::fs::write(&damaged, words.concat()).unwrap();
-                let said = match read_files(
-                    &[damaged.path().to_owned()],
-                    &SettingAllowlist::default(),
-                    &Inventory::new([]),
-                ) {
+                let said = match read_files(&[damaged.path().to_owned()], &engine, &Inventory::new([])) {
                     Ok(plans) => serde_json::to_string(&plans).unwrap(),
                     Err(error) => error.to_string(),
                 };

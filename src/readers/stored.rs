@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use holdshort_checks::Engine;
+use holdshort_engine::Engine;
 use holdshort_model::report::Report;
 use holdshort_model::yaml::{self, InputError};
 use holdshort_model::{FactType, Snapshot, Waiver, Waivers};

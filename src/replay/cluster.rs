@@ -1,5 +1,7 @@
 //! What a snapshot did not ask of the cluster.
 
+use holdshort_engine::Registry;
+use holdshort_engine::replay::{Replay, not_asked};
 use holdshort_model::facts::{
     ApiWrites, Cgroups, DeprecatedRequests, ExistingCluster, HelmObjects, Nodes, Pods, ServedOldApis,
     WithheldSettings,
@@ -7,8 +9,8 @@ use holdshort_model::facts::{
 use holdshort_model::plan::{Action, Origin, Unsettled};
 use holdshort_model::{Cause, Fact, Facts, Gap, Observed, Plan};
 
-use super::{CONTEXT, Questions, Replay, not_asked};
-use crate::provider::idle_sources;
+use super::{CONTEXT, Questions};
+use crate::sources;
 
 /// The gap, if the plan names another context than the one that the snapshot read.
 pub fn other_context(stored: &Plan, plan: &Plan) -> Option<Gap> {
@@ -29,12 +31,12 @@ pub fn other_context(stored: &Plan, plan: &Plan) -> Option<Gap> {
 }
 
 /// A create asks its context only whether a cluster is there. In an upgrade everything follows from the cluster.
-pub fn of_other_context(plan: &Plan, gap: Gap) -> Facts {
+pub fn of_other_context(registry: &Registry, plan: &Plan, gap: Gap) -> Facts {
     match plan.action {
         // The check takes `NotCollected` to mean that the create names no context.
         Action::Create => Facts::of::<ExistingCluster>(Err(Gap { cause: Cause::NoCluster, ..gap })),
         Action::Upgrade => {
-            Facts::unavailable(idle_sources().iter().flat_map(|source| source.provides()), &gap)
+            Facts::unavailable(sources::idle(registry).iter().flat_map(|source| source.provides()), &gap)
         }
     }
 }

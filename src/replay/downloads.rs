@@ -4,10 +4,11 @@
 //! the download that was looked for in another place, or with another question.
 
 use holdshort_artifacts::Routes;
+use holdshort_engine::replay::{Replay, not_asked};
 use holdshort_model::facts::{GoModules, Inspections, Probe, ProbeList, Probes};
 use holdshort_model::{Cause, Facts, Gap};
 
-use super::{Questions, Replay, not_asked};
+use super::Questions;
 
 pub fn probes(replay: &Replay, routes: &Routes) -> Facts {
     let (Ok(stored), Ok(then), Ok(now)) = (

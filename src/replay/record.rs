@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_checks::knowledge::{Knowledge, Removal};
+use holdshort_engine::knowledge::{Knowledge, Removal};
 use holdshort_model::{Fact, SettingAllowlist};
 use serde::{Deserialize, Serialize};
 

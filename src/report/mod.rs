@@ -3,11 +3,11 @@
 mod changes;
 mod difference;
 mod digest;
+mod format;
 mod html;
 pub mod json;
 mod junit;
 mod markdown;
-mod outputs;
 mod page;
 pub mod route;
 pub mod run;
@@ -16,11 +16,11 @@ mod summary;
 mod text;
 
 pub use self::difference::{DiffFormat, Difference};
-pub use self::outputs::{ReportFormat, ReportOutputs};
+pub use self::format::ReportFormat;
 pub use self::page::{Layout, Page, Tone};
 
 /// Of all that is not a report.
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug)]
 pub enum Format {
     Text,
     Json,

@@ -1,12 +1,8 @@
 //! Lays text out for a terminal or a pipe. All that is put on a page is made printable first.
 
-use std::io::{self, IsTerminal};
-
 use anstyle::{AnsiColor, Style};
 use holdshort_model::text::printable;
 use textwrap::{Options, WordSplitter};
-
-const WIDEST: usize = 110;
 
 #[derive(Clone, Copy)]
 pub struct Layout {
@@ -18,11 +14,8 @@ pub struct Layout {
 impl Layout {
     pub const PLAIN: Self = Self { width: None, styled: false };
 
-    pub fn of_stdout() -> Self {
-        Self {
-            width: io::stdout().is_terminal().then(|| textwrap::termwidth().clamp(40, WIDEST)),
-            styled: true,
-        }
+    pub fn styled(width: Option<usize>) -> Self {
+        Self { width, styled: true }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The proposed route, for people and as a plan.
 
 use holdshort_model::Plan;
+use holdshort_model::plan::Sections;
 use holdshort_model::report::{ClusterReport, Route};
 use holdshort_model::text::{all_of, count};
 use serde_json::Value;
@@ -15,9 +16,9 @@ pub const OUTPUT: OutputKind = OutputKind { name: "a route", is_own: is_written_
 fn is_written_route(text: &str) -> bool {
     let Ok(plan) = serde_json::from_str::<Plan>(text) else { return false };
     // Earlier releases wrote steps' arguments as they were.
-    let Ok(mut plan) = plan.serialize_runnable(serde_json::value::Serializer) else { return false };
-    prune(&mut plan);
-    serde_json::to_string_pretty(&plan).is_ok_and(|written| written + "\n" == text)
+    let Ok(mut values) = plan.serialize_runnable(serde_json::value::Serializer) else { return false };
+    prune(&mut values, &plan.cluster.sections);
+    serde_json::to_string_pretty(&values).is_ok_and(|written| written + "\n" == text)
 }
 
 /// In a fleet it is given its cluster's name.
@@ -67,12 +68,12 @@ pub fn steps(route: &Route) -> Vec<String> {
 pub fn as_plan(cluster: &ClusterReport) -> Result<String, Error> {
     let plan = cluster.route.as_ref().map_or_else(|| cluster.plan.clone(), |route| route.plan(&cluster.plan));
     let mut plan = serde_json::to_value(Plan { provenance: Default::default(), ..plan })?;
-    prune(&mut plan);
+    prune(&mut plan, &cluster.plan.cluster.sections);
     json::render(&plan)
 }
 
-/// `aws: {}` stays, since it has a meaning.
-fn prune(value: &mut Value) {
+/// Drops what is null or empty. An empty section of a provider stays, because it says which cloud the cluster is on.
+fn prune(value: &mut Value, sections: &Sections) {
     match value {
         Value::Object(fields) => fields.retain(|key, field| {
             match field.as_object_mut().filter(|_| key == "env" || key == "flags") {
@@ -81,13 +82,13 @@ fn prune(value: &mut Value) {
                     .values_mut()
                     .filter(|value| value.is_null())
                     .for_each(|value| *value = "${WITHHELD}".into()),
-                None => prune(field),
+                None => prune(field, sections),
             }
             let is_empty = field.as_array().is_some_and(Vec::is_empty)
-                || field.as_object().is_some_and(|fields| fields.is_empty() && key != "aws");
+                || field.as_object().is_some_and(|fields| fields.is_empty() && !sections.has(key));
             !field.is_null() && !is_empty
         }),
-        Value::Array(items) => items.iter_mut().for_each(prune),
+        Value::Array(items) => items.iter_mut().for_each(|item| prune(item, sections)),
         _ => {}
     }
 }

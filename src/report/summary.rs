@@ -71,9 +71,9 @@ pub fn headline(cluster: &ClusterReport) -> String {
         (_, context) => (name.clone(), context),
     };
     let details = [
-        plan.cluster.platform.map(|platform| platform.to_string()),
+        plan.cluster.platform.as_ref().map(|platform| platform.to_string()),
         plan.cluster.region.clone(),
-        detected.platform.map(|_| count(nodes, "node")),
+        detected.platform.as_ref().map(|_| count(nodes, "node")),
         context,
     ];
     let details = match all_of(details.iter().flatten()) {

@@ -6,12 +6,17 @@ use holdshort_model::run::View;
 use holdshort_model::{BoundWaivers, Cause, Gap, Waiver};
 use holdshort_runner::{Event, ProblemExtent, Run, Scope, State};
 
-use super::console::mention_if_slow;
+use super::frontend::mention_if_slow;
 use super::{Flags, LiveCluster};
-use crate::files;
+use crate::Holdshort;
 
 /// A problem is accepted as the halt showed it or, failing that, as the cluster shows it now.
-pub fn accept(run: &Run, given_ids: &[String], observed: &Result<View, Gap>) -> Option<Event> {
+pub fn accept(
+    holdshort: &Holdshort,
+    run: &Run,
+    given_ids: &[String],
+    observed: &Result<View, Gap>,
+) -> Option<Event> {
     let spec = &run.spec;
     let mut problems =
         BTreeSet::from_iter(given_ids.iter().filter(|id| !spec.accepted.contains(*id)).cloned());
@@ -29,7 +34,7 @@ pub fn accept(run: &Run, given_ids: &[String], observed: &Result<View, Gap>) -> 
     let unlimited =
         ProblemExtent::of(unlimited, &observed.as_ref().map(View::node_names).unwrap_or_default());
     if unlimited.iter().any(|problem| spec.accepted.contains(&problem.id)) {
-        files::log(
+        holdshort.notify(
             "The journal does not record how far the problems that it accepts reached, so whether they have grown is \
              unknown. They are accepted as they are now.",
         );
@@ -42,6 +47,7 @@ pub fn accept(run: &Run, given_ids: &[String], observed: &Result<View, Gap>) -> 
 /// Binds the waivers that the run has not had before to what they cover now. While the cluster cannot be seen, they
 /// cover nothing. A later review binds even the known ones, to what they covered in it.
 pub async fn bind_new_waivers(
+    holdshort: &Holdshort,
     live: &mut LiveCluster,
     run: &Run,
     flags: &Flags,
@@ -58,14 +64,16 @@ pub async fn bind_new_waivers(
     }
     if Flags::stored(&spec.flags).is_ok_and(|stored| stored.waivers.iter().any(|waiver| new.contains(waiver)))
     {
-        files::log(
+        holdshort.notify(
             "The journal does not record what its waivers covered, so whether that has grown is unknown. They cover \
              what is found now.",
         );
     }
     let waived = match &flags.waived_in_review {
         Some(reviewed) => reviewed.clone(),
-        None => mention_if_slow("what the waivers cover", covered_now(live, run, &new, observed)).await,
+        None => {
+            mention_if_slow(holdshort, "what the waivers cover", covered_now(live, run, &new, observed)).await
+        }
     };
     let waived = BoundWaivers { waivers: new, ..waived };
     let mut all = spec.waived.clone();

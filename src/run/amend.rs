@@ -4,18 +4,17 @@ use holdshort_model::Plan;
 use holdshort_model::text::{printable, some_of};
 use holdshort_runner::{Journal, Run, RunSpec, Scope};
 
-use super::console::mention_if_slow;
 use super::edits::{can_be_amended, edits, edits_of_secrets};
-use super::{LiveCluster, Session};
+use super::frontend::mention_if_slow;
+use super::{LiveCluster, RunOutcome, Session};
+use crate::Holdshort;
 use crate::error::Error;
 use crate::report::run::ResumeFlags;
-use crate::{Exit, files};
 
 impl Session<'_> {
-    /// The run's charter with the edited plan, or `None` if nothing is edited. Without `--amend`, an edit is refused.
+    /// The run's spec with the edited plan, or `None` if nothing is edited. Without `--amend`, an edit is refused.
     pub(super) fn amended(&self, journal: &Journal, given: &Plan) -> Result<Option<RunSpec>, Error> {
-        let (run, resume_flags) =
-            (journal.run(), ResumeFlags::new(&self.state_store, Some(&self.args.access)));
+        let (run, resume_flags) = (journal.run(), ResumeFlags::new(&self.state_store, Some(&self.access)));
         let mut edits = edits(&run.spec.plan, given)?;
         edits.extend(edits_of_secrets(&run.spec.plan, given));
         if edits.is_empty() {
@@ -29,7 +28,7 @@ impl Session<'_> {
         let is_possible = edits.iter().all(|edit| can_be_amended(edit))
             && dropped.is_none()
             && (run.hop.operations.is_empty() || given.has_built_in_steps());
-        if is_possible && self.args.after_halt.amend {
+        if is_possible && self.options.after_halt.amend {
             return Ok(Some(amended));
         }
         let noun = if run.spec.scope == Scope::Line { "line" } else { "plan" };
@@ -55,28 +54,30 @@ impl Session<'_> {
         })
     }
 
-    /// `live` has the amended plan. Returns the exit code if that is refused. A line of a runbook has no preflight.
-    pub(super) async fn preflight_of_amendment(&self, run: &Run, live: &LiveCluster) -> Option<Exit> {
+    /// `live` has the amended plan. Returns the outcome if that is refused. A line of a runbook has no preflight.
+    pub(super) async fn preflight_of_amendment(&self, run: &Run, live: &LiveCluster) -> Option<RunOutcome> {
         if run.spec.scope == Scope::Line {
             return None;
         }
         let checked = live.problems_of_amendment(run);
-        let (verdict, problems) = mention_if_slow("the preflight of the amended plan", checked).await?;
-        files::log("The preflight of the amended plan does not say go, so the run stays as it was.");
+        let (verdict, problems) =
+            mention_if_slow(self.holdshort(), "the preflight of the amended plan", checked).await?;
+        self.holdshort()
+            .notify("The preflight of the amended plan does not say go, so the run stays as it was.");
         for problem in problems {
-            files::log(&printable(&format!("  - {}", problem)));
+            self.holdshort().notify(&printable(&format!("  - {}", problem)));
         }
-        Some(verdict.into())
+        Some(RunOutcome::of_refusal(verdict))
     }
 }
 
 /// A step that is done stays done, and the user must not take its new command to have been run.
-pub fn mention_done_steps_that_changed(run: &Run, amended: &Plan) {
+pub fn mention_done_steps_that_changed(holdshort: &Holdshort, run: &Run, amended: &Plan) {
     for step in &amended.steps {
         let is_changed = run.spec.plan.steps.iter().any(|old| old.id == step.id && old.run != step.run);
         let done = some_of(run.done.keys().filter(|key| key.id == step.id));
         if is_changed && !done.is_empty() {
-            files::log(&printable(&format!(
+            holdshort.notify(&printable(&format!(
                 "The new command of step {} is not run where that step is done already: {done}. To run it there, give it a new id.",
                 step.id
             )));

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use holdshort_checks::Clock;
-use holdshort_checks::Policy;
+use holdshort_engine::{Clock, Policy};
 use holdshort_model::inputs::{Effect, Input, Inputs, Named, as_written};
 use holdshort_model::plan::Action;
 use holdshort_model::report::{CheckResult, ClusterReport, Status, Verdict};
 use holdshort_model::text::{printable, some_of};
 use holdshort_model::{
     Baseline, Cause, Extent, Finding, Plan, Severity, Since, Waiver, WaiverIndex, WaiverState, WaiverUse,
+    check_ids,
 };
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -18,24 +18,25 @@ use jiff::civil::Date;
 use super::Flags;
 use super::edits::edits;
 use crate::error::Error;
-use crate::{files, readers};
+use crate::{Holdshort, files, readers};
 
 /// Stands for a check in the report of a preflight that `--approved` refuses. No flag or waiver applies to it.
 const NOT_AS_REVIEWED: &str = "approved/not-as-reviewed";
-const RUN_IN_PROGRESS: &str = "plan/run-in-progress";
+
 const REVIEW_AGAIN: &str = "Check the plan again, and have the new report reviewed.";
 
 pub struct Approval {
+    holdshort: Holdshort,
     file: String,
     clusters: Vec<ClusterReport>,
     waivers: Vec<WaiverUse>,
 }
 
 impl Approval {
-    pub fn read(path: &Path) -> Result<Self, Error> {
+    pub fn read(holdshort: &Holdshort, path: &Path) -> Result<Self, Error> {
         let report = readers::stored::report(path)?;
         let clusters = report.clusters.into_iter().filter(|cluster| !cluster.is_verification).collect();
-        Ok(Self { file: files::name(path), clusters, waivers: report.waivers })
+        Ok(Self { holdshort: holdshort.clone(), file: files::name(path), clusters, waivers: report.waivers })
     }
 
     /// The review of this plan on the cluster with this UID. A create has no cluster yet.
@@ -101,7 +102,7 @@ impl Approval {
                 // its parts, so those are compared below.
                 (Input::Plan | Input::Cluster | Input::Waivers, _) | (_, Effect::HidesNothing) => {}
                 (_, Effect::Edited | Effect::MayHide) => lines.push(difference.text),
-                (_, Effect::Unknown) if reviewed.verdict == Verdict::Go => files::log(&printable(&format!(
+                (_, Effect::Unknown) if reviewed.verdict == Verdict::Go => self.holdshort.notify(&printable(&format!(
                     "{} does not record its inputs, so whether they differ from this command's is unknown.",
                     self.file
                 ))),
@@ -140,7 +141,7 @@ impl Approval {
             self.other_inputs(reviewed, now, &Vec::from_iter(waivers.iter().chain(stored).cloned()));
         // A review of a halted run warns about that very run. If the Lease is another run's, the executor halts.
         let other_findings = Vec::from_iter(
-            reviewed.findings.iter().filter(|finding| finding.check != RUN_IN_PROGRESS).cloned(),
+            reviewed.findings.iter().filter(|finding| finding.check != check_ids::RUN_IN_PROGRESS).cloned(),
         );
         let policy = Policy { fail_on: reviewed.fail_on, strict: reviewed.strict };
         let is_only_about_the_run = reviewed.verdict == Verdict::NoGo
@@ -199,6 +200,7 @@ impl Approval {
             references: Vec::new(),
             extent: Some(Extent::default()),
             symptoms: Vec::new(),
+            has_outgrown_waiver: false,
             waiver: None,
             location: None,
         };

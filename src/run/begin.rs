@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_checks::Engine;
+use holdshort_engine::Engine;
 use holdshort_model::facts::Role;
 use holdshort_model::run::{EvictablePod, Gate, LockStore, RunLock, View, ViewScope};
 use holdshort_model::text::printable;
@@ -12,15 +12,13 @@ use holdshort_runner::{
     State, steps, validate,
 };
 
-use super::console::mention_if_slow;
 use super::control_plane::EarlierControlPlane;
 use super::edits::{edits, redacted};
 use super::finished::{left_off_target, may_ask_for_more};
+use super::frontend::mention_if_slow;
 use super::live::LiveCluster;
-use super::{Flags, Session, prerequisites};
-use crate::Exit;
+use super::{Flags, ObservedFrontend, RunOutcome, Session, prerequisites};
 use crate::error::Error;
-use crate::files;
 use crate::logins::Finder;
 
 /// A plan, the cluster that it is for, and what the store knows of that cluster.
@@ -58,7 +56,7 @@ impl<'a> PreparedRun<'a> {
         flags: Flags,
         engine: Engine,
     ) -> Result<Self, Error> {
-        let (access, mut plan) = (&session.args.access, written.clone());
+        let (access, mut plan) = (&session.access, written.clone());
         // A kubeconfig's current context must not stand in for the one that the plan meant.
         if plan.provenance.is_unexpanded("cluster.context") && access.context.is_empty() {
             return Err(Error::usage(
@@ -69,12 +67,13 @@ impl<'a> PreparedRun<'a> {
         finder.login(&mut plan, true).await?.ok();
         plan.cluster.context = access.context.first().cloned().or(plan.cluster.context);
         finder.refuse_colliding_create(&plan)?;
-        let live = LiveCluster::new(plan.clone(), flags.clone(), engine)?;
+        let live = LiveCluster::new(session.holdshort(), plan.clone(), flags.clone(), engine)?;
         let reads = async {
             futures::join!(session.state_store.catalog(), live.view(ViewScope::Whole), live.read_lock())
         };
         let (catalog, mut observed, lock) =
-            mention_if_slow("the cluster and the journal's store to answer", reads).await;
+            mention_if_slow(session.holdshort(), "the cluster and the journal's store to answer", reads)
+                .await;
         let lock = lock.ok().flatten().map(|stored| stored.lock).unwrap_or_default();
         let cluster = Identity {
             name: plan.cluster.name.clone(),
@@ -87,7 +86,7 @@ impl<'a> PreparedRun<'a> {
             .await
             .map_err(session.state_store.failure())?;
         let names = earlier_control_planes.iter().flat_map(|earlier| &earlier.nodes);
-        let names = Vec::from_iter(names.filter(|name| !session.args.retired.contains(name)).cloned());
+        let names = Vec::from_iter(names.filter(|name| !session.options.retired.contains(name)).cloned());
         let has_lost_its_role = |name: &String| {
             observed
                 .as_ref()
@@ -169,13 +168,13 @@ impl<'a> PreparedRun<'a> {
         Ok(is_met.then_some(journal))
     }
 
-    /// Prints the holder, if there is one. With `--take-over` the run itself finds out whether the holder is alive.
+    /// Tells the observer of the holder, if there is one. With `--take-over` the run itself finds out whether the holder is alive.
     pub fn is_held_by_another_run(&self) -> bool {
         let is_held = self.lock.is_held()
             && !self.catalog.ended_uids().contains(&self.lock.run_uid)
-            && !self.session.args.after_halt.take_over;
+            && !self.session.options.after_halt.take_over;
         if is_held {
-            prerequisites::report_holder(&self.lock.details());
+            prerequisites::report_holder(self.session.holdshort(), &self.lock.details());
         }
         is_held
     }
@@ -189,9 +188,9 @@ impl<'a> PreparedRun<'a> {
         resized: BTreeSet<String>,
     ) -> Result<Result<NewRun, Gap>, Error> {
         for earlier in &self.earlier_control_planes {
-            earlier.recall_lost_nodes(&mut hop, &self.session.args.retired);
+            earlier.recall_lost_nodes(self.session.holdshort(), &mut hop, &self.session.options.retired);
         }
-        let given_ids = &self.session.args.after_halt.accept;
+        let given_ids = &self.session.options.after_halt.accept;
         let problems = self.observed.iter().flat_map(|view| &view.problems);
         let accepted = problems
             .filter(|problem| problem.severity < Severity::Blocker || given_ids.contains(&problem.id));
@@ -226,12 +225,13 @@ impl<'a> PreparedRun<'a> {
     }
 
     /// Of two processes that begin a run of one cluster together, one is told that the other holds it.
-    pub async fn execute(mut self, NewRun { spec, hop, .. }: NewRun) -> Result<Exit, Error> {
+    pub async fn execute(mut self, NewRun { spec, hop, .. }: NewRun) -> Result<RunOutcome, Error> {
         if let Err(gap) = prerequisites::require_rights(&self.live, &spec, &hop, &steps(&spec, &hop)).await {
-            return Ok(Exit::unseen(&gap));
+            return Ok(RunOutcome::not_started(self.session.holdshort(), &gap));
         }
         self.session.state_store.ensure_writable()?;
-        let (state_store, console) = (&self.session.state_store, self.session.console()?);
+        let (state_store, frontend) =
+            (&self.session.state_store, ObservedFrontend::new(self.session.holdshort())?);
         let mut journal = loop {
             let (id, holder) = (self.catalog.next_id(), Holder::this_process());
             match Journal::begin(state_store.store.clone(), id, holder, spec.clone(), hop.clone()).await {
@@ -244,22 +244,22 @@ impl<'a> PreparedRun<'a> {
                 (unfinished, _) => unfinished,
             };
             if let Some(rival) = rival {
-                files::log(
+                self.session.holdshort().notify(
                     "Another process began a run of this cluster meanwhile. This one has started nothing.",
                 );
                 self.session.show(&rival)?;
-                return Ok(Exit::Halted);
+                return Ok(RunOutcome::Halted);
             }
         };
-        files::log(&printable(&format!(
+        self.session.holdshort().notify(&printable(&format!(
             "Run {} has begun. Its journal is in {}.",
             journal.id, state_store.name
         )));
         let ended_runs = self.catalog.ended_uids();
         let live = self.live.bound_to(spec.cluster.uid);
-        let options = self.session.options(&live, &self.flags, ended_runs);
+        let options = self.session.executor_options(&live, &self.flags, ended_runs);
         self.session
-            .run_executor(&mut journal, &live, &self.flags, console, options, ResumeOverride::None)
+            .run_executor(&mut journal, &live, &self.flags, frontend, options, ResumeOverride::None)
             .await
     }
 }

@@ -6,7 +6,7 @@ use holdshort_model::text::printable;
 use holdshort_runner::{Catalog, Hop, Identity, JournalError, State};
 use jiff::Timestamp;
 
-use crate::files;
+use crate::Holdshort;
 
 pub struct EarlierControlPlane {
     /// Names the run, for a message.
@@ -38,13 +38,13 @@ impl EarlierControlPlane {
         Ok(all)
     }
 
-    pub fn recall_lost_nodes(&self, hop: &mut Hop, retired: &[String]) {
+    pub fn recall_lost_nodes(&self, holdshort: &Holdshort, hop: &mut Hop, retired: &[String]) {
         // A create has no cluster to miss a node in.
         if hop.nodes.is_empty() {
             return;
         }
         for lost in hop.add_lost_control_plane_nodes(&self.nodes, self.size, retired) {
-            files::log(&printable(&format!(
+            holdshort.notify(&printable(&format!(
                 "{} had the control-plane node {lost}, which is gone and counts as down. If it was removed for good, \
                  abandon this run and begin again with --retired {lost}.",
                 self.run

@@ -6,8 +6,8 @@ use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
 use holdshort_artifacts::Routes;
-use holdshort_checks::pitfall::Pitfall;
-use holdshort_checks::{Engine, Selection};
+use holdshort_engine::pitfall::Pitfall;
+use holdshort_engine::{Engine, Selection};
 use holdshort_model::inputs::Given;
 use holdshort_model::plan::Platform;
 use holdshort_model::run::Loss;
@@ -17,10 +17,11 @@ use holdshort_runner::Timeouts;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::cli::{AccessArgs, DEFAULT_TIMEOUT, RunArgs};
-use crate::engines;
+use crate::access::Access;
 use crate::error::Error;
+use crate::options::DEFAULT_TIMEOUT;
 use crate::readers::stored;
+use crate::{Holdshort, RunOptions, engines};
 
 /// Part of the journal format.
 #[derive(Clone, Serialize, Deserialize)]
@@ -91,13 +92,12 @@ fn origin(mirror: &str) -> &str {
 
 impl Flags {
     pub fn stored(flags: &serde_json::Value) -> Result<Self, Error> {
-        Self::deserialize(flags)
-            .map_err(|error| Error::usage(format!("the journal's flags are damaged: {error}")))
+        Self::deserialize(flags).map_err(Error::context("the journal's flags are damaged"))
     }
 
     /// On a new CI runner the stored paths are gone. The run then goes on without them, unless this command gives
     /// them anew. Each line says so of one.
-    pub fn without_missing_files(mut self, access: &AccessArgs, data: Option<&Path>) -> (Self, Vec<String>) {
+    pub fn without_missing_files(mut self, access: &Access, data: Option<&Path>) -> (Self, Vec<String>) {
         let mut notices = Vec::new();
         let stored = [
             (
@@ -119,7 +119,7 @@ impl Flags {
         (self, notices)
     }
 
-    pub fn with_access(mut self, access: &AccessArgs) -> Result<Self, Error> {
+    pub fn with_access(mut self, access: &Access) -> Result<Self, Error> {
         Routes::new(&access.mirror, &access.skip_artifact)?;
         if let Some(given) = &access.kubeconfig {
             self.kubeconfig = Some(path::absolute(given).map_err(Error::io("find the kubeconfig"))?);
@@ -131,25 +131,25 @@ impl Flags {
         Ok(self)
     }
 
-    pub fn with(mut self, args: &RunArgs) -> Result<Self, Error> {
-        let pitfalls = engines::pitfall_files(&args.rules.knowledge.pitfalls)?;
-        let data = args.rules.knowledge.data.data.as_deref().or(self.data.as_deref());
-        engines::require_valid_pitfalls(&pitfalls, data)?;
+    pub fn with(mut self, options: &RunOptions, access: &Access) -> Result<Self, Error> {
+        let pitfalls = engines::pitfall_files(&options.rules.pitfalls)?;
+        let data = options.rules.data.as_deref().or(self.data.as_deref());
+        engines::require_valid_pitfalls(&access.holdshort, &pitfalls, data)?;
         for input in pitfalls {
             self.pitfalls.insert(yaml::decode(&input.bytes).map_err(Error::input(&input.name))?.to_string());
         }
-        if let Some(given) = &args.rules.knowledge.data.data {
+        if let Some(given) = &options.rules.data {
             self.data = Some(path::absolute(given).map_err(Error::io("find the data"))?);
         }
-        if !args.rules.only.is_empty() {
-            self.only.clone_from(&args.rules.only);
+        if !options.rules.only.is_empty() {
+            self.only.clone_from(&options.rules.only);
         }
-        self.waivers.extend(stored::waivers(&args.rules.waivers)?);
-        self.consent.extend(args.consent());
-        self.skip.extend(args.rules.skip.clone());
-        self.settle = args.settle.unwrap_or(self.settle);
-        self.step_timeout = args.step_timeout.unwrap_or(self.step_timeout);
-        self.with_access(&args.access)
+        self.waivers.extend(stored::waivers(&options.rules.waivers)?);
+        self.consent.extend(&options.consent);
+        self.skip.extend(options.rules.skip.clone());
+        self.settle = options.settle.unwrap_or(self.settle);
+        self.step_timeout = options.step_timeout.unwrap_or(self.step_timeout);
+        self.with_access(access)
     }
 
     /// A later `apply` can make `--strict` and `--fail-on` only stricter, and adds its waivers.
@@ -175,8 +175,8 @@ impl Flags {
         Ok(Routes::new(&whole, &self.skip_artifact)?)
     }
 
-    pub fn engine(&self) -> Result<Engine, Error> {
-        let mut engine = engines::bare(self.data.as_deref())?;
+    pub fn engine(&self, holdshort: &Holdshort) -> Result<Engine, Error> {
+        let mut engine = engines::bare(holdshort, self.data.as_deref())?;
         engine.waive(self.waivers.clone());
         for text in &self.pitfalls {
             let pitfall =

@@ -104,8 +104,13 @@ impl Line<'_> {
         let (PreparedRun { flags, plan, .. }, output) = (self.prepared, &self.session.state_store.output);
         let env =
             step_environment::of(flags.kubeconfig.clone(), plan.cluster.context.clone(), output.clone());
-        let launcher =
-            LocalProcesses::new(output.clone(), self.session.directory.clone().unwrap_or_default(), env);
+        let supervisor = self.session.holdshort().supervisor.clone();
+        let launcher = LocalProcesses::new(
+            supervisor,
+            output.clone(),
+            self.session.directory.clone().unwrap_or_default(),
+            env,
+        );
         let node = self.key.node.as_deref();
         let pool = node.and_then(|node| view?.node(node)).map(|node| node.pool.as_str());
         let invocation = Invocation::new(command, &self.key.id, node, pool, self.to());

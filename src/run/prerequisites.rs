@@ -9,18 +9,18 @@ use holdshort_model::text::printable;
 use holdshort_runner::{Hop, RunSpec, Step};
 
 use super::LiveCluster;
+use crate::Holdshort;
 use crate::error::Error;
-use crate::files;
 
 const PODS_LISTED: usize = 20;
 
-pub fn report_holder(details: &[String]) {
-    files::log("HELD  another run holds the cluster, so nothing was started");
+pub fn report_holder(holdshort: &Holdshort, details: &[String]) {
+    holdshort.notify("HELD  another run holds the cluster, so nothing was started");
     for line in details {
-        files::log(&printable(&format!("  Seen: {line}")));
+        holdshort.notify(&printable(&format!("  Seen: {line}")));
     }
-    files::log("  Wait for that run, or have it resumed or abandoned where its journal is.");
-    files::log(
+    holdshort.notify("  Wait for that run, or have it resumed or abandoned where its journal is.");
+    holdshort.notify(
         "  Only if it is given up, and nothing that it started still runs, give this command again with --take-over.",
     );
 }

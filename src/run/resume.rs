@@ -6,18 +6,42 @@ use holdshort_model::{Gap, Plan};
 use holdshort_runner::{Event, Holder, Journal, JournalError, ResumeOverride, Run, RunSpec, State, steps};
 
 use super::amend::mention_done_steps_that_changed;
-use super::console::mention_if_slow;
 use super::edits::redacted;
 use super::finished::left_off_target;
-use super::{Flags, LiveCluster, Session, allowances, prerequisites};
+use super::frontend::mention_if_slow;
+use super::{
+    Flags, LiveCluster, ObservedFrontend, RunOutcome, Session, StateStore, allowances, prerequisites,
+};
+use crate::access::Access;
 use crate::error::Error;
-use crate::{Exit, files};
+use crate::{Holdshort, ResumeOptions};
+
+pub async fn resume(holdshort: &Holdshort, options: &ResumeOptions) -> Result<RunOutcome, Error> {
+    if options.run.after_halt.amend {
+        return Err(Error::usage("resume reads no plan; use `holdshort apply PLAN --amend`"));
+    }
+    let access = Access::to_one_cluster(holdshort, &options.run.access)?;
+    let state_store = StateStore::open(options.run.state.as_deref()).await?;
+    let journal = state_store.chosen(options.run_id).await?;
+    let directory = options
+        .directory
+        .as_ref()
+        .map(std::path::absolute)
+        .transpose()
+        .map_err(Error::io("find --directory"))?;
+    let session = Session { options: &options.run, access, state_store, is_line: false, directory };
+    session.resume(journal, None).await
+}
 
 impl Session<'_> {
     /// `given` is what `apply` or `step` has at hand: the plan, with the secrets that the stored one lacks, and its flags.
-    pub async fn resume(&self, mut journal: Journal, given: Option<(Plan, &Flags)>) -> Result<Exit, Error> {
+    pub async fn resume(
+        &self,
+        mut journal: Journal,
+        given: Option<(Plan, &Flags)>,
+    ) -> Result<RunOutcome, Error> {
         let (given, later) = given.unzip();
-        let (args, run) = (&self.args.after_halt, journal.run());
+        let (after_halt, run) = (&self.options.after_halt, journal.run());
         let amended = given.as_ref().map(|given| self.amended(&journal, given)).transpose()?.flatten();
         if matches!(run.state, State::Abandoned) {
             self.show(&journal)?;
@@ -25,16 +49,20 @@ impl Session<'_> {
                 "an abandoned run cannot be resumed; `holdshort apply` begins a new one",
             ));
         }
-        if !run.has_ended() && (self.args.dry_run || (matches!(run.state, State::Held(_)) && !args.take_over))
+        if !run.has_ended()
+            && (self.options.dry_run || (matches!(run.state, State::Held(_)) && !after_halt.take_over))
         {
             return self.show(&journal);
         }
         let (flags, notices) = self.flags_of_run(run, later)?;
-        notices.iter().for_each(|notice| files::log(notice));
+        for notice in &notices {
+            self.holdshort().notify(notice);
+        }
         let is_asked = given.is_some() && !self.is_line;
-        let mut live = LiveCluster::of_run(&run.spec, given, &flags, &self.args.access)?;
+        let mut live = LiveCluster::of_run(&run.spec, given, &flags, &self.access)?;
         live.remember_control_plane(run.hop.control_plane().map(|member| member.name.clone())).await;
-        let observed = mention_if_slow("the API server to answer", live.view(ViewScope::Whole)).await;
+        let observed =
+            mention_if_slow(self.holdshort(), "the API server to answer", live.view(ViewScope::Whole)).await;
         require_same_cluster(&live, &observed, &journal).await?;
         if run.has_ended() {
             return self.confirm_finished(&journal, &live, &observed).await;
@@ -47,14 +75,15 @@ impl Session<'_> {
                 directory.display()
             )));
         }
-        let newly_waived = allowances::bind_new_waivers(&mut live, run, &flags, &observed).await;
+        let newly_waived =
+            allowances::bind_new_waivers(self.holdshort(), &mut live, run, &flags, &observed).await;
         let spec = amended.as_ref().unwrap_or(&run.spec);
         if let Some(amended) = &amended {
             holdshort_runner::validate(amended, &run.hop, None)?;
             if let Some(refusal) = self.preflight_of_amendment(run, &live).await {
                 return Ok(refusal);
             }
-            mention_done_steps_that_changed(run, &amended.plan);
+            mention_done_steps_that_changed(self.holdshort(), run, &amended.plan);
         }
         let mut pending = steps(spec, &run.hop);
         pending.retain(|step| !run.done.contains_key(&step.key));
@@ -68,32 +97,36 @@ impl Session<'_> {
             let next = some_of(
                 run.pending().iter().map(|step| step.key.to_string()).chain(["the last gate".to_owned()]),
             );
-            files::log(&printable(&format!(
+            self.holdshort().notify(&printable(&format!(
                 "Run {} of this plan is unfinished. What is left: {next}.",
                 journal.id
             )));
-            self.confirm("Go on with it?")?;
+            self.holdshort().observer.confirm("Go on with it?")?;
         }
         if observed.is_ok()
             && let Err(gap) = prerequisites::require_rights(&live, spec, &run.hop, &pending).await
         {
-            return Ok(Exit::unseen(&gap));
+            return Ok(RunOutcome::not_started(self.holdshort(), &gap));
         }
         self.state_store.ensure_writable()?;
-        let options = self.options(&live, &flags, self.state_store.catalog().await?.ended_uids());
-        let console = self.console()?;
+        let executor_options =
+            self.executor_options(&live, &flags, self.state_store.catalog().await?.ended_uids());
+        let frontend = ObservedFrontend::new(self.holdshort())?;
         let amendment = amended
             .map(|RunSpec { plan, .. }| Event::Amended { redacted: redacted(&plan), plan: Box::new(plan) });
-        let accepted = allowances::accept(run, &args.accept, &observed);
+        let accepted = allowances::accept(self.holdshort(), run, &after_halt.accept, &observed);
         let taken = async {
-            journal.acquire(Holder::this_process(), args.take_over).await?;
+            journal.acquire(Holder::this_process(), after_halt.take_over).await?;
             for event in amendment.into_iter().chain(newly_waived).chain(accepted) {
                 journal.append(event).await?;
             }
             Ok(())
         };
         match taken.await {
-            Ok(()) => self.run_executor(&mut journal, &live, &flags, console, options, resume_override).await,
+            Ok(()) => {
+                self.run_executor(&mut journal, &live, &flags, frontend, executor_options, resume_override)
+                    .await
+            }
             Err(JournalError::Contested) => self.show(&journal),
             Err(error) => Err(self.state_store.failure()(error)),
         }
@@ -101,10 +134,9 @@ impl Session<'_> {
 
     /// The run's stored flags with this command's on top, and a line for each stored path that is gone.
     pub fn flags_of_run(&self, run: &Run, later: Option<&Flags>) -> Result<(Flags, Vec<String>), Error> {
-        let data = self.args.rules.knowledge.data.data.as_deref();
-        let (stored, notices) =
-            Flags::stored(&run.spec.flags)?.without_missing_files(&self.args.access, data);
-        let mut flags = stored.with(self.args)?;
+        let data = self.options.rules.data.as_deref();
+        let (stored, notices) = Flags::stored(&run.spec.flags)?.without_missing_files(&self.access, data);
+        let mut flags = stored.with(self.options, &self.access)?;
         if let Some(later) = later {
             flags.tighten(later);
         }
@@ -113,11 +145,13 @@ impl Session<'_> {
 
     fn resume_override(&self, run: &Run) -> Result<ResumeOverride, Error> {
         let halted_at = if let State::Halted(halt) = &run.state { halt.step.clone() } else { None };
-        let args = &self.args.after_halt;
+        let options = &self.options.after_halt;
         match run.attempt.as_ref().map(|attempt| attempt.step.clone()).or(halted_at) {
-            Some(step) if args.assume_done => Ok(ResumeOverride::AssumeDone(step)),
-            Some(step) if args.retry => Ok(ResumeOverride::Retry(step)),
-            None if args.assume_done => Err(Error::usage("--assume-done: the run has not stopped at a step")),
+            Some(step) if options.assume_done => Ok(ResumeOverride::AssumeDone(step)),
+            Some(step) if options.retry => Ok(ResumeOverride::Retry(step)),
+            None if options.assume_done => {
+                Err(Error::usage("--assume-done: the run has not stopped at a step"))
+            }
             _ => Ok(ResumeOverride::None),
         }
     }
@@ -128,22 +162,24 @@ impl Session<'_> {
         journal: &Journal,
         live: &LiveCluster,
         observed: &Result<View, Gap>,
-    ) -> Result<Exit, Error> {
+    ) -> Result<RunOutcome, Error> {
         let run = journal.run();
         let mut lines = match observed {
             Ok(view) => left_off_target(run, view),
             // A create that names no context has never been looked at, and its status says so.
             Err(_) if run.spec.cluster.uid.is_none() => Vec::new(),
             Err(gap) => {
-                files::log(&format!("Run {} has finished, but its cluster cannot be seen.", journal.id));
-                return Ok(Exit::unseen(gap));
+                self.holdshort()
+                    .notify(&format!("Run {} has finished, but its cluster cannot be seen.", journal.id));
+                return Ok(RunOutcome::not_started(self.holdshort(), gap));
             }
         };
         match live.undone_operations(run).await {
             Ok(undone) => lines.extend(undone),
             Err(gap) => {
-                files::log(&format!("Run {} has finished, but its cloud cannot be asked.", journal.id));
-                return Ok(Exit::unseen(&gap));
+                self.holdshort()
+                    .notify(&format!("Run {} has finished, but its cloud cannot be asked.", journal.id));
+                return Ok(RunOutcome::not_started(self.holdshort(), &gap));
             }
         }
         if lines.is_empty() {

@@ -23,7 +23,6 @@ use url::Url;
 
 use self::connector::SameOrigin;
 use self::folder::Folder;
-use crate::cli::StateArgs;
 use crate::error::Error;
 use crate::files;
 
@@ -40,8 +39,7 @@ pub struct StateStore {
 }
 
 impl StateStore {
-    pub async fn open(args: &StateArgs) -> Result<Self, Error> {
-        let given = args.state.as_deref();
+    pub async fn open(given: Option<&str>) -> Result<Self, Error> {
         if given.is_some_and(|given| given.trim().is_empty()) {
             return Err(Error::usage("--state is empty"));
         }
@@ -88,9 +86,7 @@ impl StateStore {
     /// run's first write, and not for `status` or `--dry-run`.
     pub fn ensure_writable(&self) -> Result<(), Error> {
         match &self.folder {
-            Some(folder) => {
-                folder.check_writable().map_err(|cause| Error::usage(format!("{}: {cause}", self.name)))
-            }
+            Some(folder) => folder.check_writable().map_err(Error::context(&self.name)),
             None => Ok(()),
         }
     }
@@ -162,7 +158,7 @@ async fn s3(bucket: &str) -> Result<impl ObjectStore + use<>, Error> {
         .with_retry(retries())
         .with_http_connector(SameOrigin)
         .with_credentials(Arc::new(keys));
-    let config = holdshort_aws::shared_config().await;
+    let config = holdshort_aws::sdk::shared_config().await;
     s3_endpoint::configure(builder, &config, bucket).await?.build().map_err(unusable)
 }
 

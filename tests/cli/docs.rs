@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use holdshort_checks::knowledge::{Basis, Knowledge};
+use holdshort_engine::knowledge::Basis;
 
 use crate::block;
 use crate::common::Shell;
@@ -40,7 +40,8 @@ fn the_list_of_checks_and_the_catalogue_are_current() {
             None => checks += &format!("| `{id}` | {worst} | {title} |\n"),
         }
     }
-    let addons = Knowledge::read(&Default::default()).unwrap().addons.into_iter().map(|addon| {
+    let engine = holdshort::Holdshort::new().engine(&Default::default()).unwrap();
+    let addons = engine.knowledge().addons.iter().map(|addon| {
         let [first, last] = [addon.releases.first(), addon.releases.last()].map(|row| &row.unwrap().version);
         let basis = if addon.basis == Basis::Tested { "tested" } else { "supported" };
         format!(

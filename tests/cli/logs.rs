@@ -60,7 +60,7 @@ fn the_variable_takes_a_level_or_crates_and_shows_no_other_library() {
     let everything = with("trace", "").exits(0);
     everything.says("/api/v1/nodes -> 200");
     assert!(everything.stderr.lines().all(|line| line.contains(" holdshort")), "{}", everything.stderr);
-    with("holdshort_checks=info", "").exits(0).says("is skipped: ").never_says("-> 200");
+    with("holdshort_engine=info", "").exits(0).says("is skipped: ").never_says("-> 200");
     with("holdshort-http=info, holdshort_runner=debug", "").exits(0).says("cluster{name=").says("-> 200");
     with("off", "-v").exits(0).says("-> 200");
     for nothing in ["", "off"] {

@@ -41,6 +41,7 @@ mod setup;
 mod small_run;
 mod snapshots;
 mod stores;
+mod structure;
 mod terraform;
 mod transient_faults;
 mod usage;

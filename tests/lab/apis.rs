@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_checks::knowledge::Apis;
+use holdshort_engine::knowledge::Apis;
 use holdshort_mock_servers::lab::{Cluster, User, helm};
 use holdshort_mock_servers::objects::{Patch, object};
 use holdshort_mock_servers::scenes::Twin;

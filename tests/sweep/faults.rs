@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use holdshort_checks::{Clock, Engine};
+use holdshort_engine::{Clock, Engine};
 use holdshort_model::run::{
     Drained, Driver, EvictablePod, Eviction, Gate, Heartbeat, LockStore, NodeDriver, Operation,
     PreflightResult, Problem, Refusal, RunLock, Standing, StartedAttempt, StoredLock, View, ViewScope,

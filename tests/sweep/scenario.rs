@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use holdshort_aws::Eks;
-use holdshort_azure::Aks;
-use holdshort_checks::Engine;
+use holdshort_aws::sdk::Eks;
+use holdshort_azure::sdk::Aks;
+use holdshort_engine::Engine;
 use holdshort_mock_servers::{Upgrades, aws, azure};
 use holdshort_model::run::{Driver, Operation, Part};
 use holdshort_model::{Plan, Version};
@@ -52,7 +52,7 @@ impl Scenario {
             cloud: Cloud::None,
             upgrades: &[],
             sabotage: Sabotage::None,
-            engine: Arc::new(Engine::new().unwrap()),
+            engine: Arc::new(holdshort::Holdshort::new().engine(&Default::default()).unwrap()),
             runtime: Builder::new_current_thread().enable_all().build().unwrap(),
         }
     }

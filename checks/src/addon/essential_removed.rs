@@ -1,7 +1,7 @@
 //! The check `addon/essential-removed`, which reports that the plan removes an add-on that the cluster cannot do
 //! without.
 
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 /// Each by its name as an EKS add-on or a chart, with what stops without it.
 const ESSENTIALS: [(&str, &str); 8] = [

@@ -1,15 +1,18 @@
 //! The check `addon/known-to-fail`, which reports that an add-on's release is known to fail on a version that the
 //! plan stops at.
 
+use holdshort_engine::Tag;
+use holdshort_engine::inventory::{ComponentFacts, ManagedBy};
+use holdshort_engine::knowledge::Fit;
+use holdshort_engine::prelude::*;
+
 use super::{Incompatibility, incompatibilities};
-use crate::inventory::{ComponentFacts, ManagedBy};
-use crate::knowledge::Fit;
-use crate::prelude::*;
 
 pub struct KnownToFail;
 
 impl Check for KnownToFail {
     const ID: &'static str = "addon/known-to-fail";
+    const TAGS: &'static [Tag] = &[Tag::AvoidableByRoute];
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "An add-on's release is known to fail on a version that the plan stops at",

@@ -1,27 +1,23 @@
-//! Is each add-on's release made for every Kubernetes that it will run on, and does it know the region?
+//! Is each add-on's release made for every Kubernetes that it will run on?
 
 mod essential_removed;
 mod known_to_fail;
-mod old_sdk;
+
 mod unsupported;
-mod upgrade_planner;
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::Rule;
+use holdshort_engine::inventory::{ComponentFacts, ComponentInventory, Hop, Instance, ManagedBy};
+use holdshort_engine::knowledge::{Addon, Fit};
+use holdshort_engine::prelude::*;
+use holdshort_engine::upgrade_planner::AddonUpgradePlanner;
 use holdshort_model::Version;
-
-pub use self::old_sdk::{linked_version, questions};
-pub use self::upgrade_planner::AddonUpgradePlanner;
-use crate::Rule;
-use crate::inventory::{ComponentFacts, ComponentInventory, Hop, Instance, ManagedBy};
-use crate::knowledge::{Addon, Fit};
-use crate::prelude::*;
 
 pub fn rules() -> Vec<Rule> {
     vec![
         Rule::of::<essential_removed::EssentialRemoved>(),
         Rule::of::<known_to_fail::KnownToFail>(),
-        Rule::of::<old_sdk::OldSdk>(),
         Rule::of::<unsupported::Unsupported>(),
     ]
 }

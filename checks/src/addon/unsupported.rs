@@ -1,14 +1,17 @@
 //! The check `addon/unsupported`, which reports that an add-on's release is outside its supported range.
 
+use holdshort_engine::Tag;
+use holdshort_engine::inventory::{ComponentFacts, ManagedBy};
+use holdshort_engine::knowledge::{Basis, Fit};
+use holdshort_engine::prelude::*;
+
 use super::{Incompatibility, incompatibilities};
-use crate::inventory::{ComponentFacts, ManagedBy};
-use crate::knowledge::{Basis, Fit};
-use crate::prelude::*;
 
 pub struct Unsupported;
 
 impl Check for Unsupported {
     const ID: &'static str = "addon/unsupported";
+    const TAGS: &'static [Tag] = &[Tag::AvoidableByRoute];
     const DOC: Doc = Doc {
         worst: Warning,
         title: "An add-on's release is outside its supported range",

@@ -1,10 +1,10 @@
 //! The check `api/cgroup-v1`, which reports that a node has cgroup v1, which the target's kubelet refuses.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Cgroups, Nodes};
 
 use super::upgrades_in_place;
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct CgroupV1;
 

@@ -1,10 +1,10 @@
 //! The check `api/chart-kube-version`, which reports that a Helm release's chart excludes the target.
 
+use holdshort_engine::Detail;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{HelmConfigMaps, HelmReleases};
 
 use super::helm_range::admits;
-use crate::needs::Detail;
-use crate::prelude::*;
 
 pub struct ChartKubeVersion;
 

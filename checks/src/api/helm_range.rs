@@ -1,8 +1,7 @@
 //! A chart's `kubeVersion`, in the notation of Masterminds/semver, which Helm uses.
 
+use holdshort_engine::pitfall::Ranges;
 use holdshort_model::Version;
-
-use crate::pitfall::Ranges;
 
 /// `None` if it cannot be read. Inside, `None` for a minor of which it admits only some patches.
 pub fn admits(range: &str, version: &Version) -> Option<Option<bool>> {

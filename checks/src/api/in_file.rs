@@ -1,17 +1,18 @@
 //! The check `api/removed-in-file`, which reports that a manifest is written in an API that the target does not
 //! serve.
 
+use holdshort_engine::Detail;
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
+use holdshort_model::check_ids;
 use holdshort_model::facts::{ApiUse, ManifestCount, Manifests};
 
 use super::{GUIDE, fate, removal_of, target};
-use crate::detect::group_by;
-use crate::needs::Detail;
-use crate::prelude::*;
 
 pub struct InFile;
 
 impl Check for InFile {
-    const ID: &'static str = "api/removed-in-file";
+    const ID: &'static str = check_ids::REMOVED_API_IN_FILE;
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "A manifest is written in an API that the target does not serve",

@@ -3,14 +3,13 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::inventory::is_being_replaced;
+use holdshort_engine::prelude::*;
+use holdshort_engine::{Detail, Hint};
 use holdshort_model::Minor;
 use holdshort_model::facts::{HelmConfigMaps, HelmObjects, HelmReleases, Pods, ServedOldApis, is_helms};
 
 use super::{GUIDE, crossed, fate, removal_of, target};
-use crate::Hint;
-use crate::inventory::is_being_replaced;
-use crate::needs::Detail;
-use crate::prelude::*;
 
 pub struct InHelmRelease;
 

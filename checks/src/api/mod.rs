@@ -11,12 +11,11 @@ mod still_written;
 mod unserved_version;
 mod volume_type;
 
+use holdshort_engine::Rule;
+use holdshort_engine::knowledge::Removal;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::ApiUse;
 use holdshort_model::{Minor, Severity};
-
-use crate::Rule;
-use crate::knowledge::Removal;
-use crate::prelude::*;
 
 pub fn rules() -> Vec<Rule> {
     vec![
@@ -75,11 +74,7 @@ fn removal_of<'a>(change: &'a Change, used: &ApiUse) -> Option<&'a Removal> {
     change.knowledge.apis.removal(&used.api, &used.kind)
 }
 
-/// Whether a node keeps its operating system and runtime through the upgrade. The others' installers make new machines.
+/// Whether a node keeps its operating system and runtime through the upgrade.  Cluster API always makes new machines.
 fn upgrades_in_place(change: &Change) -> Result<bool, Gap> {
-    Ok(!change.plan.provenance.is_from("cluster-api")
-        && matches!(
-            change.platform()?,
-            Platform::Kubeadm | Platform::Rke2 | Platform::K3s | Platform::Generic
-        ))
+    Ok(!change.plan.provenance.is_from("cluster-api") && change.profile()?.nodes.keeps_machines)
 }

@@ -1,11 +1,11 @@
 //! The check `api/runtime`, which reports that the target's kubelet cannot use a node's container runtime.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::Minor;
 use holdshort_model::facts::{Node, Nodes};
 
 use super::upgrades_in_place;
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct Runtime;
 
@@ -27,7 +27,7 @@ impl Check for Runtime {
     type Facts<'a> = Part<'a, Nodes>;
 
     fn run(change: &Change, nodes: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        if change.platform()?.revision_prefix().is_some() {
+        if change.profile()?.components.brings_runtime {
             return Err(Gap::not_applicable("the distribution brings its own runtime"));
         }
         let (target, in_place) = (change.to()?.minor(), upgrades_in_place(change)?);

@@ -1,10 +1,10 @@
 //! The check `api/still-called`, which reports that something has called an API that this upgrade removes.
 
+use holdshort_engine::knowledge::Removal;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::DeprecatedRequests;
 
 use super::{GUIDE, crossed, target};
-use crate::knowledge::Removal;
-use crate::prelude::*;
 
 pub struct StillCalled;
 

@@ -1,12 +1,12 @@
 //! The check `api/still-written`, which reports that a live object was last written through an API that this upgrade
 //! removes.
 
+use holdshort_engine::Hint;
+use holdshort_engine::knowledge::Removal;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{ApiWrites, HelmReleases, Write, WrittenObject};
 
 use super::{GUIDE, crossed, target};
-use crate::Hint;
-use crate::knowledge::Removal;
-use crate::prelude::*;
 
 pub struct StillWritten;
 

@@ -1,10 +1,9 @@
 //! The check `api/unserved-stored-version`, which reports that a CustomResourceDefinition records a stored version
 //! that it no longer serves.
 
+use holdshort_engine::Detail;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{DefinitionCount, UnservedVersion, UnservedVersions};
-
-use crate::needs::Detail;
-use crate::prelude::*;
 
 pub struct Unserved;
 

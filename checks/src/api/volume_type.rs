@@ -3,7 +3,7 @@
 use holdshort_model::Minor;
 use holdshort_model::facts::{Pods, REMOVED_VOLUME_TYPES, Volumes};
 
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct VolumeType;
 

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::downloads::{Downloads, Need, Reason};
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Absence, Probe, Probes};
 
 use super::{begin, file_answer, image_answer};
-use crate::detect::group_by;
-use crate::downloads::{Downloads, Need, Reason};
-use crate::prelude::*;
 
 pub struct Missing;
 

@@ -5,11 +5,10 @@ mod wrong_checksum;
 mod wrong_content;
 mod wrong_platform;
 
+use holdshort_engine::downloads::{Downloads, File, Image, Reason};
+use holdshort_engine::{Outcome, Rule};
 use holdshort_model::facts::{FoundFile, FoundImage, Probe, Probes};
 use holdshort_model::{Cause, Gap, ImageRef};
-
-use crate::downloads::{Downloads, File, Image, Reason};
-use crate::{Outcome, Rule};
 
 pub fn rules() -> Vec<Rule> {
     vec![

@@ -1,11 +1,11 @@
 //! The check `artifact/wrong-checksum`, which reports that a download does not have the checksum that the plan gives.
 
+use holdshort_engine::downloads::Downloads;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{FoundFile, Probe, Probes};
 
 use super::wrong_content::mismatch;
 use super::{file_answer, not_asked};
-use crate::downloads::Downloads;
-use crate::prelude::*;
 
 pub struct WrongChecksum;
 

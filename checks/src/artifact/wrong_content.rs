@@ -1,12 +1,12 @@
 //! The check `artifact/wrong-content`, which reports that a download is not what it claims to be.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::downloads::Downloads;
+use holdshort_engine::prelude::*;
 use holdshort_model::Severity;
 use holdshort_model::facts::{Content, Probe, Probes};
 
 use super::{begin, file_answer};
-use crate::detect::group_by;
-use crate::downloads::Downloads;
-use crate::prelude::*;
 
 pub struct WrongContent;
 

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::downloads::{Downloads, Image, Platforms, Reason, unknown_architecture};
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{FoundImage, NodePlatform, Probe, Probes};
 
 use super::{begin, image_answer};
-use crate::detect::group_by;
-use crate::downloads::{Downloads, Image, Platforms, Reason, unknown_architecture};
-use crate::prelude::*;
 
 pub struct WrongPlatform;
 

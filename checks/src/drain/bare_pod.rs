@@ -1,15 +1,16 @@
 //! The check `drain/bare-pod`, which reports that pods that nothing owns will be gone for good.
 
+use holdshort_engine::prelude::*;
+use holdshort_engine::rollout::NodeFacts;
+use holdshort_model::check_ids;
 use holdshort_model::facts::Pods;
 
-use super::schedule::NodeFacts;
 use super::{DRAINING, by_workload, evicted, workloads};
-use crate::prelude::*;
 
 pub struct BarePod;
 
 impl Check for BarePod {
-    const ID: &'static str = "drain/bare-pod";
+    const ID: &'static str = check_ids::BARE_POD;
     const DOC: Doc = Doc {
         worst: Warning,
         title: "Pods that nothing owns will be gone for good",

@@ -8,7 +8,7 @@ use holdshort_model::Severity;
 use holdshort_model::facts::Limit;
 
 use super::mitigation::Postgres;
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct StallExplanation {
     pub severity: Severity,
@@ -168,10 +168,7 @@ pub fn explain(
 
 fn after_deadline(deadline: Deadline) -> String {
     match deadline {
-        Deadline::Forced => {
-            "after 15 minutes EKS deletes the pod, whatever its PodDisruptionBudget says".into()
-        }
-        Deadline::Deletion => "EKS does not wait for long: it terminates the node, with the pod on it".into(),
+        Deadline::Forced(what_happens) | Deadline::Deletion(what_happens) => what_happens.into(),
         Deadline::GracePeriod(period) => {
             format!("after {period}, the NodePool's terminationGracePeriod, the pod is deleted all the same")
         }

@@ -1,19 +1,20 @@
 //! Simulates the drain and assesses each stall: whether it is certain, what may prevent it, and which fix clears it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use holdshort_drain::{
     Cluster, ClusterModel, OnEviction, PdbId, PoolRollout, Proof, RolloutStrategy, Schedule,
     SimulationResults, Stall, StallKind, always_stalls, must_stall,
 };
+use holdshort_engine::Needs;
+use holdshort_engine::prelude::*;
+use holdshort_engine::rollout::NodeFacts;
 use holdshort_model::facts::{AttachLimits, Budgets, Namespaces, Pods, Template, Volumes};
 use holdshort_model::{FactType, Facts};
 
 use super::explanation::{self, StallExplanation};
 use super::mitigation::Mitigations;
-use super::schedule::NodeFacts;
-use crate::Needs;
-use crate::prelude::*;
 
 /// A suggested fix adds at most this many nodes.
 const MAX_EXTRA_NODES: usize = 3;
@@ -60,8 +61,9 @@ pub struct DrainForecast {
 }
 
 impl DrainInputs<'_> {
-    pub fn forecast<'c>(self, change: &'c Change) -> Result<&'c DrainForecast, Gap> {
-        Ok(change.forecast.get_or_init(|| self.simulate(change)).as_ref()?)
+    /// The simulation runs once for a change, however many checks ask.
+    pub fn forecast(self, change: &Change) -> Result<Arc<DrainForecast>, Gap> {
+        Result::clone(&change.cached(|| self.simulate(change).map(Arc::new)))
     }
 
     fn simulate(self, change: &Change) -> Result<DrainForecast, Gap> {

@@ -2,7 +2,7 @@
 
 use super::DISRUPTIONS;
 use super::forecast::DrainInputs;
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct GoesDark;
 

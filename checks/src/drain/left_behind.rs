@@ -1,11 +1,10 @@
 //! The check `drain/left-behind`, which reports that Karpenter will not bring some of its nodes to the new version.
 
+use holdshort_engine::Background;
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
+use holdshort_engine::scope::karpenter::{self, Obstacle};
 use holdshort_model::facts::{DO_NOT_DISRUPT, KarpenterPools, NodeLabels, Nodes};
-
-use crate::Background;
-use crate::detect::group_by;
-use crate::prelude::*;
-use crate::scope::karpenter::{self, Obstacle};
 
 pub struct LeftBehind;
 
@@ -31,7 +30,7 @@ impl Check for LeftBehind {
     }
 
     fn run(change: &Change, (nodes, labels, pools): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        let owned = Vec::from_iter(karpenter::nodes(nodes.machines(), &labels.0));
+        let owned = Vec::from_iter(karpenter::nodes(change, nodes.machines(), &labels.0));
         if owned.is_empty() {
             return Err(Gap::not_applicable("no node is Karpenter's"));
         }

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::prelude::*;
+use holdshort_engine::rollout::NodeFacts;
+use holdshort_model::check_ids;
 use holdshort_model::facts::{Pods, Template, Volumes};
 
-use super::schedule::NodeFacts;
 use super::{DRAINING, by_workload, evicted, workloads};
-use crate::prelude::*;
 
 pub struct LocalData;
 
 impl Check for LocalData {
-    const ID: &'static str = "drain/local-data";
+    const ID: &'static str = check_ids::LOCAL_DATA;
     const DOC: Doc = Doc {
         worst: Warning,
         title: "Data on the nodes' own disks will be lost",

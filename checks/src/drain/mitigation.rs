@@ -78,7 +78,7 @@ impl<'s, 'a> Mitigations<'s, 'a> {
         let whatever_the_cause = [
             (rollout.is_optional, "this installer drains a node only if it is told to"),
             (
-                rollout.deadline == Some(Deadline::Forced),
+                matches!(rollout.deadline, Some(Deadline::Forced(_))),
                 "the plan forces the update, so the drain ends all the same",
             ),
             (

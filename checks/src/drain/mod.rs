@@ -8,21 +8,17 @@ mod left_behind;
 mod local_data;
 mod mitigation;
 mod refuses_disruption;
-mod rollout;
-mod schedule;
+
 mod stall;
 mod stuck_pod;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use holdshort_drain::{PoolRollout, Schedule};
+use holdshort_engine::Rule;
+use holdshort_engine::detect::group_by;
 use holdshort_model::facts::{Node, Pods, Template, Workload};
 use holdshort_model::text::all_of;
-
-pub use self::forecast::DrainForecast;
-pub use self::schedule::Replacements;
-use crate::Rule;
-use crate::detect::group_by;
 
 const DISRUPTIONS: &str = "https://kubernetes.io/docs/concepts/workloads/pods/disruptions/";
 const DRAINING: &str = "https://kubernetes.io/docs/tasks/administer-cluster/safely-drain-node/";

@@ -1,11 +1,11 @@
 //! The check `drain/refuses-disruption`, which reports that pods ask, by annotation, not to be moved.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
+use holdshort_engine::rollout::NodeFacts;
 use holdshort_model::facts::Pods;
 
-use super::schedule::NodeFacts;
 use super::{by_workload, evicted, workloads};
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct RefusesDisruption;
 

@@ -1,16 +1,18 @@
 //! The check `drain/stall`, which reports that a node will never empty.
 
+use holdshort_engine::Tag;
+use holdshort_engine::prelude::*;
+use holdshort_engine::rollout::NodeFacts;
 use holdshort_model::plan::Pool;
 
 use super::forecast::DrainInputs;
-use super::schedule::NodeFacts;
 use super::{DISRUPTIONS, DRAINING};
-use crate::prelude::*;
 
 pub struct Stall;
 
 impl Check for Stall {
     const ID: &'static str = "drain/stall";
+    const TAGS: &'static [Tag] = &[Tag::SimulatesDrain];
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "A node will never empty",

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::detect::is_system;
+use holdshort_engine::prelude::*;
+use holdshort_engine::rollout::NodeFacts;
 use holdshort_model::facts::Pods;
 
 use super::DRAINING;
-use super::schedule::NodeFacts;
-use crate::detect::is_system;
-use crate::prelude::*;
 
 pub struct StuckPod;
 

@@ -1,10 +1,9 @@
 //! The check `extension/api-service-unavailable`, which reports that an aggregated API does not answer.
 
+use holdshort_engine::Detail;
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{ApiServiceCount, UnavailableApis};
-
-use crate::detect::group_by;
-use crate::needs::Detail;
-use crate::prelude::*;
 
 pub struct ApiServiceUnavailable;
 

@@ -1,11 +1,11 @@
 //! The check `extension/conversion-webhook-down`, which reports that a custom resource's conversion webhook has no
 //! backend.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::ConversionWebhooks;
 
 use super::outage;
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct ConversionWebhookDown;
 

@@ -1,5 +1,6 @@
 //! Whether the events and the metrics of an admission webhook show that it fails now.
 
+use holdshort_engine::Clock;
 use holdshort_model::facts::{
     AdmissionWebhook, Backend, CallRecord, FailedCall, Namespaces, Pods, Template, Workload,
 };
@@ -7,7 +8,6 @@ use holdshort_model::text::count;
 use jiff::{SignedDuration, Timestamp};
 
 use super::interception::NEW_POD;
-use crate::Clock;
 
 /// A controller that cannot create a pod tries again within 1,000 seconds, so an older event is of a fault that is over.
 const LONGEST_BACKOFF: SignedDuration = SignedDuration::from_mins(20);

@@ -7,10 +7,9 @@ mod interception;
 mod webhook_deadlock;
 mod webhook_down;
 
+use holdshort_engine::Rule;
 use holdshort_model::facts::{Backend, Pod, Pods, ServiceName, Template};
 use holdshort_model::{Cause, Gap};
-
-use crate::Rule;
 
 pub fn rules() -> Vec<Rule> {
     vec![

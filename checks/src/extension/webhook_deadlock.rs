@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{
     AdmissionWebhook, AdmissionWebhooks, Backend, Labels, Namespaces, Nodes, Pod, Pods, ServiceName,
     Template, Workload,
@@ -10,8 +12,6 @@ use holdshort_model::facts::{
 
 use super::interception::{HEARTBEAT, NEW_NODE, NEW_POD};
 use super::{WEBHOOK_PRACTICES, backend_pods};
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct WebhookDeadlock;
 

@@ -2,6 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::Detail;
+use holdshort_engine::detect::group_by;
+use holdshort_engine::platform::GENERIC;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{
     AdmissionWebhook, AdmissionWebhooks, Backend, CallRecord, Namespaces, Pods, WebhookCalls,
 };
@@ -9,9 +13,6 @@ use holdshort_model::facts::{
 use super::failed_calls::FailedCalls;
 use super::interception::{ADDON_WRITES, NODE_WRITES};
 use super::{WEBHOOK_PRACTICES, backend_pods, outage};
-use crate::detect::group_by;
-use crate::needs::Detail;
-use crate::prelude::*;
 
 pub struct WebhookDown;
 
@@ -138,9 +139,7 @@ fn report_calls(
 /// A managed control plane serves its own webhooks from URLs, and its users can neither see nor change them.
 fn is_the_clouds(webhook: &AdmissionWebhook, change: &Change) -> bool {
     let name = webhook.configuration.rsplit('/').next().unwrap_or_default();
-    let is_managed = change.platform().is_ok_and(Platform::is_managed);
-    name.ends_with(".gke.io")
-        || (is_managed && ["aks-", "eks-", "vpc-resource-"].iter().any(|it| name.starts_with(it)))
+    (change.profile().unwrap_or(&GENERIC).components.owns_webhook)(name)
 }
 
 /// The resources, among those that an upgrade writes, that the webhook is sure to be asked about.

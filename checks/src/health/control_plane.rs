@@ -3,7 +3,7 @@
 use holdshort_model::facts::{Nodes, Pods, Readiness};
 
 use super::{CONTROL_PLANE_PODS, report_down};
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct ControlPlane;
 

@@ -3,7 +3,7 @@
 use holdshort_model::facts::{Nodes, Pods, Readiness};
 
 use super::{ETCD_PODS, report_down};
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct Etcd;
 
@@ -43,6 +43,6 @@ impl Check for Etcd {
             });
         }
         let is_hidden = ETCD_PODS.iter().all(|name| pods.statics(name).next().is_none());
-        if is_hidden && !change.platform()?.is_managed() { Err(gaps::hidden_etcd_members()) } else { Ok(()) }
+        if is_hidden && !change.profile()?.is_managed { Err(gaps::hidden_etcd_members()) } else { Ok(()) }
     }
 }

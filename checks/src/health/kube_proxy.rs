@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use holdshort_model::facts::{Node, Nodes, Pod, Pods, Template};
 
 use super::ready_host;
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct KubeProxy;
 

@@ -9,12 +9,12 @@ mod node_too_small;
 mod sandbox_churn;
 mod system_pod;
 
+use holdshort_engine::{Change, Outcome, Rule};
 use holdshort_model::Severity;
 use holdshort_model::facts::{Node, Nodes, Pod, Pods, Role};
 
 pub use self::kube_proxy::stale_proxy;
 pub use self::system_pod::is_essential;
-use crate::{Change, Outcome, Rule};
 
 pub fn rules() -> Vec<Rule> {
     vec![

@@ -1,9 +1,10 @@
 //! The check `health/node-not-ready`, which reports that a node is not Ready.
 
+use holdshort_engine::Hint;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Nodes, Role};
 
-use crate::prelude::*;
-use crate::{Hint, Verification};
+use crate::Verification;
 
 pub struct NodeNotReady;
 
@@ -35,8 +36,9 @@ impl Check for NodeNotReady {
             if !is_control_plane && node.leaving {
                 continue;
             }
-            // AKS keeps the nodes that it deallocates registered.
-            let is_parked = node.stopped && change.platform() == Ok(Platform::Aks);
+
+            let is_stopped_on_purpose =
+                node.stopped && change.profile().is_ok_and(|profile| profile.nodes.keeps_stopped_nodes);
             // A kubelet that has stopped reporting is not one that is still starting.
             let is_joining = !is_control_plane
                 && change.clock.is_recent(node.created)
@@ -47,7 +49,7 @@ impl Check for NodeNotReady {
             }
             let kind = if is_control_plane { "control-plane node" } else { "node" };
             out.finding(
-                if change.touches(node) && !is_parked && !is_joining { Blocker } else { Warning },
+                if change.touches(node) && !is_stopped_on_purpose && !is_joining { Blocker } else { Warning },
                 node.subject(),
                 format!("{kind} {} is not Ready", node.name),
             )

@@ -3,7 +3,7 @@
 
 use holdshort_model::facts::{Node, Nodes, Role};
 
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct NodePressure;
 

@@ -1,18 +1,11 @@
 //! The check `health/node-too-small`, which reports that nodes are below the platform's documented minimum.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::platform::{MachineSize, MinimumSize};
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Node, Nodes, Role};
 
-use crate::detect::group_by;
-use crate::prelude::*;
-
 pub struct NodeTooSmall;
-
-const RKE2: &str = "https://github.com/rancher/rke2-docs/blob/HEAD/docs/install/requirements.md";
-const K3S: &str = "https://github.com/k3s-io/docs/blob/HEAD/docs/installation/requirements.md";
-const KUBEADM: &str =
-    "https://kubernetes.io/docs/setup/production-environment/tools/kubeadm/install-kubeadm/";
-const AKS: &str =
-    "https://github.com/MicrosoftDocs/azure-aks-docs/blob/HEAD/articles/aks/quotas-skus-regions.md";
 
 /// Firmware and the kernel keep part of a machine's memory, so a 4 GB node reports less.
 const REPORTED_PERCENT: u64 = 80;
@@ -28,24 +21,25 @@ impl Check for NodeTooSmall {
         why: "System pods may not fit when they restart. On RKE2 that leaves kube-proxy Pending on a node that \
             looks Ready.",
         fix: "Give the nodes more CPU or memory before the upgrade restarts their pods.",
-        sources: &[RKE2, K3S, KUBEADM, AKS],
+        sources: &[
+            "https://github.com/rancher/rke2-docs/blob/HEAD/docs/install/requirements.md",
+            "https://github.com/k3s-io/docs/blob/HEAD/docs/installation/requirements.md",
+            "https://kubernetes.io/docs/setup/production-environment/tools/kubeadm/install-kubeadm/",
+            "https://github.com/MicrosoftDocs/azure-aks-docs/blob/HEAD/articles/aks/quotas-skus-regions.md",
+        ],
     };
     type Facts<'a> = Part<'a, Nodes>;
 
     fn run(change: &Change, nodes: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        let platform = change.platform()?;
+        let profile = change.profile()?;
+        let platform = profile.name;
         for ((pool, is_server), nodes) in
             group_by(nodes.machines(), |node| (node.group(), node.role == Role::ControlPlane))
         {
-            let (cpus, memory_mib, source) = match (platform, is_server) {
-                (Platform::Rke2, _) => (2, 4096, RKE2),
-                (Platform::K3s, true) => (2, 2048, K3S),
-                (Platform::K3s, false) => (1, 512, K3S),
-                (Platform::Kubeadm, true) => (2, 2048, KUBEADM),
-                (Platform::Kubeadm, false) => (1, 2048, KUBEADM),
-                (Platform::Aks, _) => (2, 2048, AKS),
-                _ => return Err(Gap::not_applicable(format!("no minimum is known for {platform}"))),
+            let Some(MinimumSize { control_plane, worker, source }) = profile.nodes.minimum_size else {
+                return Err(Gap::not_applicable(format!("no minimum is known for {platform}")));
             };
+            let MachineSize { cpus, memory_mib } = if is_server { control_plane } else { worker };
             let sizes: Vec<(&Node, u32, u64)> =
                 nodes.into_iter().filter_map(|node| out.or_gap(size(node))).collect();
             out.examined(sizes.len());

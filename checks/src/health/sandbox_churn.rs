@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Pods, SandboxEvents};
-
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct SandboxChurn;
 

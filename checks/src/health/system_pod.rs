@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::Clock;
+use holdshort_engine::detect::is_system;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Nodes, Pod, PodState, Pods, Workload};
 
 use super::{CONTROL_PLANE_PODS, ETCD_PODS, ready_host};
-use crate::Clock;
-use crate::detect::is_system;
-use crate::prelude::*;
 
 pub struct SystemPod;
 

@@ -4,13 +4,14 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
+use holdshort_engine::prelude::*;
+use holdshort_engine::{Needs, detect};
 use holdshort_model::facts::{Distribution, ExistingCluster, Nodes, Server};
+use holdshort_model::plan::Platform;
 use holdshort_model::text::closest;
 use holdshort_model::{FactType, Facts, Version, WrittenVersion};
 
 use super::identity;
-use crate::prelude::*;
-use crate::{Needs, detect};
 
 type Live<'a> = (&'a Server, Option<&'a Distribution>, Option<&'a Nodes>);
 
@@ -52,9 +53,9 @@ impl Check for ClusterMismatch {
         out.examined(1);
         identity::compare(change, facts, out);
         let plan = &change.plan;
-        if let (Some(stated), Some(seen)) = (plan.cluster.platform, distribution)
-            && stated != seen.platform
-            && ![stated, seen.platform].contains(&Platform::Generic)
+        if let (Some(stated), Some(seen)) = (&plan.cluster.platform, distribution)
+            && *stated != seen.platform
+            && ![stated, &seen.platform].contains(&&Platform::GENERIC)
         {
             out.finding(
                 Blocker,

@@ -15,11 +15,10 @@ mod step_nodes;
 mod unjudged_change;
 mod unread_file;
 
+use holdshort_engine::Rule;
+use holdshort_engine::prelude::*;
 use holdshort_model::Severity;
 use holdshort_model::plan::RemarkKind;
-
-use crate::Rule;
-use crate::prelude::*;
 
 pub fn rules() -> Vec<Rule> {
     vec![

@@ -1,8 +1,9 @@
 //! The check `plan/overlapping-ranges`, which reports that the ranges of pods, services and nodes overlap.
 
+use holdshort_engine::detect::overlap;
+use holdshort_engine::prelude::*;
+
 use super::written_at;
-use crate::detect::overlap;
-use crate::prelude::*;
 
 pub struct OverlappingRanges;
 
@@ -29,7 +30,7 @@ impl Check for OverlappingRanges {
                 ranges.iter().enumerate().map(move |(index, range)| (purpose, index, range))
             })
             .collect();
-        if ranges.len() < 2 || change.plan.cluster.platform == Some(Platform::Aks) {
+        if ranges.len() < 2 || change.profile().is_ok_and(|profile| profile.has_own_range_check) {
             return Err(Gap::not_applicable("the plan has no two ranges for this check to compare"));
         }
         out.examined(ranges.len());

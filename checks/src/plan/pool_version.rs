@@ -4,8 +4,8 @@ use holdshort_model::Version;
 use holdshort_model::plan::{Pool, Replacement, Unsettled};
 
 use super::written_at;
-use crate::prelude::*;
 use crate::version::skew::limit;
+use holdshort_engine::prelude::*;
 
 pub struct PoolVersion;
 
@@ -49,8 +49,8 @@ impl Check for PoolVersion {
             let (severity, message) = match written.valid().map(|version| (version, version.compare(to))) {
                 None => (Blocker, format!("{written} is not a version")),
                 Some((version, order)) if order.is_gt() => {
-                    let is_refused =
-                        version.minor() > to.minor() || change.plan.cluster.platform == Some(Platform::Aks);
+                    let is_refused = version.minor() > to.minor()
+                        || change.profile().is_ok_and(|profile| profile.versions.refuses_newer_pool_patch);
                     (
                         if is_refused { Blocker } else { Warning },
                         format!(

@@ -3,7 +3,7 @@
 use holdshort_model::plan::RemarkKind;
 
 use super::report_remarks;
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct Rejected;
 

@@ -4,7 +4,7 @@
 use holdshort_model::plan::RemarkKind;
 
 use super::{report_unread, written_at};
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct RemovedSetting;
 

@@ -1,14 +1,14 @@
 //! The check `plan/run-in-progress`, which reports that a holdshort run holds the cluster.
 
+use holdshort_engine::Background;
+use holdshort_engine::prelude::*;
+use holdshort_model::check_ids;
 use holdshort_model::run::RunLock;
-
-use crate::Background;
-use crate::prelude::*;
 
 pub struct RunInProgress;
 
 impl Check for RunInProgress {
-    const ID: &'static str = "plan/run-in-progress";
+    const ID: &'static str = check_ids::RUN_IN_PROGRESS;
     const DOC: Doc = Doc {
         worst: Warning,
         title: "A holdshort run holds the cluster",

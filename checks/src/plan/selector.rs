@@ -1,11 +1,11 @@
 //! The check `plan/selector`, which reports that the Plans miss nodes, select one twice, or wait for a Plan that is
 //! not there.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{NodeLabels, Nodes, Role};
 
 use super::{has_selectors, written_at};
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct Selection;
 

@@ -4,7 +4,7 @@ use holdshort_model::facts::{NodeLabels, Nodes, Role};
 use holdshort_model::plan::Pool;
 
 use super::{has_selectors, written_at};
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct ServersAtOnce;
 

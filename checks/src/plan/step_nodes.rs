@@ -7,7 +7,7 @@ use holdshort_model::plan::ForEach;
 use holdshort_model::text::closest;
 
 use super::written_at;
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct StepNodes;
 

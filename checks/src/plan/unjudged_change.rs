@@ -1,11 +1,11 @@
 //! The check `plan/unjudged-change`, which reports that the plan makes a change that may move pods, and that no check
 //! can judge.
 
+use holdshort_engine::prelude::*;
+use holdshort_engine::scope::unexpanded_values;
 use holdshort_model::plan::RemarkKind;
 
 use super::report_unread;
-use crate::prelude::*;
-use crate::scope::unexpanded_values;
 
 pub struct UnjudgedChange;
 

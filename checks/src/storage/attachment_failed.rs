@@ -3,7 +3,7 @@
 use holdshort_model::facts::{Attachments, Nodes};
 
 use super::attachment_subject;
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct AttachmentFailed;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use holdshort_model::facts::{Attachments, Nodes, Volumes};
 
 use super::attachment_subject;
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct AttachmentOrphaned;
 

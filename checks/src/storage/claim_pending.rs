@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{PendingClaims, ProvisioningEvents};
-
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct ClaimPending;
 

@@ -3,11 +3,12 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
+use holdshort_engine::volumes::attached_to;
 use holdshort_model::facts::{Nodes, PodState, Pods, Volumes};
 
-use super::{VolumeIndex, attached_to, is_single_machine};
-use crate::detect::group_by;
-use crate::prelude::*;
+use super::{VolumeIndex, is_single_machine};
 
 pub struct InUseNotAttached;
 

@@ -3,7 +3,7 @@
 use holdshort_model::Minor;
 use holdshort_model::facts::{CsiDrivers, Volumes};
 
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct MissingCsiDriver;
 

@@ -9,9 +9,9 @@ mod multi_attach;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use holdshort_engine::Rule;
+use holdshort_engine::volumes::disk_name;
 use holdshort_model::facts::{Attachment, Nodes, Volume, Volumes};
-
-use crate::Rule;
 
 pub fn rules() -> Vec<Rule> {
     vec![
@@ -22,17 +22,6 @@ pub fn rules() -> Vec<Rule> {
         Rule::of::<missing_csi_driver::MissingCsiDriver>(),
         Rule::of::<multi_attach::MultiAttach>(),
     ]
-}
-
-/// The nodes whose status lists each volume as attached.
-pub fn attached_to(nodes: &Nodes) -> BTreeMap<&str, BTreeSet<&str>> {
-    let mut attached: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for node in nodes.iter() {
-        for volume in &node.volumes_attached {
-            attached.entry(volume.as_str()).or_default().insert(node.name.as_str());
-        }
-    }
-    attached
 }
 
 /// Whether it is of a kind that goes to one machine unless a PersistentVolume says otherwise.
@@ -62,11 +51,6 @@ impl<'a> VolumeIndex<'a> {
             None => format!("Volume/{}", disk_name(name_on_node)),
         }
     }
-}
-
-/// The last part of a handle. CSI migration rewrites the rest, and Azure varies its case.
-pub fn disk_name(handle: &str) -> String {
-    handle.rsplit(['/', '^']).next().unwrap_or(handle).to_ascii_lowercase()
 }
 
 fn attachment_subject(attachment: &Attachment) -> String {

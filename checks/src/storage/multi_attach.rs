@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use holdshort_engine::prelude::*;
+use holdshort_engine::volumes::attached_to;
 use holdshort_model::facts::{Attachments, Nodes, Volumes};
 
-use super::{VolumeIndex, attached_to, attachment_subject, is_single_machine};
-use crate::prelude::*;
+use super::{VolumeIndex, attachment_subject, is_single_machine};
 
 pub struct MultiAttach;
 

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use holdshort_engine::target::resized_pools;
+use holdshort_engine::{Clock, Engine};
 use holdshort_model::facts::{BatchWorkloads, Nodes, Pods, Workload, Workloads};
 use holdshort_model::{Fact, Facts, Gap, Plan, Snapshot};
 use jiff::Timestamp;
@@ -9,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 use super::replicas::Replicas;
 use super::{late_snapshot, lost_volume};
-use crate::{Clock, Engine};
 
 #[derive(Serialize, Deserialize)]
 pub struct Before {
@@ -43,7 +44,7 @@ impl Before {
     pub fn of(engine: &Engine, plan: &Plan, snapshot: &Snapshot) -> Result<Self, Gap> {
         let (change, facts) = engine.derive(plan, &snapshot.facts, Clock::at(snapshot.taken_at));
         let (nodes, pods) = (facts.get::<Nodes>().whole()?, facts.get::<Pods>().whole()?);
-        let resized = crate::resized_pools(plan, &facts);
+        let resized = resized_pools(&change, &facts);
         Ok(Self {
             taken_at: snapshot.taken_at,
             sign_of_target: late_snapshot::sign_of_target(plan, &change, &facts, &resized),

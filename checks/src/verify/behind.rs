@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_model::facts::{AksCluster, NodeGroups, NodeLabels, Nodes, Pods};
+use holdshort_engine::Hint;
+use holdshort_engine::inventory::ComponentFacts;
+use holdshort_engine::prelude::*;
+use holdshort_engine::target::cluster_state;
+use holdshort_model::facts::{NodeLabels, Nodes, Pods};
 use holdshort_model::target::{Aspect, ImageVersion, PoolTarget, Target};
 
 use super::Before;
-use crate::Hint;
-use crate::inventory::ComponentFacts;
-use crate::prelude::*;
-use crate::target::cluster_state;
 
 pub struct Behind;
 
@@ -58,12 +58,9 @@ impl Check for Behind {
             // The cloud records these, so there is a way to verify them, and they may be all that the plan changes.
             let is_in_cloud = unverified.aspect.is_image_or_template()
                 && unverified.wanted != ImageVersion::Latest.to_string()
-                && change.platform().is_ok_and(Platform::is_managed);
-            let cloud_gaps = [facts.get::<NodeGroups>().split().1, facts.get::<AksCluster>().split().1];
-            let unread = cloud_gaps
-                .into_iter()
-                .flatten()
-                .find(|gap| gap.is_unknown() && gap.cause != Cause::NotCollected);
+                && change.is_managed();
+            let cloud_gap = change.cloud_pools().split().1;
+            let unread = cloud_gap.filter(|gap| gap.is_unknown() && gap.cause != Cause::NotCollected);
             out.gap(unread.filter(|_| is_in_cloud).unwrap_or(gap.routine()).about(&unverified.subject));
         }
         Ok(())

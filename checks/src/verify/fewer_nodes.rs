@@ -1,11 +1,11 @@
 //! The part of `verify/worse` that compares nodes. They are counted and not named, since upgrades replace them.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Node, Nodes, Pods, Role};
 use holdshort_model::plan::Pool;
 
 use super::Before;
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub fn report(change: &Change, before: &Before, (nodes, pods): (&Nodes, &Pods), out: &mut Outcome) {
     let has_lost_control_plane_nodes = report_control_plane(change, before, nodes, out);

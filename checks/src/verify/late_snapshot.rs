@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::prelude::*;
+use holdshort_engine::target::cluster_state;
 use holdshort_model::facts::{Node, Nodes};
 use holdshort_model::target::Target;
 use holdshort_model::{Facts, Plan, Version};
 
 use super::Before;
-use crate::prelude::*;
-use crate::target::cluster_state;
 
 pub struct LateSnapshot;
 
@@ -50,15 +50,15 @@ pub fn sign_of_target(
         let comparison = Target::at(&change.plan, to, resized).compare(&cluster_state(change, facts).ok()?);
         return comparison.unmet.is_empty().then(|| "nothing in the cluster was off the target".to_owned());
     }
-    let platform = change.platform().ok();
-    let to = if platform.is_some_and(Platform::chooses_patch) { to.minor().into() } else { to.clone() };
+    let chooses_patch = change.profile().is_ok_and(|profile| profile.versions.chooses_patch);
+    let to = if chooses_patch { to.minor().into() } else { to.clone() };
     let is_at_target = |version: &Version| version.compare(&to).is_ge();
     let api_server = change.furthest().ok().filter(|version| is_at_target(version))?;
     // A cloud moves the control plane by itself, and the nodes often follow as a change of their own.
     let is_behind = |node: &Node| !node.kubelet.valid().is_some_and(is_at_target);
     let mut nodes = facts.get::<Nodes>().whole().ok()?.machines().peekable();
     let are_all_nodes_behind = nodes.peek().is_some() && nodes.all(is_behind);
-    if platform.is_some_and(Platform::is_managed) && are_all_nodes_behind {
+    if change.is_managed() && are_all_nodes_behind {
         return None;
     }
     Some(format!("an API server was at {api_server}"))

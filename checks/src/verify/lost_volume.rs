@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use holdshort_engine::Hint;
+use holdshort_engine::prelude::*;
 use holdshort_model::Facts;
 use holdshort_model::facts::{BoundClaim, BoundClaims, FailedVolumes, Pods, Volumes};
 
 use super::{AS_BEFORE, Before};
-use crate::Hint;
-use crate::prelude::*;
 
 pub struct LostVolume;
 

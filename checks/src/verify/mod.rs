@@ -11,11 +11,11 @@ mod replicas;
 mod unavailable;
 mod worse;
 
+use holdshort_engine::Rule;
 use holdshort_model::Fact;
 use serde::{Deserialize, Serialize};
 
 pub use self::before::Before;
-use crate::Rule;
 
 /// Evidence for a finding that the snapshot excuses.
 const AS_BEFORE: &str = "it was so before the change";

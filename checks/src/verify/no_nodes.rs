@@ -1,10 +1,10 @@
 //! The check `verify/no-nodes`, which reports that no node can take pods, or every worker is gone.
 
+use holdshort_engine::Hint;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Node, Nodes, Role};
 
 use super::{AS_BEFORE, Before};
-use crate::Hint;
-use crate::prelude::*;
 
 pub struct NoNodes;
 

@@ -1,12 +1,12 @@
 //! Whether a workload that is not settled will get there by itself.
 
+use holdshort_engine::Clock;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Node, Nodes, Pod, WorkloadStatus};
 use jiff::SignedDuration;
 
 use super::Verification;
 use super::replicas::Replicas;
-use crate::Clock;
-use crate::prelude::*;
 
 /// A container that waits for one of these reasons has been tried, and has failed.
 const START_ERRORS: [&str; 7] = [

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use holdshort_engine::Clock;
 use holdshort_model::facts::{BatchWorkloads, Nodes, Pod, Pods, Workload, WorkloadStatus, Workloads};
 use holdshort_model::text::count;
 
 use super::Before;
 use super::before::EarlierReplicas;
 use super::progress::keeps_crashing;
-use crate::Clock;
 
 pub struct Replicas<'a> {
     pub workload: &'a Workload,

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::prelude::*;
+use holdshort_engine::{Clock, Detail, Hint};
 use holdshort_model::Severity;
 use holdshort_model::facts::{BatchWorkloads, Nodes, Pods, Workload, Workloads};
 
 use super::progress::{Progress, is_failing};
 use super::replicas::Replicas;
 use super::{AS_BEFORE, Before, Verification};
-use crate::needs::Detail;
-use crate::prelude::*;
-use crate::{Clock, Hint};
 
 pub struct Unavailable;
 

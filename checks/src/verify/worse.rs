@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
+use holdshort_engine::{Detail, Hint};
 use holdshort_model::facts::{BatchWorkloads, Node, Nodes, Pods, Workload, Workloads};
 
 use super::before::EarlierReplicas;
 use super::progress::Progress;
 use super::replicas::Replicas;
 use super::{Before, Verification, fewer_nodes};
-use crate::Hint;
-use crate::detect::group_by;
 use crate::health::{CONTROL_PLANE_PODS, ETCD_PODS, is_essential};
-use crate::needs::Detail;
-use crate::prelude::*;
 
 pub struct Worse;
 

@@ -2,17 +2,13 @@
 
 use std::cmp::Ordering;
 
+use holdshort_engine::platform::GENERIC;
+use holdshort_engine::prelude::*;
 use holdshort_model::Version;
 
 use super::{KUBERNETES, SKEW_POLICY};
-use crate::prelude::*;
 
 pub struct Downgrade;
-
-const EKS_ROLLBACK: &str = "https://docs.aws.amazon.com/eks/latest/userguide/rollback-cluster.html";
-const EKS_FIX: &str = "Choose a minor that is not older; EKS chooses the patch. To go back one minor within seven days \
-    of an upgrade, use EKS's version rollback. Otherwise move the workloads to a new cluster.";
-const AKS_FIX: &str = "Choose a target that is not older. To go back, move the workloads to a new cluster.";
 
 impl Check for Downgrade {
     const ID: &'static str = "version/downgrade";
@@ -31,12 +27,13 @@ impl Check for Downgrade {
 
     fn run(change: &Change, (): (), out: &mut Outcome) -> Result<(), Gap> {
         let mut previous = change.furthest()?;
+        let rules = change.profile().unwrap_or(&GENERIC).versions.downgrade;
         for hop in change.hops()? {
             out.examined(1);
             if hop.compare(previous) == Ordering::Less {
-                let severity = match (previous.minor().ahead_of(hop.minor()), change.platform()) {
-                    (Some(0), Ok(Platform::Aks)) => Blocker,
-                    (Some(0), _) | (Some(1), Ok(Platform::Eks)) => Warning,
+                let severity = match previous.minor().ahead_of(hop.minor()) {
+                    Some(0) => rules.to_older_patch,
+                    Some(1) => rules.by_one_minor,
                     _ => Blocker,
                 };
                 let finding = out.finding(
@@ -45,15 +42,9 @@ impl Check for Downgrade {
                     format!("{hop} is a downgrade from {previous}{}", lost_zero(hop, previous)),
                 );
                 finding.evidence([format!("before this hop the control plane is at {previous}")]).aspect(hop);
-                // A cloud keeps etcd out of the user's reach, so the usual advice does not apply.
-                match change.platform() {
-                    Ok(Platform::Eks) => {
-                        finding.fix(EKS_FIX).references([EKS_ROLLBACK]);
-                    }
-                    Ok(Platform::Aks) => {
-                        finding.fix(AKS_FIX);
-                    }
-                    _ => {}
+                finding.references(rules.references.iter().copied());
+                if let Some(fix) = rules.fix {
+                    finding.fix(fix);
                 }
             }
             previous = hop;

@@ -1,10 +1,10 @@
 //! The check `version/end-of-life`, which reports that the target no longer gets fixes.
 
-use holdshort_model::facts::{AksCluster, EksCluster};
+use holdshort_engine::Collected;
+use holdshort_engine::platform::VendorSupport;
+use holdshort_engine::prelude::*;
 
 use super::KUBERNETES;
-use crate::Hint;
-use crate::prelude::*;
 
 pub struct EndOfLife;
 
@@ -20,13 +20,13 @@ impl Check for EndOfLife {
         fix: "Plan the next upgrade now.",
         sources: &["https://github.com/kubernetes/website/blob/HEAD/data/releases/eol.yaml"],
     };
-    type Facts<'a> = (Hint<'a, AksCluster>, Hint<'a, EksCluster>);
+    type Facts<'a> = Collected<'a>;
 
-    fn run(change: &Change, (Hint(aks), Hint(eks)): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        let (target, platform, today) = (change.to()?.minor(), change.platform()?, change.clock.today);
-        let knowledge = change.knowledge;
-        let (who, lines, sources) = match knowledge.support.of(platform) {
-            Some(lines) => (platform.name(), lines.to_vec(), knowledge.support.sources_of(platform)),
+    fn run(change: &Change, Collected(facts): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
+        let (target, profile, today) = (change.to()?.minor(), change.profile()?, change.clock.today);
+        let (knowledge, vendor) = (change.knowledge, profile.versions.support);
+        let (who, lines, sources) = match &vendor {
+            Some(vendor) => (profile.name, (vendor.dates)(knowledge).to_vec(), sources_of(vendor, change)),
             None => ("Kubernetes", knowledge.kubernetes().support(), knowledge.kubernetes().sources.clone()),
         };
         // A minor that is older than the table ended no later than the first one in it.
@@ -39,20 +39,20 @@ impl Check for EndOfLife {
             .routine()
         })?;
         out.examined(1);
-        let has_long_term_support =
-            aks.and_then(|aks| aks.policy.as_ref()).map(|policy| policy.long_term_support);
+        let is_enrolled = vendor.and_then(|vendor| (vendor.is_enrolled)(facts));
+        let is_paid_for =
+            is_enrolled == Some(true) && vendor.is_some_and(|vendor| vendor.paid_counts_as_supported);
         let extended_end = end.extended.filter(|_| end.line == target);
-        if end.standard >= today || (has_long_term_support == Some(true) && extended_end >= Some(today)) {
+        if end.standard >= today || (is_paid_for && extended_end >= Some(today)) {
             return Ok(());
         }
         let when = if end.line == target { "on" } else { "before" };
-        let is_enrolled = has_long_term_support.or(eks.and_then(|eks| eks.extended_support));
-        let name = if platform == Platform::Aks { "long-term support" } else { "extended support" };
+        let name = vendor.map_or("extended support", |vendor| vendor.paid_name);
         let extended = extended_end.map(|day| match is_enrolled {
             _ if day < today => format!("paid {name} ended on {day}"),
             Some(true) => format!("this cluster's paid {name} ends on {day}"),
-            Some(false) if platform == Platform::Eks => {
-                format!("this cluster is not enrolled in {name}, so EKS upgrades it automatically")
+            Some(false) if let Some(consequence) = vendor.and_then(|vendor| vendor.if_not_enrolled) => {
+                format!("this cluster is not enrolled in {name}, so {consequence}")
             }
             Some(false) => format!("this cluster is not enrolled in {name}"),
             None => format!("for a cluster that is enrolled, paid {name} ends on {day}"),
@@ -72,4 +72,14 @@ impl Check for EndOfLife {
         .aspect(target);
         Ok(())
     }
+}
+
+/// `support.yaml` has one list of sources for all vendors. This leaves out those that name another vendor.
+fn sources_of(vendor: &VendorSupport, change: &Change) -> Vec<String> {
+    let vendors = change.registry.platforms().iter().filter_map(|profile| profile.versions.support);
+    let other_words =
+        Vec::from_iter(vendors.map(|other| other.source_word).filter(|word| *word != vendor.source_word));
+    let names_another =
+        |url: &&String| other_words.iter().any(|word| url.to_ascii_lowercase().contains(word));
+    change.knowledge.support.sources.iter().filter(|url| !names_another(url)).cloned().collect()
 }

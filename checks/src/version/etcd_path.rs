@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use holdshort_model::facts::{KubeadmConfig, Pods};
+use holdshort_engine::Collected;
+use holdshort_engine::knowledge::Standing;
+use holdshort_engine::platform::PlatformProfile;
+use holdshort_engine::prelude::*;
+use holdshort_model::facts::Pods;
 use holdshort_model::plan::Component;
-use holdshort_model::{Minor, Version};
-
-use crate::knowledge::Standing;
-use crate::prelude::*;
+use holdshort_model::{Facts, Minor, Version};
 
 pub struct EtcdPath;
 
@@ -32,10 +33,10 @@ impl Check for EtcdPath {
             "https://etcd.io/docs/v3.7/upgrades/upgrade_3_7/",
         ],
     };
-    type Facts<'a> = (&'a Pods, Option<&'a KubeadmConfig>);
+    type Facts<'a> = (&'a Pods, Collected<'a>);
 
-    fn run(change: &Change, (pods, config): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        let stops = stops(change, config, out)?;
+    fn run(change: &Change, (pods, Collected(facts)): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
+        let stops = stops(change, facts, out)?;
         let members = pods.statics("etcd").filter_map(|(template, pod)| {
             let version = template.main_container("etcd").and_then(|container| container.version());
             out.or_gap(version.ok_or_else(|| gaps::unversioned().about(&pod.name)))
@@ -108,7 +109,7 @@ enum Kind {
 }
 
 /// The versions of etcd that the change will install, in order.
-fn stops(change: &Change, config: Option<&KubeadmConfig>, out: &mut Outcome) -> Result<Vec<Stop>, Gap> {
+fn stops(change: &Change, facts: &Facts, out: &mut Outcome) -> Result<Vec<Stop>, Gap> {
     let listed = change.plan.components.iter().filter(|it| it.name == "etcd" && !it.remove);
     let planned = |kind, is_now: &dyn Fn(&Component) -> bool| {
         let versions = listed.clone().filter(|etcd| is_now(etcd)).filter_map(Component::release);
@@ -118,12 +119,8 @@ fn stops(change: &Change, config: Option<&KubeadmConfig>, out: &mut Outcome) -> 
             kind,
         }))
     };
-    let platform = change.platform()?;
-    let kubeadm_leaves_it = platform == Platform::Kubeadm
-        && config.is_some_and(|config| config.external_etcd || config.etcd.tag.is_some());
-    let ships_it = !kubeadm_leaves_it
-        && !change.plan.kubernetes.unchanged
-        && matches!(platform, Platform::Kubeadm | Platform::Rke2 | Platform::K3s | Platform::Kops);
+    let profile = change.profile()?;
+    let ships_it = !change.plan.kubernetes.unchanged && (profile.components.installs_etcd)(facts, out);
     if !ships_it && planned(Kind::Planned, &|_| true).is_empty() {
         return Err(Gap::not_applicable("this change installs no etcd of yours"));
     }
@@ -145,7 +142,7 @@ fn stops(change: &Change, config: Option<&KubeadmConfig>, out: &mut Outcome) -> 
                 stops.extend(untimed);
                 continue;
             }
-            match shipped(change, platform, hop) {
+            match shipped(change, profile, hop) {
                 Ok(stop) => stops.push(stop),
                 Err(_) if is_named => {}
                 // Past a stop that is not known, a jump cannot be told from a step.
@@ -160,8 +157,9 @@ fn stops(change: &Change, config: Option<&KubeadmConfig>, out: &mut Outcome) -> 
     Ok(stops)
 }
 
-fn shipped(change: &Change, platform: Platform, hop: &Version) -> Result<Stop, Gap> {
-    let bundle = change.knowledge.bundles.latest_for(platform, hop).ok_or_else(|| {
+fn shipped(change: &Change, profile: &PlatformProfile, hop: &Version) -> Result<Stop, Gap> {
+    let platform = profile.name;
+    let bundle = change.knowledge.bundle(profile, hop).ok_or_else(|| {
         let detail = format!("the release data does not say which etcd {platform} {hop} ships");
         Gap::new(Cause::BeyondData, detail, "list etcd among the plan's components").routine()
     })?;

@@ -1,13 +1,13 @@
 //! The check `version/kube-proxy-skew`, which reports that the kube-proxy DaemonSet would be too far from the API
 //! server.
 
+use holdshort_engine::detect::{group_by, is_system};
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Pods, Workload};
 use holdshort_model::{Minor, Version};
 
 use super::SKEW_POLICY;
 use super::skew::{first_breach, limit};
-use crate::detect::{group_by, is_system};
-use crate::prelude::*;
 
 pub struct KubeProxySkew;
 
@@ -46,7 +46,7 @@ impl Check for KubeProxySkew {
             let planned = change.plan.components.iter().any(|component| {
                 component.name == "kube-proxy" && component.release().is_none_or(|own| own.minor() > minor)
             });
-            let follows = planned || !matches!(change.platform()?, Platform::Eks | Platform::Generic);
+            let follows = planned || change.profile()?.components.upgrades_kube_proxy;
             if let Some(violation) = first_breach(change, minor, follows)? {
                 out.finding(Blocker, workload.subject(), format!("kube-proxy {violation}"))
                     .evidence([format!(

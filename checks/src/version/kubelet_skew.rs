@@ -1,11 +1,11 @@
 //! The check `version/kubelet-skew`, which reports that kubelets would be too far from the API server.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::Nodes;
 
 use super::SKEW_POLICY;
 use super::skew::first_breach;
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct KubeletSkew;
 

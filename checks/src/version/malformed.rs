@@ -1,9 +1,10 @@
 //! The check `version/malformed`, which reports that a version is not a version.
 
+use holdshort_engine::platform::PlatformProfile;
+use holdshort_engine::prelude::*;
 use holdshort_model::{Version, WrittenVersion};
 
 use super::{KUBERNETES, Stated, did_you_mean, stated};
-use crate::prelude::*;
 
 pub struct Malformed;
 
@@ -43,7 +44,7 @@ impl Check for Malformed {
                     format!("`{text}` is not a {name} version{}", did_you_mean(stated.releases, text))
                 }
                 WrittenVersion::Valid(version) if stated.subject == KUBERNETES => {
-                    let Some(meant) = with_right_suffix(version, change.platform().ok()) else { continue };
+                    let Some(meant) = with_right_suffix(version, change.profile().ok()) else { continue };
                     format!("`{version}` does not end as a {name} version does here; did you mean {meant}?")
                 }
                 WrittenVersion::Valid(_) => continue,
@@ -57,18 +58,16 @@ impl Check for Malformed {
 }
 
 /// What a Kubernetes version should be, if its suffix cannot be right. Vendors' other suffixes are let be.
-fn with_right_suffix(version: &Version, platform: Option<Platform>) -> Option<String> {
+fn with_right_suffix(version: &Version, profile: Option<&PlatformProfile>) -> Option<String> {
     let (written, upstream) = (version.to_string(), version.upstream().to_string());
-    let meant = match platform.and_then(Platform::revision_prefix) {
+    let meant = match profile.and_then(|profile| profile.versions.revision_prefix) {
         _ if written == upstream => return None,
         _ if version.patch().is_none() => {
             let dotted = written.replacen(['-', '+'], ".", 1);
             if dotted.parse::<Version>().is_ok() { dotted } else { upstream }
         }
         Some(prefix) => format!("{upstream}+{prefix}{}", version.revision().unwrap_or(1)),
-        None if version.revision().is_some()
-            && platform.is_some_and(|platform| platform != Platform::Generic) =>
-        {
+        None if version.revision().is_some() && profile.is_some_and(|profile| !profile.is_generic()) => {
             upstream
         }
         None => return None,

@@ -13,10 +13,9 @@ mod stale_data;
 mod unfinished_upgrade;
 mod unreleased_image;
 
+use holdshort_engine::knowledge::Releases;
+use holdshort_engine::{Change, Rule};
 use holdshort_model::{Version, WrittenVersion};
-
-use crate::knowledge::Releases;
-use crate::{Change, Rule};
 
 pub fn rules() -> Vec<Rule> {
     vec![

@@ -1,11 +1,11 @@
 //! The check `version/never-released`, which reports that the plan names a release that does not exist.
 
+use holdshort_engine::downloads::{Confirmations, is_confirmed};
+use holdshort_engine::knowledge::Standing;
+use holdshort_engine::prelude::*;
 use holdshort_model::Version;
 
 use super::{KUBERNETES, did_you_mean, stated};
-use crate::downloads::{Confirmations, is_confirmed};
-use crate::knowledge::Standing;
-use crate::prelude::*;
 
 pub struct NeverReleased;
 
@@ -42,7 +42,7 @@ impl Check for NeverReleased {
                     if stated.subject == KUBERNETES && is_unknown_minor(change, version) {
                         out.gap(Gap::new(Cause::BeyondData, detail, gaps::NEWER_DATA));
                     } else if stated.subject == KUBERNETES && is_new_patch(change, version) {
-                        if is_confirmed(version, &confirmations) {
+                        if is_confirmed(version, change, &confirmations) {
                             out.examined(1);
                         } else {
                             let detail = format!("{detail}, and nothing confirmed that it exists");
@@ -83,7 +83,7 @@ impl Check for NeverReleased {
 fn is_new_patch(change: &Change, version: &Version) -> bool {
     version.patch().is_some()
         && change.knowledge.kubernetes().newest_in(version.minor()).is_some()
-        && !change.platform().is_ok_and(Platform::chooses_patch)
+        && !change.profile().is_ok_and(|profile| profile.versions.chooses_patch)
         && !change.from().is_ok_and(|from| from.patch().is_some() && from.compare(version).is_eq())
 }
 

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use holdshort_engine::Change;
 use holdshort_model::{Gap, Minor};
-
-use crate::Change;
 
 pub struct SkewViolation {
     component: Minor,

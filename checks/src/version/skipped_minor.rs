@@ -2,17 +2,16 @@
 
 use std::iter::successors;
 
-use holdshort_model::facts::{AksCluster, AksReleases, AksUpgrades};
+use holdshort_engine::prelude::*;
+use holdshort_engine::{Collected, Tag};
 
 use super::{KUBERNETES, SKEW_POLICY};
-use crate::Hint;
-use crate::azure::offers_from;
-use crate::prelude::*;
 
 pub struct SkippedMinor;
 
 impl Check for SkippedMinor {
     const ID: &'static str = "version/skipped-minor";
+    const TAGS: &'static [Tag] = &[Tag::AvoidableByRoute];
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The upgrade jumps over a minor",
@@ -22,21 +21,18 @@ impl Check for SkippedMinor {
         fix: "Upgrade one minor at a time, and list the stops in `kubernetes.via`.",
         sources: &[SKEW_POLICY],
     };
-    type Facts<'a> = (Hint<'a, AksUpgrades>, Hint<'a, AksReleases>, Hint<'a, AksCluster>);
+    type Facts<'a> = Collected<'a>;
 
-    fn run(
-        change: &Change,
-        (Hint(upgrades), Hint(releases), Hint(aks)): Self::Facts<'_>,
-        out: &mut Outcome,
-    ) -> Result<(), Gap> {
+    fn run(change: &Change, Collected(facts): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let mut previous = change.furthest()?;
+        let cloud = change.profile().ok().and_then(|profile| profile.versions.offers);
         for hop in change.hops()? {
             out.examined(1);
             let (start, end) = (previous.minor(), hop.minor());
             let offers = if previous == change.furthest()? {
-                upgrades.map(|offers| offers.to_vec())
+                cloud.and_then(|cloud| (cloud.next)(facts))
             } else {
-                offers_from(releases, aks, previous)
+                cloud.and_then(|cloud| (cloud.after)(facts, previous))
             };
             let is_offered =
                 offers.as_ref().is_some_and(|offers| offers.iter().any(|offer| offer.minor() == end));
@@ -53,8 +49,8 @@ impl Check for SkippedMinor {
                     "Go to {} first. To check the whole way, list each stop in the plan's `kubernetes.via`.",
                     start.next()
                 );
-                if change.platform() == Ok(Platform::Aks) && offers.is_none() {
-                    fix.push_str(" AKS offers some jumps, but Azure was not asked whether this is one.");
+                if let (Some(cloud), None) = (cloud, &offers) {
+                    fix = format!("{fix} {}", cloud.if_not_asked);
                 }
                 out.finding(Blocker, KUBERNETES, format!("going from {previous} to {hop} skips {skipped}"))
                     .evidence([format!("before this hop the control plane is at {previous}")])

@@ -1,6 +1,6 @@
 //! The check `version/stale-data`, which reports that holdshort's release data is old.
 
-use crate::prelude::*;
+use holdshort_engine::prelude::*;
 
 pub struct StaleData;
 

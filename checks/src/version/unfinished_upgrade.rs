@@ -1,11 +1,11 @@
 //! The check `version/unfinished-upgrade`, which reports that an earlier upgrade stopped halfway.
 
+use holdshort_engine::detect::group_by;
+use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Nodes, Pods};
 
 use super::SKEW_POLICY;
 use super::skew::first_breach;
-use crate::detect::group_by;
-use crate::prelude::*;
 
 pub struct UnfinishedUpgrade;
 

@@ -1,12 +1,12 @@
 //! The check `version/unreleased-image`, which reports that a system pod asks for a release that does not exist.
 
+use holdshort_engine::detect::{group_by, is_system};
+use holdshort_engine::knowledge::Standing;
+use holdshort_engine::prelude::*;
 use holdshort_model::ImageRef;
 use holdshort_model::facts::Pods;
 
 use super::did_you_mean;
-use crate::detect::{group_by, is_system};
-use crate::knowledge::Standing;
-use crate::prelude::*;
 
 pub struct UnreleasedImage;
 

@@ -1,6 +1,7 @@
 //! The facts that holdshort's own sources give and its own checks read.
 
 /// Declares a fact that is a list.
+#[macro_export]
 macro_rules! list_fact {
     ($(#[$doc:meta])* $name:ident($item:ty) = $id:literal) => {
         $(#[$doc])*
@@ -23,8 +24,7 @@ macro_rules! list_fact {
 
 mod apis;
 mod artifacts;
-mod aws;
-mod azure;
+
 mod budgets;
 pub mod cloud_pools;
 mod control_plane;
@@ -40,8 +40,7 @@ mod workloads;
 
 pub use apis::*;
 pub use artifacts::*;
-pub use aws::*;
-pub use azure::*;
+
 pub use budgets::*;
 pub use control_plane::*;
 pub use events::*;
@@ -60,6 +59,6 @@ list_fact! {
 }
 
 /// Keeps snapshots small: most pods and nodes have nothing to say in most fields.
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

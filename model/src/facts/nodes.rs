@@ -240,3 +240,9 @@ impl Cgroups {
     /// From this minor on a kubelet refuses cgroup v1 by default.
     pub const V2_ONLY: crate::Minor = crate::Minor::new(1, 35);
 }
+
+/// The region of a zone such as `eu-west-1a`. A local zone, such as `us-west-2-lax-1a`, goes on after the region's number.
+pub fn region_of_zone(zone: &str) -> Option<String> {
+    let (words, rest) = zone.split_at(zone.find(|c: char| c.is_ascii_digit())?);
+    Some(words.chars().chain(rest.chars().take_while(char::is_ascii_digit)).collect())
+}

@@ -32,12 +32,12 @@ impl Pods {
         self.all().filter(move |(template, _)| template.workload.is_static(name))
     }
 
-    /// The variables of the VPC CNI, if the cluster runs it.
-    pub fn vpc_cni(&self) -> Option<&Settings> {
+    /// The environment variables of a DaemonSet, if the cluster runs it.
+    pub fn daemon_set_env(&self, name: &str) -> Option<&Settings> {
         let mut templates = self.groups.iter().map(|group| &group.template);
-        let template = templates
-            .find(|template| template.workload.name == "aws-node" && template.workload.is_per_node())?;
-        Some(&template.main_container("aws-node")?.env)
+        let template =
+            templates.find(|template| template.workload.name == name && template.workload.is_per_node())?;
+        Some(&template.main_container(name)?.env)
     }
 
     pub fn has_cluster_autoscaler(&self) -> bool {
@@ -245,4 +245,9 @@ pub enum PodState {
     Ready,
     NotReady,
     Pending,
+}
+
+list_fact! {
+    /// The subnets that the CNI's own objects name for pods. Empty if pods use their node's subnet.
+    PodSubnets(String) = "kubernetes/pod-subnets"
 }

@@ -9,14 +9,12 @@ use wildmatch::WildMatch;
 
 use super::{Given, Inputs, Named, manifests};
 use crate::text::{all_of, some_of};
+use crate::{Area, check_ids};
 
 /// Two jobs of one pipeline may read the cluster in either order, this far apart. Older facts may lack a finding.
 const SIDE_BY_SIDE: SignedDuration = SignedDuration::from_hours(1);
 /// Newer facts hide nothing, so they are mentioned only if they are this much newer.
 const WORTH_MENTIONING: SignedDuration = SignedDuration::from_hours(24);
-
-/// The checks of these areas judge only the cluster's own state, so no data or date bears on them.
-const AREAS_OF_STATE: [&str; 5] = ["health/", "storage/", "extension/", "drain/", "verify/"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
@@ -64,13 +62,13 @@ impl Difference {
     pub fn may_hide(&self, check: &str) -> bool {
         let bears_on_it = match &self.input {
             Input::Cluster | Input::ReadAt | Input::Offline => true,
-            Input::Manifests => check == "api/removed-in-file",
+            Input::Manifests => check == check_ids::REMOVED_API_IN_FILE,
             Input::Pitfall(id) => check.strip_prefix("pitfall/") == Some(id),
-            Input::Data | Input::AsOf => !AREAS_OF_STATE.iter().any(|area| check.starts_with(area)),
+            Input::Data | Input::AsOf => !Area::of(check).ignores_data(),
             Input::Mirrors | Input::SkipArtifact => {
-                check.starts_with("artifact/") || check == "addon/sdk-lacks-region"
+                Area::of(check) == Area::Artifact || check == check_ids::SDK_LACKS_REGION
             }
-            Input::InspectImages => check == "addon/sdk-lacks-region",
+            Input::InspectImages => check == check_ids::SDK_LACKS_REGION,
             Input::Unrecorded
             | Input::Tool
             | Input::Plan

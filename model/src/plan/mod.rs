@@ -6,6 +6,7 @@ mod platform;
 mod pool;
 mod provenance;
 mod remarks;
+mod sections;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +20,7 @@ pub use self::platform::Platform;
 pub use self::pool::{Pool, Replacement, Surge};
 pub use self::provenance::{Origin, Provenance, Unsettled};
 pub use self::remarks::{Remark, RemarkKind, Setting, SettingKind};
+pub use self::sections::{PlanSection, Sections};
 use crate::facts::{Role, is_default};
 use crate::{ImageRef, Link, Scalar, Settings, Version, WrittenVersion, redact};
 
@@ -123,14 +125,17 @@ pub enum Action {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
 pub struct Cluster {
     pub name: Option<String>,
     pub platform: Option<Platform>,
     pub region: Option<String>,
     pub context: Option<String>,
-    pub aws: Option<Aws>,
-    pub azure: Option<Azure>,
+    /// The providers' own keys, such as those of a cloud.
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub sections: Sections,
     pub network: Network,
     /// The cloud's own id for it: an EKS ARN, or an Azure resource id.
     #[serde(skip_serializing_if = "is_default")]
@@ -146,20 +151,19 @@ pub struct Cluster {
     pub image_repository: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Aws {
-    /// The control plane's.
-    pub subnets: Vec<String>,
-    pub security_groups: Vec<String>,
-    pub kms_key: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Azure {
-    pub subscription: Option<String>,
-    pub resource_group: Option<String>,
+impl Cluster {
+    /// Its keys other than the providers' sections.
+    pub const KEYS: &[&str] = &[
+        "name",
+        "platform",
+        "region",
+        "context",
+        "network",
+        "id",
+        "endpoint",
+        "control_plane",
+        "image_repository",
+    ];
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -216,9 +220,6 @@ pub struct Component {
 }
 
 impl Component {
-    /// The component under which readers restate a pool's EKS release, so that pitfalls can name it.
-    pub const EKS_AMI: &str = "eks-ami";
-
     pub fn subject(&self) -> String {
         format!("Component/{}", self.name)
     }

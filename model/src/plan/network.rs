@@ -25,9 +25,11 @@ pub struct Network {
 #[non_exhaustive]
 pub enum NetworkMode {
     /// From the node's subnet, or from the pool's pod subnet.
-    AzureCni,
+    #[serde(rename = "azure-cni")]
+    NodeSubnet,
     /// From a /24 of the pod range for each node, as with `Kubenet`.
-    AzureCniOverlay,
+    #[serde(rename = "azure-cni-overlay")]
+    Overlay,
     Kubenet,
     /// From a network plug-in that takes none from the cloud.
     Other,

@@ -3,7 +3,7 @@
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
-use crate::Gap;
+use crate::{Gap, check_ids};
 
 /// Every call can be repeated without harm, and every read is a consistent one.
 pub trait NodeDriver: Send + Sync {
@@ -66,8 +66,8 @@ impl Loss {
     /// The check that reports it. A waiver of that finding consents too.
     pub fn check(self) -> &'static str {
         match self {
-            Self::BarePod => "drain/bare-pod",
-            Self::EmptyDirData => "drain/local-data",
+            Self::BarePod => check_ids::BARE_POD,
+            Self::EmptyDirData => check_ids::LOCAL_DATA,
         }
     }
 

@@ -77,6 +77,8 @@ pub struct Problem {
     pub text: String,
     /// A service failed to answer, and may well answer soon.
     pub is_transient: bool,
+    /// It has grown beyond a waiver, and its text says how.
+    pub has_outgrown_waiver: bool,
 }
 
 impl Problem {
@@ -91,6 +93,7 @@ impl Problem {
             subject: subject.to_owned(),
             text,
             is_transient: false,
+            has_outgrown_waiver: false,
         }
     }
 
@@ -101,7 +104,11 @@ impl Problem {
                 let evidence = finding.evidence.first().map(|line| format!(": {line}")).unwrap_or_default();
                 let text = format!("{}{evidence} [{}]", finding.message, finding.check);
                 let problem = Self::new(finding.severity, &finding.subject, &finding.fingerprint, text);
-                Self { extent: finding.extent.clone().unwrap_or_default(), ..problem }
+                Self {
+                    extent: finding.extent.clone().unwrap_or_default(),
+                    has_outgrown_waiver: finding.has_outgrown_waiver,
+                    ..problem
+                }
             },
         );
         let unseen = report.checks.iter().filter(|check| check.withholds_go).map(|check| {

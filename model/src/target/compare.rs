@@ -2,19 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::origin::{self, AMI_LABEL};
-use super::{ClusterState, ComponentTarget, KubernetesPod, PoolTarget, Target, Wanted};
+use super::{ClusterState, ComponentTarget, KubernetesPod, PoolTarget, Target, Wanted, origin};
 use crate::Version;
 use crate::facts::Node;
-use crate::plan::Platform;
-
-/// How each family of EKS AMI types begins, and what the OS image of its nodes contains.
-const AMI_FAMILIES: [(&str, &str); 4] = [
-    ("AL2023_", "Amazon Linux 2023"),
-    ("AL2_", "Amazon Linux 2"),
-    ("BOTTLEROCKET_", "Bottlerocket"),
-    ("WINDOWS_", "Windows"),
-];
 
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
@@ -186,8 +176,9 @@ impl Target {
     pub fn shows_step_done(&self, cluster: &ClusterState, name: &str, from: &Version) -> bool {
         let Some(node) = cluster.nodes.named(name) else { return true };
         let has_own_value = self.of_node(node, cluster.labels_of(name)).is_some_and(|target| {
-            let has_ami = target.image.as_ref().is_some_and(|image| image.starts_with("ami-"));
-            target.version.is_some() || target.names_image_or_template() || has_ami
+            let has_image_id =
+                target.image.as_ref().is_some_and(|image| cluster.image_namings.is_image_id(image));
+            target.version.is_some() || target.names_image_or_template() || has_image_id
         });
         let is_on_node = |component: &ComponentTarget| {
             let mut running = cluster.components.get(&component.name).into_iter().flatten();
@@ -232,7 +223,7 @@ impl Target {
             comparison.add(is_met, &subject, Aspect::Size, wanted, seen);
         }
         if let Some(wanted) = target.image {
-            let (is_met, found) = compare_image(&wanted, node, labels.get(AMI_LABEL)).unzip();
+            let (is_met, found) = compare_image(&wanted, node, cluster).unzip();
             let seen = format!("{name} runs {}", found.unwrap_or("an image that it does not name"));
             comparison.add(is_met, &subject, Aspect::Image, wanted, seen);
         }
@@ -327,15 +318,13 @@ fn add_count(pool: &PoolTarget, found: usize, has_pool_labels: bool, comparison:
 
 /// Some platforms take only a minor, and choose its patch themselves.
 fn with_patch_left_to_platform(wanted: &Wanted, cluster: &ClusterState) -> Wanted {
-    if cluster.platform.is_some_and(Platform::chooses_patch) { wanted.any_patch() } else { wanted.clone() }
+    if cluster.platform_chooses_patch { wanted.any_patch() } else { wanted.clone() }
 }
 
 /// Whether the node runs the image, and what it shows of its own. `None` if that cannot be told.
-fn compare_image<'a>(wanted: &str, node: &'a Node, ami: Option<&'a String>) -> Option<(bool, &'a str)> {
-    if wanted.starts_with("ami-") {
-        return ami.map(|ami| (ami == wanted, ami.as_str()));
+fn compare_image<'a>(wanted: &str, node: &'a Node, cluster: &'a ClusterState) -> Option<(bool, &'a str)> {
+    if cluster.image_namings.is_image_id(wanted) {
+        return cluster.image_id_of(node).map(|id| (id == wanted, id.as_str()));
     }
-    let family = AMI_FAMILIES.iter().find(|(prefix, _)| wanted.to_uppercase().starts_with(prefix))?;
-    let found = AMI_FAMILIES.iter().find(|(_, os)| node.os_image.contains(os))?;
-    Some((family == found, &node.os_image))
+    Some((cluster.image_namings.is_of_family(&node.os_image, wanted)?, &node.os_image))
 }

@@ -1,11 +1,7 @@
-//! The releases of node images, as EKS and AKS name them.
+//! The releases of node images, as clouds name them.
 
 use std::cmp::Ordering;
 use std::fmt;
-
-use jiff::civil::Date;
-
-use crate::Version;
 
 /// The `image_version` that leaves the choice to the cloud.
 pub const LATEST_IMAGE: &str = "latest";
@@ -57,25 +53,9 @@ pub(super) fn release_numbers(release: &str) -> Option<Vec<u64>> {
     (!numbers.is_empty()).then_some(numbers)
 }
 
-/// The Kubernetes version that an EKS release of Amazon Linux (`1.33.4-20260901`) or Windows (`1.33-2026.09.01`) is
-/// for. Bottlerocket's releases have versions of their own, followed by a commit and not a date.
-pub fn kubernetes_of_eks_release(release: &str) -> Option<Version> {
-    let (version, built) = release.split_once('-')?;
-    let date = Date::strptime("%Y%m%d", built.replace('.', "")).ok()?;
-    version.parse().ok().filter(|_| (2018..2100).contains(&date.year()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_a_dated_release_names_a_kubernetes_version() {
-        let minor = |release| kubernetes_of_eks_release(release).map(|version| version.minor().to_string());
-        assert_eq!(minor("1.33.4-20260901").as_deref(), Some("1.33"));
-        assert_eq!(minor("1.34-2026.09.01").as_deref(), Some("1.34"));
-        assert_eq!([minor("1.46.0-431fe75a"), minor("1.46.0-43110101"), minor("latest")], [None, None, None]);
-    }
 
     #[test]
     fn releases_are_ordered_by_number_and_not_as_text() {

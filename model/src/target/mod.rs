@@ -3,6 +3,7 @@
 
 mod compare;
 mod image;
+mod naming;
 mod observed;
 mod origin;
 mod request;
@@ -11,9 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 pub use self::compare::{Aspect, Comparison, Difference};
-pub use self::image::{ImageVersion, compare_releases, kubernetes_of_eks_release};
+pub use self::image::{ImageVersion, compare_releases};
+pub use self::naming::{IdNaming, ImageNaming, ImageNamings};
 pub use self::observed::{CloudPool, ClusterState, KubernetesPod, RunningComponent};
-pub use self::origin::AMI_LABEL;
 pub use self::request::PoolRequest;
 use crate::facts::{Labels, Node, Role, Selector};
 use crate::plan::{Action, Component, Pool, Replacement};
@@ -59,8 +60,8 @@ pub struct NodeTarget {
     pub version: Option<Wanted>,
     pub image: Option<String>,
     pub image_version: Option<ImageVersion>,
-    /// An AMI that is known not to be of `image_version`.
-    pub old_ami: Option<String>,
+    /// The id of an image that is known not to be of `image_version`.
+    pub old_image_id: Option<String>,
     pub launch_template: Option<String>,
     pub launch_template_version: Option<String>,
     /// The plan replaces the node, whatever it shows.
@@ -171,7 +172,7 @@ impl Target {
             {
                 let request = PoolRequest::parse(&operation.version);
                 nodes.image_version = request.image.or(nodes.image_version.take());
-                nodes.old_ami = request.old_ami;
+                nodes.old_image_id = request.old_image_id;
             }
         }
         self

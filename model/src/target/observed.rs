@@ -2,13 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use super::ImageNamings;
 use crate::Version;
-use crate::facts::{Labels, NodeLabels, Nodes};
-use crate::plan::Platform;
+use crate::facts::{Labels, Node, NodeLabels, Nodes};
+use crate::plan::{Platform, Pool};
 
 #[derive(Clone, Debug)]
 pub struct ClusterState {
     pub platform: Option<Platform>,
+    /// The cloud runs the control plane.
+    pub is_managed: bool,
+    /// The platform takes only a minor as a target.
+    pub platform_chooses_patch: bool,
+    pub image_namings: ImageNamings,
     pub oldest_api_server: Version,
     pub newest_api_server: Version,
     pub nodes: Nodes,
@@ -20,9 +26,11 @@ pub struct ClusterState {
     pub cloud_pools: BTreeMap<String, CloudPool>,
 }
 
-/// What the cloud makes a pool's new nodes from.
+/// A pool that a cloud manages, and what the cloud makes its new nodes from.
 #[derive(Clone, Debug, Default)]
 pub struct CloudPool {
+    /// The pool as the cloud has it, in the plan's terms.
+    pub shape: Pool,
     pub image_version: Option<String>,
     pub latest_image: Option<String>,
     /// Its id and its name.
@@ -31,6 +39,10 @@ pub struct CloudPool {
 }
 
 impl ClusterState {
+    pub(super) fn image_id_of(&self, node: &Node) -> Option<&String> {
+        self.image_namings.image_id(self.labels_of(&node.name))
+    }
+
     pub fn labels_of(&self, node: &str) -> &Labels {
         static NONE: Labels = Labels::new();
         self.labels.0.get(node).unwrap_or(&NONE)

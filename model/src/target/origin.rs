@@ -3,16 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::image::release_numbers;
-use super::{
-    Aspect, ClusterState, Comparison, ImageVersion, NodeTarget, PoolTarget, kubernetes_of_eks_release,
-};
+use super::{Aspect, ClusterState, Comparison, ImageVersion, NodeTarget, PoolTarget};
 use crate::facts::Node;
 use crate::text::some_of;
-
-/// The labels in which a managed node group of EKS says what a node was launched from.
-pub const AMI_LABEL: &str = "eks.amazonaws.com/nodegroup-image";
-const TEMPLATE_LABEL: &str = "eks.amazonaws.com/sourceLaunchTemplateId";
-const TEMPLATE_VERSION_LABEL: &str = "eks.amazonaws.com/sourceLaunchTemplateVersion";
 
 /// Whether the value is the wanted one, and a clause that says what was seen. `None` if it is not shown.
 type Reading = Option<(bool, String)>;
@@ -36,12 +29,12 @@ pub(super) fn add_node(
         add(Aspect::ImageVersion, wanted.to_string(), reading);
     }
     if let Some(wanted) = &target.launch_template {
-        let own = labels.get(TEMPLATE_LABEL).filter(|_| wanted.starts_with("lt-"));
+        let own = cluster.image_namings.template_id(labels, wanted);
         let own = own.map(|id| (id == wanted, format!("{name} is from {id}")));
         add(Aspect::LaunchTemplate, wanted.clone(), own.or_else(|| template_of_pool(wanted, cluster, pool)));
     }
     if let Some(wanted) = &target.launch_template_version {
-        let own = labels.get(TEMPLATE_VERSION_LABEL).filter(|_| is_number(wanted));
+        let own = cluster.image_namings.template_version(labels).filter(|_| is_number(wanted));
         let own = own.map(|version| (version == wanted, format!("{name} is from version {version}")));
         let reading = own.or_else(|| template_version_of_pool(wanted, cluster, pool));
         add(Aspect::LaunchTemplate, format!("version {wanted}"), reading);
@@ -67,11 +60,10 @@ pub(super) fn add_pool(
         }
     };
     if let Some(wanted) = wanted_image(target, cluster, name) {
-        let amis =
-            BTreeSet::from_iter(nodes.iter().filter_map(|node| cluster.labels_of(&node.name).get(AMI_LABEL)));
+        let image_ids = BTreeSet::from_iter(nodes.iter().filter_map(|node| cluster.image_id_of(node)));
         // One release of one node group is one AMI, so a second one is left over from before.
-        let mixed =
-            (amis.len() > 1).then(|| (false, format!("its nodes run several AMIs: {}", some_of(amis))));
+        let mixed = (image_ids.len() > 1)
+            .then(|| (false, format!("its nodes run several AMIs: {}", some_of(image_ids))));
         add(
             Aspect::ImageVersion,
             wanted.to_string(),
@@ -103,12 +95,13 @@ fn image_of_node(wanted: &ImageVersion, target: &NodeTarget, cluster: &ClusterSt
     if let Some(image) = node.node_image.as_ref().filter(|image| release_numbers(image).is_some()) {
         return Some((wanted.is_met_by(image)?, format!("{name} runs {image}")));
     }
-    let ami = cluster.labels_of(name).get(AMI_LABEL);
-    if let Some(old) = ami.filter(|ami| target.old_ami.as_ref() == Some(ami)) {
+    let image_id = cluster.image_id_of(node);
+    if let Some(old) = image_id.filter(|image_id| target.old_image_id.as_ref() == Some(image_id)) {
         return Some((false, format!("{name} still runs {old}")));
     }
     let ImageVersion::Exactly(release) = wanted else { return None };
-    let is_older = node.kubelet.valid()?.compare(&kubernetes_of_eks_release(release)?).is_lt();
+    let is_older =
+        node.kubelet.valid()?.compare(&cluster.image_namings.kubernetes_of_release(release)?).is_lt();
     is_older.then(|| (false, format!("{name} has the older kubelet {}", node.kubelet)))
 }
 

@@ -9,7 +9,7 @@ use super::ImageVersion;
 
 const IMAGE: &str = "the image ";
 const TEMPLATE: &str = "launch template version ";
-const OLD_AMI: &str = "in place of ";
+const OLD_IMAGE_ID: &str = "in place of ";
 const NEWER_THAN: &str = "in an update newer than Unix time ";
 const FORCE: &str = "by force";
 
@@ -20,7 +20,7 @@ pub struct PoolRequest {
     pub image: Option<ImageVersion>,
     pub template_version: Option<String>,
     /// The AMI that all the pool's nodes had. A node of EKS does not show its release, but it must have left this.
-    pub old_ami: Option<String>,
+    pub old_image_id: Option<String>,
     /// When the pool's last update before this run began, by the cloud's clock. EKS does not say which release is
     /// the latest, so only a later update shows that the pool has got it.
     pub newer_than: Option<i64>,
@@ -37,8 +37,8 @@ impl PoolRequest {
                 request.image = Some(least.unwrap_or_else(|| ImageVersion::stated(image)));
             } else if let Some(version) = part.strip_prefix(TEMPLATE) {
                 request.template_version = Some(version.to_owned());
-            } else if let Some(ami) = part.strip_prefix(OLD_AMI) {
-                request.old_ami = Some(ami.to_owned());
+            } else if let Some(image_id) = part.strip_prefix(OLD_IMAGE_ID) {
+                request.old_image_id = Some(image_id.to_owned());
             } else if let Some(time) = part.strip_prefix(NEWER_THAN) {
                 request.newer_than = time.parse().ok();
             } else if part == FORCE {
@@ -57,7 +57,7 @@ impl PoolRequest {
 
     /// Without what only serves to recognise its outcome.
     pub fn describe(&self) -> String {
-        Self { old_ami: None, newer_than: None, ..self.clone() }.to_string()
+        Self { old_image_id: None, newer_than: None, ..self.clone() }.to_string()
     }
 
     /// Whether a plan's value can be stored in a request. Every name that a cloud gives a release can.
@@ -72,7 +72,7 @@ impl fmt::Display for PoolRequest {
         let parts = [
             self.version.clone(),
             self.image.as_ref().map(|image| format!("{IMAGE}{image}")),
-            self.old_ami.as_ref().map(|ami| format!("{OLD_AMI}{ami}")),
+            self.old_image_id.as_ref().map(|image_id| format!("{OLD_IMAGE_ID}{image_id}")),
             self.template_version.as_ref().map(|version| format!("{TEMPLATE}{version}")),
             self.newer_than.map(|time| format!("{NEWER_THAN}{time}")),
             self.force.then(|| FORCE.to_owned()),

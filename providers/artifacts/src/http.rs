@@ -1,6 +1,7 @@
 //! Requests that are bounded in number and time, and whose failures are gaps.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -39,6 +40,8 @@ struct Host {
     slots: Semaphore,
     /// Once it proves unreachable or throttles us, the probes that still wait for it are not sent.
     given_up: OnceLock<Gap>,
+    /// Tells a host that is down from one that only redirects to a host that is down.
+    has_failed_to_connect: AtomicBool,
     throttle: Throttle,
 }
 
@@ -65,6 +68,7 @@ impl Http {
             Arc::new(Host {
                 slots: Semaphore::new(PER_HOST),
                 given_up: OnceLock::new(),
+                has_failed_to_connect: AtomicBool::new(false),
                 throttle: Throttle::default(),
             })
         };
@@ -82,7 +86,7 @@ impl Http {
             }
             probe.await.inspect_err(|gap| {
                 if gap.cause == Cause::Throttled
-                    || (gap.cause == Cause::Unreachable && gap.detail.starts_with(&cannot_reach(name)))
+                    || (gap.cause == Cause::Unreachable && host.has_failed_to_connect.load(Ordering::Relaxed))
                 {
                     host.given_up.get_or_init(|| gap.clone());
                 }
@@ -130,7 +134,7 @@ impl Http {
                 }
                 Ok(response) => return Ok(Ok(response)),
                 Err(Failure::Transport(error)) if error.is_connect() || error.is_timeout() => {
-                    return Ok(Err(broken(url, &error)));
+                    return Ok(Err(self.transport_failure(url, &error)));
                 }
                 Err(Failure::Transport(error)) => (broken(url, &error), None),
                 Err(Failure::Final(gap)) => return Ok(Err(gap)),
@@ -172,9 +176,18 @@ impl Http {
                 log.set_status(response.status());
                 Ok(response.status() != StatusCode::BAD_REQUEST)
             }
-            Err(error) if error.is_connect() || error.is_timeout() => Err(broken(url, &error)),
+            Err(error) if error.is_connect() || error.is_timeout() => {
+                Err(self.transport_failure(url, &error))
+            }
             Err(_) => Ok(false),
         }
+    }
+
+    fn transport_failure(&self, url: &Url, error: &reqwest::Error) -> Gap {
+        if error.is_connect() {
+            self.host(host(error.url().unwrap_or(url))).has_failed_to_connect.store(true, Ordering::Relaxed);
+        }
+        broken(url, error)
     }
 
     fn client(&self, url: &Url) -> Result<&Client, Gap> {
@@ -219,10 +232,6 @@ pub async fn read_up_to(response: &mut Response, limit: usize) -> Result<Vec<u8>
     Ok(body)
 }
 
-fn cannot_reach(host: &str) -> String {
-    format!("cannot reach {host}:")
-}
-
 fn timed_out(host: &str) -> Gap {
     Gap::new(
         Cause::TimedOut,
@@ -235,7 +244,7 @@ pub fn broken(url: &Url, error: &reqwest::Error) -> Gap {
     let host = host(error.url().unwrap_or(url));
     if error.is_connect() {
         let remedy = "set HTTPS_PROXY, name a mirror with --mirror, or leave it out with --skip-artifact";
-        Gap::new(Cause::Unreachable, format!("{} {}", cannot_reach(host), root_cause(error)), remedy)
+        Gap::new(Cause::Unreachable, format!("cannot reach {host}: {}", root_cause(error)), remedy)
     } else if error.is_timeout() {
         timed_out(host)
     } else {

@@ -1,57 +1,95 @@
-//! Reads EC2, EKS, Auto Scaling, KMS and Service Quotas. Every call of the source describes, lists or gets;
-//! only the driver, [`Eks`], writes.
+//! AWS and EKS: their facts, checks, readers, platform profile and driver.
+//!
+//! The checks here serve every cluster on AWS, so those of kops too. The `sdk` feature adds only the code that calls
+//! AWS. Without it, each fact is a gap and each check is unknown.
 
-mod call;
-mod driver;
-mod ec2;
-mod eks;
-mod login;
-mod neighbours;
+mod checks;
+mod facts;
+mod identity;
+mod images;
 mod permissions;
-mod request_log;
-mod schedule;
+mod plan_section;
+mod profile;
+mod readers;
+mod replay;
+mod rollout;
+#[cfg(feature = "sdk")]
+pub mod sdk;
+mod source;
+mod target;
 
-use futures::future::BoxFuture;
-use holdshort_model::facts::AwsTarget;
-use holdshort_model::{Facts, Permissions, Request, Source, Stage};
+use holdshort_engine::identity::ClusterIdentity;
+use holdshort_engine::platform::PlatformProfile;
+use holdshort_engine::readers::terraform::TerraformReader;
+use holdshort_engine::readers::{Reader, SectionReader};
+use holdshort_engine::replay::Replay;
+use holdshort_engine::{Change, Provider, Rule};
+use holdshort_model::run::Driver;
+use holdshort_model::target::ImageNaming;
+use holdshort_model::{Facts, Plan, SettingAllowlist, Source};
 
-pub use crate::driver::Eks;
-pub use crate::login::{AccessKeys, access_keys, dns_suffix, shared_config};
+use crate::profile::EKS;
 
-/// Its endpoints and its login are the SDK's, and never come from a plan.
-pub struct Aws;
+pub struct AwsProvider;
 
-impl Source for Aws {
-    fn stage(&self) -> Stage {
-        Stage::Surroundings
+impl Provider for AwsProvider {
+    fn sources(&self) -> Vec<Box<dyn Source>> {
+        vec![Box::new(source::AwsSource)]
     }
 
-    fn provides(&self) -> Vec<&'static str> {
-        permissions::TO_READ.map(|(fact, _)| fact).into()
+    fn rules(&self) -> Vec<Rule> {
+        checks::rules().into_iter().map(Rule::counted).collect()
     }
 
-    fn permissions(&self) -> Option<Permissions> {
-        Some(Permissions {
-            system: "aws",
-            always: permissions::ALWAYS,
-            to_read: &permissions::TO_READ,
-            to_apply: permissions::TO_APPLY,
-        })
+    fn driver(&self, plan: &Plan) -> Option<Box<dyn Driver>> {
+        match &plan.cluster.platform {
+            #[cfg(feature = "sdk")]
+            Some(platform) if *platform == EKS.platform() => Some(Box::<sdk::Eks>::default()),
+            _ => None,
+        }
     }
 
-    fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts> {
-        Box::pin(async move {
-            // With no target, AWS is not asked and the checks say why.
-            let Ok(target) = request.earlier.get::<AwsTarget>().whole() else { return Facts::default() };
-            let all_but = |gap| Facts::unavailable(self.provides(), &gap);
-            let (region, deadline) = (target.nodes_region.as_deref(), request.deadline.into());
-            let login = async { login::home(region, deadline).await.map(|home| home.config) };
-            match request.shared(region.unwrap_or_default(), login).await {
-                Ok(config) => {
-                    schedule::read(&call::Session::new(config, deadline), target, request, all_but).await
-                }
-                Err(gap) => all_but(gap),
-            }
-        })
+    fn platforms(&self) -> Vec<&'static PlatformProfile> {
+        vec![&EKS]
+    }
+
+    fn plan_sections(&self) -> Vec<SectionReader> {
+        vec![SectionReader::of::<plan_section::Aws>()]
+    }
+
+    fn readers(&self) -> Vec<Box<dyn Reader>> {
+        vec![Box::new(readers::Eksctl)]
+    }
+
+    fn terraform_reader(&self) -> Option<Box<dyn TerraformReader>> {
+        Some(Box::new(readers::AwsResources))
+    }
+
+    fn derived_facts(&self, change: &Change, facts: &Facts) -> Facts {
+        let target = target::target(change, facts);
+        let region = target::sdk_region(change, &target);
+        let inspections = match &region {
+            Ok(region) => checks::inspections(change, facts, region),
+            Err(gap) => Err(gap.clone()),
+        };
+        Facts::from_iter([Facts::of(target), Facts::of(region), Facts::of(inspections)])
+    }
+
+    fn identity(&self, change: &Change, facts: &Facts) -> ClusterIdentity {
+        identity::of(change, facts)
+    }
+
+    fn image_naming(&self) -> Option<ImageNaming> {
+        Some(images::NAMING)
+    }
+
+    fn allow_settings(&self, allowlist: &mut SettingAllowlist) {
+        for name in facts::CNI_VARIABLES {
+            allowlist.env.add(name, true);
+        }
+    }
+
+    fn replay(&self, replay: &Replay) -> Facts {
+        replay::gaps(replay)
     }
 }

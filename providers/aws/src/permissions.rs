@@ -1,7 +1,8 @@
 //! What IAM must allow for each fact.
 
 use holdshort_model::Fact;
-use holdshort_model::facts::{
+
+use crate::facts::{
     AddonReleases, Addons, Amis, Ebs, EbsLimits, EksCluster, EksVersions, Insights, InstanceTypes, Instances,
     Keys, LaunchTemplates, NodeGroups, Offerings, Regions, RouteTables, ScalingGroups, SecurityGroups,
     Subnets, VcpuLimits, VpcPeerings, Zones,

@@ -1,49 +1,78 @@
-//! Reads Azure Resource Manager. Every request of the source is a GET; only the driver, [`Aks`], writes.
+//! Azure, AKS and aks-engine: their facts, checks, readers, platform profiles and driver.
+//!
+//! The checks here serve every cluster on Azure. The `sdk` feature adds only the code that calls Azure. Without it,
+//! each fact is a gap and each check is unknown.
 
-mod arm;
-mod cloud;
-mod driver;
-mod failure;
-mod login;
+mod checks;
+mod facts;
+mod identity;
+mod offers;
 mod permissions;
-mod read;
+mod plan_section;
+mod profile;
+mod readers;
+mod replay;
+mod resource_id;
+#[cfg(feature = "sdk")]
+pub mod sdk;
+mod source;
+mod target;
 
-use futures::FutureExt;
-use futures::future::BoxFuture;
-use holdshort_model::facts::AzureTarget;
-use holdshort_model::{Facts, Permissions, Request, Source, Stage};
+use holdshort_engine::identity::ClusterIdentity;
+use holdshort_engine::platform::PlatformProfile;
+use holdshort_engine::readers::terraform::TerraformReader;
+use holdshort_engine::readers::{Reader, SectionReader};
+use holdshort_engine::replay::Replay;
+use holdshort_engine::{Change, Provider, Rule};
+use holdshort_model::run::Driver;
+use holdshort_model::{Facts, Plan, Source};
 
-pub use crate::driver::Aks;
+use crate::profile::{AKS, AKS_ENGINE};
 
-/// Its endpoint and its login come from the environment, and never from a plan.
-pub struct Azure;
+pub struct AzureProvider;
 
-impl Source for Azure {
-    fn stage(&self) -> Stage {
-        Stage::Surroundings
+impl Provider for AzureProvider {
+    fn sources(&self) -> Vec<Box<dyn Source>> {
+        vec![Box::new(source::AzureSource)]
     }
 
-    fn provides(&self) -> Vec<&'static str> {
-        permissions::TO_READ.map(|(fact, _)| fact).into()
+    fn rules(&self) -> Vec<Rule> {
+        checks::rules().into_iter().map(Rule::counted).collect()
     }
 
-    fn permissions(&self) -> Option<Permissions> {
-        Some(Permissions {
-            system: "azure",
-            always: permissions::ALWAYS,
-            to_read: &permissions::TO_READ,
-            to_apply: permissions::TO_APPLY,
-        })
+    fn driver(&self, plan: &Plan) -> Option<Box<dyn Driver>> {
+        match &plan.cluster.platform {
+            #[cfg(feature = "sdk")]
+            Some(platform) if *platform == AKS.platform() => Some(Box::new(sdk::Aks::from_environment())),
+            _ => None,
+        }
     }
 
-    fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts> {
-        Box::pin(async move {
-            // With no target, Azure is not asked and the checks say why.
-            let Ok(target) = request.earlier.get::<AzureTarget>().whole() else { return Facts::default() };
-            match arm::Arm::connect(request).await {
-                Ok(arm) => read::all(&arm, target, request).boxed().await,
-                Err(gap) => Facts::unavailable(self.provides(), &gap),
-            }
-        })
+    fn platforms(&self) -> Vec<&'static PlatformProfile> {
+        vec![&AKS, &AKS_ENGINE]
+    }
+
+    fn plan_sections(&self) -> Vec<SectionReader> {
+        vec![SectionReader::of::<plan_section::Azure>()]
+    }
+
+    fn readers(&self) -> Vec<Box<dyn Reader>> {
+        vec![Box::new(readers::AksEngine)]
+    }
+
+    fn terraform_reader(&self) -> Option<Box<dyn TerraformReader>> {
+        Some(Box::new(readers::AzureResources))
+    }
+
+    fn derived_facts(&self, change: &Change, facts: &Facts) -> Facts {
+        Facts::of(target::target(change, facts))
+    }
+
+    fn identity(&self, change: &Change, facts: &Facts) -> ClusterIdentity {
+        identity::of(change, facts)
+    }
+
+    fn replay(&self, replay: &Replay) -> Facts {
+        replay::gaps(replay)
     }
 }

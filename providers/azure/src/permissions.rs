@@ -1,18 +1,25 @@
 //! What a role must allow for each fact.
 
 use holdshort_model::Fact;
-use holdshort_model::facts::{
+
+use crate::facts::{
     AksCluster, AksNodeImages, AksReleases, AksUpgrades, ComputeQuotas, Disks, GroupNetworks, Locks,
     Machines, NetworkQuotas, NodeNetworks, SubnetUsage, VmSizes,
 };
 
-use crate::read::aks::{
-    READ, READ_POOL, READ_POOL_UPGRADES, READ_RELEASES, UPGRADE_IMAGE, WRITE, WRITE_POOL,
-};
-use crate::read::network::READ as NETWORKS;
+pub const READ_CLUSTER: &str = "Microsoft.ContainerService/managedClusters/read";
+pub const WRITE_CLUSTER: &str = "Microsoft.ContainerService/managedClusters/write";
+pub const READ_POOL: &str = "Microsoft.ContainerService/managedClusters/agentPools/read";
+pub const WRITE_POOL: &str = "Microsoft.ContainerService/managedClusters/agentPools/write";
+pub const READ_POOL_UPGRADES: &str =
+    "Microsoft.ContainerService/managedClusters/agentPools/upgradeProfiles/read";
+pub const UPGRADE_IMAGE: &str =
+    "Microsoft.ContainerService/managedClusters/agentPools/upgradeNodeImageVersion/action";
+pub const READ_RELEASES: &str = "Microsoft.ContainerService/locations/kubernetesversions/read";
+pub const READ_NETWORKS: &str = "Microsoft.Network/virtualNetworks/read";
 
 /// Most reads begin by finding the AKS cluster.
-pub const ALWAYS: &[&str] = &[READ, "Microsoft.Resources/subscriptions/resourceGroups/read"];
+pub const ALWAYS: &[&str] = &[READ_CLUSTER, "Microsoft.Resources/subscriptions/resourceGroups/read"];
 
 /// Every fact that the source gives.
 pub const TO_READ: [(&str, &[&str]); 13] = [
@@ -22,7 +29,7 @@ pub const TO_READ: [(&str, &[&str]); 13] = [
     (AksUpgrades::ID, &["Microsoft.ContainerService/managedClusters/upgradeProfiles/read"]),
     (ComputeQuotas::ID, &["Microsoft.Compute/locations/usages/read"]),
     (Disks::ID, &["Microsoft.Compute/disks/read"]),
-    (GroupNetworks::ID, &[NETWORKS]),
+    (GroupNetworks::ID, &[READ_NETWORKS]),
     (Locks::ID, &["Microsoft.Authorization/locks/read"]),
     (
         Machines::ID,
@@ -33,14 +40,14 @@ pub const TO_READ: [(&str, &[&str]); 13] = [
         ],
     ),
     (NetworkQuotas::ID, &["Microsoft.Network/locations/usages/read"]),
-    (NodeNetworks::ID, &[NETWORKS]),
-    (SubnetUsage::ID, &[NETWORKS, "Microsoft.Network/virtualNetworks/usages/read"]),
+    (NodeNetworks::ID, &[READ_NETWORKS]),
+    (SubnetUsage::ID, &[READ_NETWORKS, "Microsoft.Network/virtualNetworks/usages/read"]),
     (VmSizes::ID, &["Microsoft.Compute/skus/read"]),
 ];
 
 pub const TO_APPLY: &[&str] = &[
-    READ,
-    WRITE,
+    READ_CLUSTER,
+    WRITE_CLUSTER,
     READ_POOL,
     WRITE_POOL,
     READ_POOL_UPGRADES,

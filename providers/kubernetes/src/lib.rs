@@ -21,9 +21,10 @@ use holdshort_model::facts::{
     HelmReleases, KarpenterPools, NodeLabels, PendingClaims, PodSubnets, ServedOldApis, Server,
     UnavailableApis, UnservedVersions, Volumes, WebhookCalls, Workloads,
 };
+use holdshort_model::plan::Platform;
 use holdshort_model::run::{RunLock, StoredLock};
 use holdshort_model::{
-    Cause, Fact, Facts, Gap, Observed, Permissions, Request, SettingAllowlist, Source, Stage,
+    Cause, Detection, Fact, Facts, Gap, Observed, Permissions, Request, SettingAllowlist, Source, Stage,
 };
 
 pub use crate::access_review::{RequiredAccess, require_rights};
@@ -31,6 +32,7 @@ use crate::api::Api;
 pub use crate::coordination::Coordination;
 pub use crate::drainer::Drainer;
 pub use crate::login::{COLLISION_REMEDY, IN_CLUSTER, Login, LoginError, Logins, ShadowedContext};
+use crate::read::distribution::Detections;
 use crate::read::{
     apis, budgets, cgroups, control_plane, events, extensions, helm, karpenter, leases, nodes, pod_subnets,
     pods, storage, workloads,
@@ -38,12 +40,13 @@ use crate::read::{
 
 pub struct Kubernetes {
     login: Result<Login, Gap>,
+    platforms: Vec<(Platform, Detection)>,
 }
 
 impl Kubernetes {
     /// With a gap in place of a login, that gap is what the source gives for every fact.
-    pub fn new(login: Result<Login, Gap>) -> Self {
-        Self { login }
+    pub fn new(login: Result<Login, Gap>, platforms: &Detections) -> Self {
+        Self { login, platforms: platforms.to_vec() }
     }
 
     /// Asks for the version first, so that a cluster that is down costs one failure, and not one for each list.
@@ -56,7 +59,7 @@ impl Kubernetes {
             return Err(self.login.as_ref()?.explain(gap.clone()));
         }
         let reads = [
-            Some(identity(api, server, request).boxed()),
+            Some(identity(api, server, request, &self.platforms).boxed()),
             Some(pods_and_workloads(api, request).boxed()),
             wanted(request, control_plane::readiness(api).map(Observed::from)),
             wanted(request, control_plane::cluster_id(api, self.login.as_ref()?).map(Observed::from)),
@@ -100,6 +103,7 @@ pub async fn read_around(
     login: &Login,
     names: &BTreeSet<String>,
     allowlist: &SettingAllowlist,
+    platforms: &Detections,
     deadline: Instant,
 ) -> Result<Facts, Gap> {
     let api = &Api::connect(login, deadline, &()).await?;
@@ -107,7 +111,7 @@ pub async fn read_around(
         control_plane::server(api),
         control_plane::readiness(api),
         control_plane::cluster_id(api, login),
-        nodes::read_named(api, names),
+        nodes::read_named(api, names, platforms),
         pods::read_on(api, allowlist, names),
     )?;
     Ok(Facts::from_iter([
@@ -183,9 +187,14 @@ fn wanted<'a, F: Fact>(
 }
 
 /// The facts that say what kind of cluster this is. Every run needs them.
-async fn identity(api: &Api<'_>, server: Result<Server, Gap>, request: Request<'_>) -> Facts {
-    let (listed, config) = futures::join!(nodes::read(api), control_plane::kubeadm_config(api));
-    let distribution = read::distribution::detect(server.as_ref().ok(), &listed, &config);
+async fn identity(
+    api: &Api<'_>,
+    server: Result<Server, Gap>,
+    request: Request<'_>,
+    platforms: &Detections,
+) -> Facts {
+    let (listed, config) = futures::join!(nodes::read(api, platforms), control_plane::kubeadm_config(api));
+    let distribution = read::distribution::detect(server.as_ref().ok(), &listed, &config, platforms);
     let labels =
         request.wants::<NodeLabels>().then(|| Facts::of(listed.as_ref().map(|listed| listed.labels.clone())));
     let karpenter = if request.wants::<KarpenterPools>() {

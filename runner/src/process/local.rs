@@ -15,7 +15,7 @@ use tokio::process::{Child, Command};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Invocation, Launcher, Process, SUPERVISE, exit, input_file, status_file};
+use super::{Invocation, Launcher, Process, SUPERVISE, Supervisor, exit, input_file, status_file};
 
 /// The time between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(5);
@@ -26,6 +26,7 @@ const ATTEMPT_EXTENSION: &str = "attempt";
 pub type Environment = Box<dyn Fn() -> io::Result<Vec<(&'static str, OsString)>> + Send + Sync>;
 
 pub struct LocalProcesses {
+    supervisor: Supervisor,
     output_dir: PathBuf,
     working_dir: PathBuf,
     env: Environment,
@@ -38,8 +39,15 @@ pub struct LocalProcesses {
 impl LocalProcesses {
     /// Output goes to `output_dir`, which only the user can read: a command may print a secret.
     /// Every command runs in `working_dir`, and gets `env`.
-    pub fn new(output_dir: PathBuf, working_dir: PathBuf, env: Environment) -> Self {
-        Self { output_dir, working_dir, env, reserved: Mutex::default(), started: Mutex::default() }
+    pub fn new(supervisor: Supervisor, output_dir: PathBuf, working_dir: PathBuf, env: Environment) -> Self {
+        Self {
+            supervisor,
+            output_dir,
+            working_dir,
+            env,
+            reserved: Mutex::default(),
+            started: Mutex::default(),
+        }
     }
 
     fn open(&self, path: &Path) -> Result<File, String> {
@@ -94,13 +102,21 @@ impl Launcher for LocalProcesses {
             serde_json::to_writer(record, attempt)
                 .map_err(|error| format!("cannot write beside {output}: {error}"))?;
             let (input, log) = self.reserved.lock().await.take().ok_or("its output was not reserved")?;
-            let child = std::env::current_exe().and_then(|program| {
+            let child = self.supervisor.program().and_then(|program| {
                 let mut supervisor = Command::new(program);
                 supervisor.args([SUPERVISE, "--", output]).args(&invocation.argv);
                 self.spawn(supervisor, &invocation, input.into(), log)
             });
             let child = child.map_err(|error| {
-                format!("its command cannot be started in {}: {error}", self.working_dir.display())
+                let directory = self.working_dir.display();
+                match &self.supervisor {
+                    Supervisor::ThisProgram => {
+                        format!("its command cannot be started in {directory}: {error}")
+                    }
+                    Supervisor::Program(path) => {
+                        format!("its supervisor {} cannot be started in {directory}: {error}", path.display())
+                    }
+                }
             })?;
             *self.started.lock().await = Some((output.to_owned(), child));
             Ok(())

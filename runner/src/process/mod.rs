@@ -1,6 +1,6 @@
 //! Runs a step's command so that the command and its exit status survive if holdshort is killed.
 //!
-//! The command is the child of a supervisor, which is this same program in a process group of its own. The supervisor
+//! The command is the child of a supervisor, which is a holdshort process in a process group of its own. The supervisor
 //! writes the exit status beside the output. Both processes inherit files that were locked before the intent was
 //! written, so a lock that is still held means that some process of the step is still running.
 
@@ -18,7 +18,7 @@ use crate::Outcome;
 
 pub(crate) use self::exit::outcome_of_format_1;
 pub use self::local::{Environment, LocalProcesses};
-pub use self::supervisor::{SUPERVISE, supervise};
+pub use self::supervisor::{SUPERVISE, Supervisor, supervise};
 
 pub const DONE_COMMAND_TIMEOUT: Duration = Duration::from_mins(2);
 

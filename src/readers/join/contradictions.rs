@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use holdshort_engine::readers::terraform::TERRAFORM_FORMAT;
 use holdshort_model::Plan;
 use holdshort_model::plan::Pool;
 use serde_json::Value;
@@ -11,7 +12,7 @@ use crate::error::Error;
 use crate::readers::terraform;
 
 pub fn refuse(base: &Plan, own: &Plan) -> Result<(), Error> {
-    if !base.provenance.is_from(terraform::FORMAT) {
+    if !base.provenance.is_from(TERRAFORM_FORMAT) {
         return Ok(());
     }
     let (stated, given) = (&base.kubernetes, &own.kubernetes);

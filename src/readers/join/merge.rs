@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use holdshort_engine::readers::terraform::TERRAFORM_FORMAT;
 use holdshort_model::Plan;
 use holdshort_model::plan::{Action, Component, Origin, Provenance, Unsettled};
 
 use crate::error::Error;
-use crate::readers::terraform;
 
 /// `parts` has only pools and components of the same cluster.
 pub fn add_parts(plan: &mut Plan, parts: Plan) {
@@ -37,7 +37,7 @@ pub fn add_own(plan: &mut Plan, own: Plan) -> Result<(), Error> {
         mut provenance,
         ..
     } = own;
-    let is_terraform = plan.provenance.is_from(terraform::FORMAT);
+    let is_terraform = plan.provenance.is_from(TERRAFORM_FORMAT);
     if provenance.origins.get("action") != Some(&Origin::Default) && !is_terraform {
         plan.action = action;
         carry(&provenance, "action", "action", &mut plan.provenance);
@@ -83,7 +83,7 @@ fn add_components(plan: &mut Plan, components: Vec<Component>, provenance: &Prov
     };
     let known = plan.components.iter().enumerate().rev();
     let mut positions: HashMap<_, _> = known.map(|(position, known)| (key(known, true), position)).collect();
-    let is_terraform = plan.provenance.is_from(terraform::FORMAT);
+    let is_terraform = plan.provenance.is_from(TERRAFORM_FORMAT);
     for (index, component) in components.into_iter().enumerate() {
         let position =
             positions.remove(&key(&component, true)).or_else(|| positions.remove(&key(&component, false)));

@@ -90,5 +90,5 @@ fn may_be_one_cluster(ours: &Plan, theirs: &Plan) -> bool {
     };
     agree(&ours.id, &theirs.id)
         && agree(&ours.region, &theirs.region)
-        && theirs.platform.is_none_or(|platform| ours.platform == Some(platform))
+        && (theirs.platform.is_none() || ours.platform == theirs.platform)
 }

@@ -1,56 +1,49 @@
-//! The plan for one cluster: what happens to its control plane, and then to its parts.
+//! The parts of a cluster's plan that are the same for every provider: its control plane, and its Helm releases.
 
-use holdshort_model::plan::{Action, Platform, RemarkKind};
+use holdshort_engine::readers::terraform::{
+    ClusterType, ComponentKeys, Resource, TERRAFORM_FORMAT, TerraformCluster, add_component,
+};
+use holdshort_engine::readers::{Field, FileError, PlanDraft};
+use holdshort_model::plan::{Action, RemarkKind};
 use holdshort_model::text::all_of;
 use holdshort_model::{Plan, quote};
 
-use super::owners::{AmbiguousParts, Cluster, Identity, is_cluster};
-use super::{Context, Draft, FORMAT, Field, Resource, aks, components, eks, launch_templates, self_managed};
-use crate::error::Error;
+use super::owners::{AmbiguousParts, Cluster};
+use super::types::{HELM_RELEASE, ResourceTypes};
 
-/// The attributes of a cluster that have a row of their own in the table of changes, or that affect nothing in it.
-const NOT_OTHER_CHANGES: [&str; 8] = [
-    "version",
-    "kubernetes_version",
-    "current_kubernetes_version",
-    "default_node_pool",
-    "compute_config",
-    "tags",
-    "tags_all",
-    "timeouts",
-];
+/// These attributes of a cluster affect nothing in it.
+const HARMLESS_KEYS: [&str; 2] = ["tags", "timeouts"];
+const HELM_KEYS: ComponentKeys = ComponentKeys {
+    name: "chart",
+    version: "version",
+    ignored: &["version", "id", "manifest", "metadata", "resources", "status", "timeouts"],
+    is_chart: true,
+};
 
-pub fn read<'a>(
-    cluster: &Cluster<'a>,
-    ambiguous_parts: &[AmbiguousParts],
-    context: &Context<'a>,
-) -> Result<Plan, Error> {
-    let (source, identity) = (cluster.source, Identity::of(cluster.source));
-    let mut draft = Draft::new(FORMAT, identity.platform, source.0.at("type"));
-    let mut parts = cluster.parts.clone();
-    if is_cluster(source) {
-        control_plane(&mut draft, source);
-        // What goes with a deleted cluster is not a change of its own.
-        parts.retain(|part| !(source.is_deleted() && part.is_gone()));
-    } else {
-        draft.keep_version(source.actions());
-    }
-    match identity.platform {
-        Some(Platform::Eks) => eks::read(&mut draft, source, &parts, context),
-        Some(_) => aks::read(&mut draft, source, &parts, context),
-        None if self_managed::has_sensitive_tags(source) => {}
-        None => {
-            draft.plan.cluster.name = identity.name.map(quote);
-            if identity.name.is_some() {
-                draft.settle("cluster.name", source.after());
-            }
+/// Starts the plan that the providers' readers then add to.
+pub fn begin<'a>(Cluster { source, mut parts }: Cluster<'a>, types: &ResourceTypes) -> TerraformCluster<'a> {
+    let mut draft = PlanDraft::new(TERRAFORM_FORMAT, types.identity(source).platform, source.0.at("type"));
+    match types.cluster_type(source) {
+        Some(cluster_type) => {
+            control_plane(&mut draft, source, cluster_type);
+            // What goes with a deleted cluster is not a change of its own.
+            parts.retain(|part| !(source.is_deleted() && part.is_gone()));
         }
+        None => draft.keep_version(source.actions()),
     }
-    self_managed::read(&mut draft, &parts, context);
-    launch_templates::remark_on(&mut draft, &parts);
-    components::read(&mut draft, &parts);
+    TerraformCluster { draft, source, parts }
+}
+
+pub fn finish(
+    TerraformCluster { mut draft, parts, .. }: TerraformCluster,
+    ambiguous_parts: &[AmbiguousParts],
+) -> Result<Plan, FileError> {
+    for release in parts.into_iter().filter(|part| part.is(HELM_RELEASE)) {
+        add_component(&mut draft, release, &HELM_KEYS);
+    }
     for ambiguous_parts in ambiguous_parts {
-        let may_be_ours = ambiguous_parts.platform.is_none() || ambiguous_parts.platform == identity.platform;
+        let may_be_ours =
+            ambiguous_parts.platform.is_none() || ambiguous_parts.platform == draft.plan.cluster.platform;
         if may_be_ours && !(ambiguous_parts.are_left_alone && draft.plan.kubernetes.unchanged) {
             let text = format!("{} cannot be tied to one cluster of this plan", ambiguous_parts.addresses);
             draft.remark(RemarkKind::StrayPart, ambiguous_parts.first.0.at("address"), &text);
@@ -59,8 +52,8 @@ pub fn read<'a>(
     draft.finish()
 }
 
-fn control_plane(draft: &mut Draft, cluster: Resource) {
-    let key = if cluster.is(eks::CLUSTER) { "version" } else { "kubernetes_version" };
+fn control_plane(draft: &mut PlanDraft, cluster: Resource, cluster_type: ClusterType) {
+    let key = cluster_type.version_key;
     draft.settle("action", cluster.actions());
     draft.plan.provenance.resource = Some(quote(cluster.address()));
     draft.target(cluster.after().key(key));
@@ -80,8 +73,10 @@ fn control_plane(draft: &mut Draft, cluster: Resource) {
         draft.keep_version(cluster.actions());
     }
     if !cluster.is_deleted() && !cluster.is_created() {
-        let keys =
-            cluster.after().entries().map(|(key, _)| key).filter(|key| !NOT_OTHER_CHANGES.contains(key));
+        let is_judged = |other: &&str| {
+            *other == key || cluster_type.judged_keys.contains(other) || HARMLESS_KEYS.contains(other)
+        };
+        let keys = cluster.after().entries().map(|(key, _)| key).filter(|key| !is_judged(key));
         let changed = all_of(keys.filter(|key| cluster.after().key(key).exists() && cluster.may_change(key)));
         if !changed.is_empty() {
             let text = format!("{} changes {changed}, which is not judged", cluster.address());

@@ -1,59 +1,17 @@
 //! Which cluster each resource is part of. The cluster itself may be in another state.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use holdshort_engine::readers::terraform::{MAX_MODULE_DEPTH, Resource, ResourceIdentity};
 use holdshort_model::plan::Platform;
 use holdshort_model::text::some_of;
 
-use super::{Resource, aks, eks, launch_templates, self_managed};
-
-/// Of modules within modules.
-pub const MAX_DEPTH: usize = 32;
+use super::types::ResourceTypes;
 
 pub struct Cluster<'a> {
     /// Its own resource or, if the plan has none, the first part that tells which cluster it is.
     pub source: Resource<'a>,
     pub parts: Vec<Resource<'a>>,
-}
-
-/// What a resource shows of the cluster that it is, or is part of.
-#[derive(Default)]
-pub struct Identity<'a> {
-    pub platform: Option<Platform>,
-    pub name: Option<&'a str>,
-    pub id: Option<String>,
-}
-
-impl<'a> Identity<'a> {
-    pub fn of(resource: Resource<'a>) -> Self {
-        let text = |key| resource.after().at(key).text().filter(|text| !text.is_empty());
-        match resource.kind() {
-            eks::CLUSTER | eks::NODE_GROUP | eks::ADDON => Self {
-                platform: Some(Platform::Eks),
-                name: text(if resource.is(eks::CLUSTER) { "name" } else { "cluster_name" }),
-                id: resource.present("arn").text().and_then(eks::cluster_arn),
-            },
-            aks::CLUSTER => Self {
-                platform: Some(Platform::Aks),
-                name: text("name"),
-                id: resource.present("id").text().map(str::to_owned),
-            },
-            aks::POOL => Self {
-                platform: Some(Platform::Aks),
-                name: text("kubernetes_cluster_id").and_then(|id| id.rsplit('/').next()),
-                id: text("kubernetes_cluster_id").map(str::to_owned),
-            },
-            self_managed::GROUP => Self { name: self_managed::cluster_name(resource), ..Self::default() },
-            launch_templates::TEMPLATE => {
-                Self { name: launch_templates::cluster_name(resource), ..Self::default() }
-            }
-            _ => Self::default(),
-        }
-    }
-}
-
-pub fn is_cluster(resource: Resource) -> bool {
-    resource.is(eks::CLUSTER) || resource.is(aks::CLUSTER)
 }
 
 /// The parts that fit several clusters equally well, which each of those clusters' reports must mention.
@@ -64,42 +22,45 @@ pub struct AmbiguousParts<'a> {
     pub addresses: String,
 }
 
-pub fn sort_out<'a>(resources: &[Resource<'a>]) -> (Vec<Cluster<'a>>, Vec<AmbiguousParts<'a>>) {
+pub fn sort_out<'a>(
+    resources: &[Resource<'a>],
+    types: &ResourceTypes,
+) -> (Vec<Cluster<'a>>, Vec<AmbiguousParts<'a>>) {
     let (own, parts): (Vec<_>, Vec<_>) =
-        resources.iter().copied().partition(|resource| is_cluster(*resource));
+        resources.iter().copied().partition(|resource| types.cluster_type(*resource).is_some());
     let mut index = Index::default();
     for cluster in own {
-        index.add(cluster);
+        index.add(cluster, types);
     }
     // The parts that show most of their cluster go first, so that the others can join them.
     let mut telling = parts.clone();
     telling.sort_by_cached_key(|part| {
-        let Identity { platform, name, id } = Identity::of(*part);
+        let ResourceIdentity { platform, name, id } = types.identity(*part);
         (id.is_none(), platform.is_none(), name.is_none())
     });
     for part in telling {
-        if index.candidates(part).is_empty() {
-            index.add(part);
+        if index.candidates(part, types).is_empty() {
+            index.add(part, types);
         }
     }
     let mut ambiguous_parts = Vec::new();
     for part in parts {
-        let only = <[usize; 1]>::try_from(index.candidates(part)).ok();
+        let only = <[usize; 1]>::try_from(index.candidates(part, types)).ok();
         match only.and_then(|[only]| index.clusters.get_mut(only)) {
             Some(cluster) => cluster.parts.push(part),
-            None => ambiguous_parts.push((Identity::of(part).platform, part)),
+            None => ambiguous_parts.push((types.identity(part).platform, part)),
         }
     }
     let mut summaries = Vec::new();
-    for platform in [None, Some(Platform::Eks), Some(Platform::Aks)] {
+    for platform in BTreeSet::from_iter(ambiguous_parts.iter().map(|(platform, _)| platform)) {
         for are_left_alone in [false, true] {
             let alike = ambiguous_parts
                 .iter()
-                .filter(|(own, part)| *own == platform && part.is_left_alone() == are_left_alone);
+                .filter(|(own, part)| own == platform && part.is_left_alone() == are_left_alone);
             let addresses = some_of(alike.clone().map(|(_, part)| part.address()));
             let first = alike.map(|(_, part)| *part).next();
             summaries.extend(first.map(|first| AmbiguousParts {
-                platform,
+                platform: platform.clone(),
                 are_left_alone,
                 first,
                 addresses,
@@ -112,7 +73,7 @@ pub fn sort_out<'a>(resources: &[Resource<'a>]) -> (Vec<Cluster<'a>>, Vec<Ambigu
 /// What a part may know of its cluster. Each cluster is listed under every key that fits it.
 #[derive(PartialEq, Eq, Hash)]
 struct Key<'a> {
-    platform: Option<&'static str>,
+    platform: Option<Platform>,
     name: Option<String>,
     /// The start of a module's address.
     module: &'a str,
@@ -129,8 +90,9 @@ struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    fn add(&mut self, source: Resource<'a>) {
-        let (position, Identity { platform, name, id }) = (self.clusters.len(), Identity::of(source));
+    fn add(&mut self, source: Resource<'a>, types: &ResourceTypes) {
+        let (position, ResourceIdentity { platform, name, id }) =
+            (self.clusters.len(), types.identity(source));
         self.clusters.push(Cluster { source, parts: Vec::new() });
         self.has_id.push(id.is_some());
         if let Some(id) = id {
@@ -138,7 +100,7 @@ impl<'a> Index<'a> {
         }
         for platform in platform.map(Some).into_iter().chain([None]) {
             for name in name.map(Some).into_iter().chain([None]) {
-                for key in keys(source, platform, name) {
+                for key in keys(source, platform.clone(), name) {
                     self.by_key.entry(key).or_default().push(position);
                 }
             }
@@ -146,8 +108,8 @@ impl<'a> Index<'a> {
     }
 
     /// By id or name where that is known. An id is not until the cluster exists, and the nearest module then tells.
-    fn candidates(&self, part: Resource<'a>) -> &[usize] {
-        let Identity { platform, name, id } = Identity::of(part);
+    fn candidates(&self, part: Resource<'a>, types: &ResourceTypes) -> &[usize] {
+        let ResourceIdentity { platform, name, id } = types.identity(part);
         if let Some(only) = id.as_ref().and_then(|id| self.by_id.get(&id.to_lowercase())) {
             return only;
         }
@@ -168,10 +130,11 @@ fn keys<'a>(
 ) -> impl Iterator<Item = Key<'a>> {
     let (module, instance) = (resource.module(), resource.0.at("index").text().unwrap_or_default());
     let callers = module.rmatch_indices(".module.").filter_map(move |(end, _)| module.get(..end));
-    let modules = [module].into_iter().chain(callers.take(MAX_DEPTH)).filter(|module| !module.is_empty());
+    let modules =
+        [module].into_iter().chain(callers.take(MAX_MODULE_DEPTH)).filter(|module| !module.is_empty());
     modules.chain([""]).flat_map(move |module| {
         [Some(instance), None].map(|instance| Key {
-            platform: platform.map(Platform::name),
+            platform: platform.clone(),
             name: name.map(str::to_lowercase),
             module,
             instance,

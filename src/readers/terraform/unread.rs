@@ -1,13 +1,15 @@
 //! Changes to resources that are not read, and that act on a cluster all the same.
 
+use holdshort_engine::readers::terraform::UnreadEffect;
 use holdshort_model::plan::{Action, Remark, RemarkKind};
 use holdshort_model::text::some_of;
 use holdshort_model::{Plan, quote};
 use serde::Deserialize;
 
-/// How the types of such resources begin.
-const PREFIXES: [&str; 6] =
-    ["kubernetes_", "kubectl_", "aws_eks_", "awscc_eks_", "azurerm_kubernetes_", "azapi_"];
+use super::types::ResourceTypes;
+
+/// How the types begin that change objects in a cluster on any platform.
+const KUBERNETES_PREFIXES: [&str; 2] = ["kubernetes_", "kubectl_"];
 
 #[derive(Deserialize)]
 struct Entry {
@@ -31,22 +33,21 @@ pub struct Unread {
 
 impl Unread {
     /// `json` is an entry of `resource_changes`.
-    pub fn add(&mut self, kind: &str, json: &str) -> Result<(), serde_json::Error> {
-        let is_other_azure =
-            kind.starts_with("azapi_") && !json.contains("Microsoft.ContainerService/managedClusters");
-        if is_other_azure || !PREFIXES.iter().any(|prefix| kind.starts_with(prefix)) {
-            return Ok(());
-        }
+    pub fn add(&mut self, kind: &str, json: &str, types: &ResourceTypes) -> Result<(), serde_json::Error> {
+        let is_in_cluster = KUBERNETES_PREFIXES.iter().any(|prefix| kind.starts_with(prefix));
+        let effect = types.readers.iter().find_map(|reader| reader.unread_effect(kind, json));
+        let Some(effect) = effect.or(is_in_cluster.then_some(UnreadEffect::Other)) else { return Ok(()) };
         let Entry { address, change: Actions { actions } } = serde_json::from_str(json)?;
         let does = |action: &str| actions.iter().any(|own| own == action);
         let (creates, updates, deletes) = (does("create"), does("update"), does("delete"));
         let is_karpenters =
             kind.ends_with("_manifest") && (json.contains("NodePool") || json.contains("NodeClass"));
-        let has_nodes = ["awscc_eks_cluster", "awscc_eks_nodegroup"].contains(&kind)
-            || kind.ends_with("_fargate_profile");
-        // An azapi_update_resource changes its cluster when it is created.
-        let is_aks_change = kind.starts_with("azapi_") && (creates || updates || deletes);
-        let list = if is_aks_change || (is_karpenters && deletes) || (has_nodes && (updates || deletes)) {
+        let moves_nodes = match effect {
+            UnreadEffect::MovesNodes => creates || updates || deletes,
+            UnreadEffect::MovesNodesUnlessCreated => updates || deletes,
+            UnreadEffect::Other => is_karpenters && deletes,
+        };
+        let list = if moves_nodes {
             &mut self.move_nodes
         } else if is_karpenters && updates {
             &mut self.drift_karpenter_nodes

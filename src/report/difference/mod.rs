@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use holdshort_model::inputs::{self, Input};
 use holdshort_model::report::{CheckResult, ClusterReport, Report, Status, Verdict};
-use holdshort_model::{Baseline, Cause, Finding, Severity, Since, Waiver};
+use holdshort_model::{Baseline, Cause, Finding, Severity, Since, Waiver, check_ids};
 use serde::Serialize;
 
 pub use self::render::DiffFormat;
@@ -194,8 +194,8 @@ impl<'a> Difference<'a> {
                 continue;
             }
             let check = now.checks.iter().find(|check| check.id == old.check);
-            let lacks_its_files =
-                check.is_none_or(|it| it.id == "api/removed-in-file" && it.status == Status::Skipped);
+            let lacks_its_files = check
+                .is_none_or(|it| it.id == check_ids::REMOVED_API_IN_FILE && it.status == Status::Skipped);
             let hidden_by = match other_inputs.iter().find(|other| other.may_hide(&old.check)) {
                 Some(other) => Some(other.text.as_str()),
                 None => (are_inputs_unknown && lacks_its_files).then_some(INPUTS_UNKNOWN),

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::report::markdown::{Document, plain};
 use crate::report::{Layout, Page, Tone, json, text};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy)]
 pub enum DiffFormat {
     Text,
     Json,

@@ -1,5 +1,6 @@
 //! The steps and gates of a run that has not begun.
 
+use holdshort_engine::Registry;
 use holdshort_model::plan::ForEach;
 use holdshort_model::redact;
 use holdshort_model::report::Report;
@@ -15,6 +16,7 @@ use crate::error::Error;
 use crate::report::{Format, Layout, Page, Tone, json};
 use crate::run::NewRun;
 
+/// The steps and gates of a run that has not begun.
 #[derive(Serialize)]
 pub struct Preview<'a> {
     schema_version: u32,
@@ -37,11 +39,12 @@ struct Planned {
 }
 
 impl<'a> Preview<'a> {
-    pub fn new(
+    pub(crate) fn new(
         start: &NewRun,
         view: Option<&View>,
         timeouts: Timeouts,
         preflight: Option<&'a Report>,
+        registry: &Registry,
     ) -> Self {
         let steps = steps(&start.spec, &start.hop);
         let settle = spent(timeouts.settle);
@@ -75,12 +78,21 @@ impl<'a> Preview<'a> {
             gates: gates.into_iter().chain(component_gates(start, &steps)).chain(last).collect(),
             warnings: warnings(start, view, &steps)
                 .into_iter()
-                .chain(pools_at_once(start, preflight))
+                .chain(pools_at_once(start, preflight, registry))
                 .collect(),
         }
     }
 
-    pub fn render(&self, format: Format, layout: Layout) -> Result<String, Error> {
+    /// As the command line prints it, without colours.
+    pub fn to_text(&self) -> Result<String, Error> {
+        self.render(Format::Text, Layout::PLAIN)
+    }
+
+    pub fn to_json(&self) -> Result<String, Error> {
+        self.render(Format::Json, Layout::PLAIN)
+    }
+
+    pub(crate) fn render(&self, format: Format, layout: Layout) -> Result<String, Error> {
         if let Format::Json = format {
             return json::render(self);
         }
@@ -203,8 +215,8 @@ fn planned(start: &NewRun, alike: &[Step]) -> Option<Planned> {
     })
 }
 
-fn pools_at_once(start: &NewRun, preflight: Option<&Report>) -> Option<String> {
-    let driver = crate::provider::driver(&preflight?.clusters.first()?.plan)?;
+fn pools_at_once(start: &NewRun, preflight: Option<&Report>, registry: &Registry) -> Option<String> {
+    let driver = registry.driver(&preflight?.clusters.first()?.plan)?;
     let operation = start.hop.operations.iter().find(|operation| driver.includes_pools(operation))?;
     Some(format!("the cloud upgrades every pool in step {}, so no gate stands between them", operation.part))
 }

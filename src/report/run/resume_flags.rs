@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::cli::AccessArgs;
+use crate::access::Access;
 use crate::run::StateStore;
 
 /// The flags that lead back to this store and this cluster.
@@ -13,7 +13,7 @@ pub struct ResumeFlags {
 }
 
 impl ResumeFlags {
-    pub fn new(state_store: &StateStore, access: Option<&AccessArgs>) -> Self {
+    pub fn new(state_store: &StateStore, access: Option<&Access>) -> Self {
         let kubeconfig = access.and_then(|access| std::path::absolute(access.kubeconfig.as_ref()?).ok());
         let flags = [
             ("--state", state_store.flag.clone()),

@@ -13,6 +13,7 @@ use super::{ResumeFlags, SCHEMA_VERSION, describe_event, spent};
 use crate::error::Error;
 use crate::report::{Format, Layout, Page, Tone, json};
 
+/// Where a run stands.
 #[derive(Serialize)]
 pub struct Status<'a> {
     schema_version: u32,
@@ -68,7 +69,7 @@ struct Moment<'a> {
 
 impl<'a> Status<'a> {
     /// JSON always has the timeline.
-    pub fn new(journal: &'a Journal, resume_flags: &ResumeFlags, with_timeline: bool) -> Self {
+    pub(crate) fn new(journal: &'a Journal, resume_flags: &ResumeFlags, with_timeline: bool) -> Self {
         let run = journal.run();
         let (state, holder, halt) = match &run.state {
             State::Held(holder) => ("held", Some(holder), None),
@@ -113,7 +114,25 @@ impl<'a> Status<'a> {
         }
     }
 
-    pub fn render(&self, format: Format, layout: Layout) -> Result<String, Error> {
+    /// The run's number in its store.
+    pub fn run_id(&self) -> u64 {
+        self.run
+    }
+
+    pub(crate) fn run(&self) -> &Run {
+        self.whole
+    }
+
+    /// As the command line prints it, without colours.
+    pub fn to_text(&self) -> Result<String, Error> {
+        self.render(Format::Text, Layout::PLAIN)
+    }
+
+    pub fn to_json(&self) -> Result<String, Error> {
+        self.render(Format::Json, Layout::PLAIN)
+    }
+
+    pub(crate) fn render(&self, format: Format, layout: Layout) -> Result<String, Error> {
         if let Format::Json = format {
             return json::render(self);
         }

@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use futures::future::BoxFuture;
-use holdshort_checks::{for_installer, view};
+use holdshort_checks::view;
+use holdshort_engine::downloads::for_installer;
 use holdshort_kubernetes::{Kubernetes, Login, is_guarded, read_around};
 use holdshort_model::facts::{ClusterId, Node, NodeLabels, Nodes, Readiness, Role};
 use holdshort_model::plan::{Action, ForEach, Platform, Pool, Step};
@@ -14,7 +15,7 @@ use holdshort_model::{Fact, Facts, Gap, Plan, Source, Stage, Version, WrittenVer
 
 use super::LiveCluster;
 use crate::collect::{run_stages, unasked};
-use crate::provider::{added_sources, sources};
+use crate::sources;
 
 /// With up to this many nodes, every view is of the whole cluster.
 const SMALL: usize = 50;
@@ -42,10 +43,17 @@ impl LiveCluster {
             _ => BTreeSet::new(),
         };
         // With no names this only finds out, and soon, whether the server is there.
-        let near = read_around(&login, &names, self.all.allowlist(), self.short_deadline()).await?;
+        let near = read_around(
+            &login,
+            &names,
+            self.all.allowlist(),
+            &self.all.registry().detections(),
+            self.short_deadline(),
+        )
+        .await?;
         let near = self.with_known_roles(near).await;
         let mut near_plan = plan.clone();
-        near_plan.cluster.platform = survey.as_ref().and_then(|survey| survey.platform);
+        near_plan.cluster.platform = survey.as_ref().and_then(|survey| survey.platform.clone());
         let near = view(&self.health, &near_plan, &near, self.clock(), false)?;
         // A node that is gone may have a successor, under any name.
         if !names.is_empty() && near.nodes.len() == names.len() {
@@ -56,7 +64,7 @@ impl LiveCluster {
         let whole = view(&self.health, &plan, &facts, self.clock(), true)?;
         *survey = Some(Survey {
             control_plane: whole.control_plane().map(|node| node.name.clone()).collect(),
-            platform: whole.state.platform,
+            platform: whole.state.platform.clone(),
             installer: for_installer(&plan, &facts),
             next: Instant::now()
                 + if whole.nodes.len() > SMALL { began.elapsed() * REST } else { Duration::ZERO },
@@ -81,17 +89,17 @@ impl LiveCluster {
         Facts::from_iter([facts, Facts::of(Ok(nodes))])
     }
 
-    /// What the checks of health need: the cluster's facts, and those of an outside provider's own sources.
+    /// What the checks of health need: the cluster's facts, and those of the providers' sources.
     pub(super) async fn health_facts(&self, login: Login, plan: &Plan) -> Facts {
         let for_the_view = [Readiness::ID, ClusterId::ID, NodeLabels::ID];
         let wanted: BTreeSet<_> =
             self.health.needs().iter().map(|fact| fact.id).chain(for_the_view).collect();
-        let mut facts =
-            Kubernetes::new(Ok(login)).collect(self.request(&wanted, plan, &Facts::default())).await;
-        let mut backends = Vec::from_iter(added_sources());
-        backends.retain(|source| source.provides().iter().any(|id| wanted.contains(id)));
-        backends.sort_by_key(|source| source.stage() != Stage::Cluster);
-        for source in backends {
+        let cluster = Kubernetes::new(Ok(login), &self.all.registry().detections());
+        let mut facts = cluster.collect(self.request(&wanted, plan, &Facts::default())).await;
+        let mut sources_of_providers = self.all.registry().sources();
+        sources_of_providers.retain(|source| source.provides().iter().any(|id| wanted.contains(id)));
+        sources_of_providers.sort_by_key(|source| source.stage() != Stage::Cluster);
+        for source in sources_of_providers {
             let (change, earlier) = self.health.derive(plan, &facts, self.clock());
             let more = source.collect(self.request(&wanted, &change.plan, &earlier)).await;
             facts = Facts::from_iter([facts, more]);
@@ -136,7 +144,8 @@ impl Gate for LiveCluster {
                 }
             }
             let known = self.survey.lock().await.as_ref().map(|survey| survey.installer.clone());
-            let facts = Facts::from_iter(known.into_iter().chain([unasked(&plan, false)]));
+            let facts =
+                Facts::from_iter(known.into_iter().chain([unasked(self.all.registry(), &plan, false)]));
             let wanted = self.downloads.needs().iter().map(|fact| fact.id).collect();
             let (change, earlier) = self.downloads.derive(&plan, &facts, self.clock());
             let probes = self.artifacts.collect(self.request(&wanted, &change.plan, &earlier)).await;
@@ -177,7 +186,15 @@ impl Gate for LiveCluster {
                 }
             };
             let deadline = self.deadline();
-            let seen = run_stages(reader, plan, sources(login, self.artifacts.clone()), deadline, None).await;
+            let seen = run_stages(
+                &self.holdshort,
+                reader,
+                plan,
+                sources::all(self.all.registry(), login, self.artifacts.clone()),
+                deadline,
+                None,
+            )
+            .await;
             let report = self.drains.evaluate(&seen.plan, &seen.facts, self.clock(), self.policy());
             Problem::all_in(&report, |finding| finding.severity >= self.flags.fail_on)
         })

@@ -11,25 +11,26 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use holdshort_artifacts::{Artifacts, Routes};
-use holdshort_checks::{Clock, Engine, HEALTH_AREAS, Policy};
+use holdshort_engine::{Clock, Engine, Policy, Tag};
 use holdshort_kubernetes::{Login, Logins};
 use holdshort_model::plan::Action;
 use holdshort_model::text::printable;
-use holdshort_model::{BoundWaivers, Cause, Facts, Gap, Plan, Request};
+use holdshort_model::{Area, BoundWaivers, Cause, Facts, Gap, Plan, Request};
 use holdshort_runner::RunSpec;
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 
 use self::gate::Survey;
 use super::Flags;
-use crate::cli::AccessArgs;
+use crate::access::Access;
 use crate::error::Error;
-use crate::files;
+use crate::{Holdshort, files};
 
 /// The timeout for a few small requests. An API server that has lost etcd can otherwise hang for a minute.
-const GLANCE: Duration = Duration::from_secs(20);
+const SHORT_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct LiveCluster {
+    holdshort: Holdshort,
     /// With its context, and without the URLs that cannot be probed.
     plan: Plan,
     flags: Flags,
@@ -55,14 +56,17 @@ pub struct LiveCluster {
 }
 
 impl LiveCluster {
-    pub fn new(plan: Plan, flags: Flags, all: Engine) -> Result<Self, Error> {
+    pub fn new(holdshort: &Holdshort, plan: Plan, flags: Flags, all: Engine) -> Result<Self, Error> {
         Ok(Self {
+            holdshort: holdshort.clone(),
             routes: flags.routes()?,
             artifacts: Artifacts::new(flags.routes()?),
-            health: all.clone().narrowed(&HEALTH_AREAS).with_only_waivers(&[]).keeping_symptoms_apart(),
-            downloads: all.clone().narrowed(&["artifact/"]),
-            drains: all.clone().narrowed(&["drain/stall"]),
-            pool_drains: all.clone().narrowed(&["drain/stall", "azure/cluster-state", "aws/eks-health"]),
+            health: all.clone().health_gates().with_only_waivers(&[]).keeping_symptoms_apart(),
+            downloads: all.clone().narrowed(|rule| rule.area() == Area::Artifact),
+            drains: all.clone().narrowed(|rule| rule.has_tag(Tag::SimulatesDrain)),
+            pool_drains: all
+                .clone()
+                .narrowed(|rule| rule.has_tag(Tag::SimulatesDrain) || rule.has_tag(Tag::ReadsPoolSettings)),
             all,
             plan,
             flags,
@@ -80,15 +84,16 @@ impl LiveCluster {
         spec: &RunSpec,
         given: Option<Plan>,
         flags: &Flags,
-        access: &AccessArgs,
+        access: &Access,
     ) -> Result<Self, Error> {
+        let holdshort = &access.holdshort;
         let mut plan = given.unwrap_or_else(|| {
             let mut stored = spec.plan.clone();
             for component in
                 stored.components.iter_mut().filter(|component| spec.redacted.contains(&component.name))
             {
                 component.url = None;
-                files::log(&printable(&format!(
+                holdshort.notify(&printable(&format!(
                     "The URL of {} lost its secret in the journal, and is not probed again.",
                     component.name
                 )));
@@ -96,12 +101,12 @@ impl LiveCluster {
             stored
         });
         for mirror in flags.lost_mirrors() {
-            files::log(&printable(&format!(
+            holdshort.notify(&printable(&format!(
                 "The mirror of {mirror} lost its secret in the journal, so no download is probed; pass --mirror again."
             )));
         }
         plan.cluster.context = access.context.first().cloned().or(spec.cluster.context.clone());
-        let mut live = Self::new(plan, flags.clone(), flags.engine()?)?;
+        let mut live = Self::new(holdshort, plan, flags.clone(), flags.engine(holdshort)?)?;
         live.bind_waivers(&spec.waived, spec.scope);
         Ok(live.bound_to(spec.cluster.uid.clone()))
     }
@@ -171,6 +176,6 @@ impl LiveCluster {
     }
 
     pub fn short_deadline(&self) -> Instant {
-        Instant::now() + GLANCE.min(self.flags.timeout)
+        Instant::now() + SHORT_TIMEOUT.min(self.flags.timeout)
     }
 }

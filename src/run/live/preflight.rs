@@ -2,33 +2,33 @@
 
 use std::collections::BTreeSet;
 
+use holdshort_engine::target::resized_pools;
 use holdshort_model::report::{ClusterReport, Verdict};
 use holdshort_model::run::{Driver, Operation, Part, Problem, RunLock, Standing};
 use holdshort_model::target::PoolRequest;
 use holdshort_model::{Cause, Facts, Gap, Plan, Snapshot, Version};
-
 use holdshort_runner::{Run, StepKey, Work};
 
 use super::LiveCluster;
 use crate::collect::{inspector, run_stages, unasked};
-use crate::provider::{self, sources};
 use crate::run::Flags;
+use crate::sources;
 
 impl LiveCluster {
     /// The whole preflight of `plan`.
     pub async fn check(&self, plan: Plan, manifests: &Facts) -> (ClusterReport, Snapshot) {
-        let mut sources = sources(self.login().await, self.artifacts.clone());
+        let mut sources = sources::all(self.all.registry(), self.login().await, self.artifacts.clone());
         if self.flags.inspect_images {
             sources.push(inspector(&self.routes));
         }
-        let mut snapshot = run_stages(&self.all, plan, sources, self.deadline(), None).await;
+        let mut snapshot = run_stages(&self.holdshort, &self.all, plan, sources, self.deadline(), None).await;
         // A run deals with the cluster's lock itself, and must not report its own as a run in progress.
         let no_other_run = Facts::of(snapshot.facts.get::<RunLock>().map(|_| RunLock::default()));
         snapshot.facts = Facts::from_iter([
             snapshot.facts,
             no_other_run,
             manifests.clone(),
-            unasked(&snapshot.plan, false),
+            unasked(self.all.registry(), &snapshot.plan, false),
         ]);
         (self.all.evaluate(&snapshot.plan, &snapshot.facts, self.clock(), self.policy()), snapshot)
     }
@@ -97,9 +97,14 @@ impl LiveCluster {
         Ok(now != Vec::from_iter(pending.filter(is_add_on)))
     }
 
-    /// With what it leaves out filled in from the cluster.
-    pub fn completed_plan(&self, seen: &Snapshot) -> Plan {
-        self.all.change(&seen.plan, &seen.facts, self.clock()).plan
+    /// The pools whose count the plan changes, and that no autoscaler owns.
+    pub fn resized_pools(&self, seen: &Snapshot) -> BTreeSet<String> {
+        resized_pools(&self.all.change(&seen.plan, &seen.facts, self.clock()), &seen.facts)
+    }
+
+    /// `None` also for a plan whose own steps replace the built-in ones.
+    pub(super) fn driver(&self, plan: &Plan) -> Option<Box<dyn Driver>> {
+        self.all.registry().driver(plan).filter(|_| plan.has_built_in_steps())
     }
 
     pub fn route(&self, seen: &Snapshot) -> Result<Vec<Version>, Gap> {
@@ -108,7 +113,7 @@ impl LiveCluster {
 
     pub async fn operations(&self, seen: &Snapshot, hop: &Version) -> Result<Vec<Operation>, Gap> {
         let (change, facts) = self.all.derive(&seen.plan, &seen.facts, self.clock());
-        let Some(driver) = driver(&change.plan) else { return Ok(Vec::new()) };
+        let Some(driver) = self.driver(&change.plan) else { return Ok(Vec::new()) };
         driver.operations(self.request(&BTreeSet::new(), &change.plan, &facts), hop).await
     }
 
@@ -123,7 +128,7 @@ impl LiveCluster {
             if !plan.kubernetes.unchanged && !request.names_image_or_template() {
                 continue;
             }
-            let driver = provider::driver(&plan).ok_or_else(|| {
+            let driver = self.all.registry().driver(&plan).ok_or_else(|| {
                 Gap::new(Cause::NotCollected, "this build of holdshort cannot reach that cloud", "")
             })?;
             if driver.observe(operation, None).await? != Standing::Done {
@@ -132,8 +137,4 @@ impl LiveCluster {
         }
         Ok(lines)
     }
-}
-
-pub(super) fn driver(plan: &Plan) -> Option<Box<dyn Driver>> {
-    provider::driver(plan).filter(|_| plan.has_built_in_steps())
 }

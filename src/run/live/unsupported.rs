@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_model::plan::{Component, ForEach, Platform, Pool};
+use holdshort_model::plan::{ForEach, Pool};
 use holdshort_model::run::{Operation, Part, View};
 use holdshort_model::target::{
     Aspect, ComponentTarget, NodeTarget, PoolRequest, Target, without_restated_values,
@@ -10,7 +10,6 @@ use holdshort_model::target::{
 use holdshort_model::{Gap, Plan, Snapshot};
 
 use super::LiveCluster;
-use super::preflight::driver;
 
 impl LiveCluster {
     /// Each as a sentence. Empty for a plan whose own steps replace the built-in ones.
@@ -29,7 +28,7 @@ impl LiveCluster {
                 change.from()?
             )]);
         }
-        let Some(driver) = driver(&change.plan) else { return Ok(Vec::new()) };
+        let Some(driver) = self.driver(&change.plan) else { return Ok(Vec::new()) };
         let plan = &left_to_driver(&change.plan);
         let mut lines = additions_and_removals(&change.plan);
         lines.extend(driver.unsupported(self.request(&BTreeSet::new(), plan, &facts)).await?);
@@ -136,7 +135,7 @@ fn left_behind(
     if component.is_tied_to_hop
         || (is_sent && !component.is_chart)
         || comes_along
-        || name == Component::EKS_AMI
+        || view.state.image_namings.is_release_component(name)
     {
         return None;
     }
@@ -194,7 +193,7 @@ fn changes_that_no_driver_sends(target: &Target, plan: &Plan, view: &View) -> Ve
         ));
     }
     // The drivers of managed platforms hold sizes and images against the cloud's own record, which knows mixed pools.
-    let is_managed = view.state.platform.is_some_and(Platform::is_managed);
+    let is_managed = view.state.is_managed;
     for (difference, _) in comparison.grouped() {
         let is_taken_care_of = match (difference.aspect, difference.subject.strip_prefix("Pool/")) {
             (Aspect::Version, _) | (_, None) => true,

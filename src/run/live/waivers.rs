@@ -1,6 +1,6 @@
 //! In a run, a waiver covers only what it covered when the run first had it.
 
-use holdshort_checks::Policy;
+use holdshort_engine::Policy;
 use holdshort_model::plan::Action;
 use holdshort_model::run::{Loss, View};
 use holdshort_model::{BoundWaivers, Facts, Plan, Version, Waiver, WrittenVersion};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use holdshort_aws::access_keys;
+use holdshort_aws::sdk::access_keys;
 use holdshort_model::Gap;
 use object_store::CredentialProvider;
 use object_store::aws::AwsCredential;

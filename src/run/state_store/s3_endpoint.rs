@@ -26,7 +26,7 @@ pub async fn configure(
             "--state cannot be used: AWS_ENDPOINT is not read; set AWS_ENDPOINT_URL_S3 instead",
         ));
     }
-    let suffix = holdshort_aws::dns_suffix(&region).await.ok_or_else(|| {
+    let suffix = holdshort_aws::sdk::dns_suffix(&region).await.ok_or_else(|| {
         Error::usage(format!(
             "--state cannot be used: {} is not an AWS region; set AWS_REGION to the bucket's region",
             quote(&region)

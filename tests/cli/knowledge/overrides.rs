@@ -1,6 +1,6 @@
 //! A file in `--data` adds to the built-in data or corrects it, and an older one hides nothing.
 
-use holdshort_checks::knowledge::{Data, Knowledge};
+use holdshort_engine::knowledge::Knowledge;
 use holdshort_mock_servers::scenes::Mirrors;
 
 use crate::common::{Run, Shell};
@@ -220,7 +220,7 @@ fn an_older_copy_of_a_pitfall_can_only_add_to_the_built_in_one() {
 
 #[test]
 fn each_override_is_listed_with_whether_it_is_older() {
-    let mut data = Data::default();
+    let mut data = holdshort_checks::data();
     let keda = built_in("addons/keda.yaml");
     let files = [
         (
@@ -235,7 +235,8 @@ fn each_override_is_listed_with_whether_it_is_older() {
     for (path, text, _) in &files {
         data.add(path.to_string(), text.clone().into_bytes()).unwrap();
     }
-    let knowledge = Knowledge::read(&data).unwrap();
+    let engine = holdshort::Holdshort::new().engine(&Default::default()).unwrap();
+    let knowledge = Knowledge::read(&data, engine.registry()).unwrap();
     let listed = knowledge.overrides().iter();
     let listed =
         listed.map(|file| (&*file.path, String::from_utf8(file.bytes.clone()).unwrap(), file.is_older));

@@ -7,6 +7,7 @@ mod drains;
 mod gates;
 mod growth;
 mod journals;
+mod library;
 mod lines;
 mod liveness;
 mod locks;

@@ -1,71 +1,69 @@
-//! Tells what built the cluster.
+//! Tells which platform built the cluster, by the signs that each platform's profile lists.
 
 use holdshort_model::facts::{Distribution, KubeadmConfig, Role, Server};
 use holdshort_model::plan::Platform;
-use holdshort_model::{Gap, Observed};
+use holdshort_model::{Detection, Gap, NodeMetadata, Observed, Version};
 
-use super::Meta;
+use super::meta::Meta;
 use super::nodes::Listed;
 
-/// The most telling first: aks-engine shares labels with AKS, and others build on kubeadm.
-const LABELS: [(&str, Platform); 7] = [
-    ("kubernetes.azure.com/agentpool", Platform::Aks),
-    ("kubernetes.azure.com/mode", Platform::Aks),
-    ("eks.amazonaws.com/nodegroup", Platform::Eks),
-    ("eks.amazonaws.com/compute-type", Platform::Eks),
-    ("alpha.eksctl.io/cluster-name", Platform::Eks),
-    ("kops.k8s.io/instancegroup", Platform::Kops),
-    ("kops.k8s.io/kops-controller-pki", Platform::Kops),
-];
+/// The platforms to look for. Where the signs of several fit, the first wins.
+pub type Detections = [(Platform, Detection)];
 
-pub(super) fn of_node(node: &Meta, provider_id: &str) -> Option<Distribution> {
-    let sign =
-        |platform, what: &str| Some(Distribution { platform, sign: format!("node {} {what}", node.name) });
-    if let Some((label, platform)) = LABELS.iter().find(|(label, _)| node.labels.contains_key(*label)) {
-        sign(*platform, &format!("has the label {label}"))
-    } else if node.labels.get("kubernetes.azure.com/role").is_some_and(|role| role == "master")
-        || (node.name.starts_with("k8s-master-") && node.labels.contains_key("kubernetes.azure.com/cluster"))
-        || (node.name.starts_with("k8s-master-")
-            && provider_id.starts_with("azure://")
-            && node.labels.contains_key("kubernetes.io/role"))
-    {
-        sign(Platform::AksEngine, "is a master of aks-engine's making")
-    } else if node.annotation(super::nodes::KUBEADM_SOCKET).is_some() {
-        sign(Platform::Kubeadm, "has kubeadm's cri-socket annotation")
-    } else {
-        None
-    }
+pub(super) fn of_node(node: &Meta, provider_id: &str, platforms: &Detections) -> Option<Distribution> {
+    let has_annotation = &|key: &str| node.annotation(key).is_some();
+    let metadata = NodeMetadata { name: &node.name, labels: &node.labels, has_annotation, provider_id };
+    let by_label = platforms.iter().find_map(|(platform, detection)| {
+        let label = detection.node_labels.iter().find(|label| node.labels.contains_key(**label))?;
+        Some((platform, format!("has the label {label}")))
+    });
+    let by_test = || {
+        platforms
+            .iter()
+            .find_map(|(platform, detection)| Some((platform, detection.node_test?(&metadata)?.to_owned())))
+    };
+    let (platform, clause) = by_label.or_else(by_test)?;
+    Some(Distribution { platform: platform.clone(), sign: format!("node {} {clause}", node.name) })
 }
 
-/// A sign is enough to name a platform. To call a cluster generic, everything must have been seen.
+/// One sign is enough to name a platform. To call a cluster generic, everything must have been seen.
 pub fn detect(
     server: Option<&Server>,
     nodes: &Observed<Listed>,
     config: &Result<KubeadmConfig, Gap>,
+    platforms: &Detections,
 ) -> Result<Distribution, Gap> {
-    let found = |platform, sign: String| Ok(Distribution { platform, sign });
+    let first_with = |test: &dyn Fn(&Detection) -> bool| {
+        platforms.iter().find(|(_, detection)| test(detection)).map(|(platform, _)| platform.clone())
+    };
+    let has_suffix =
+        |version: &Version, suffix: Option<&str>| suffix.is_some_and(|it| version.has_suffix(it));
     if let Some(Server { version }) = server
-        && let Some(platform) = version.vendor()
+        && let Some(platform) = first_with(&|detection| has_suffix(version, detection.server_suffix))
     {
-        return found(platform, format!("the API server is {version}"));
+        return Ok(Distribution { platform, sign: format!("the API server is {version}") });
     }
     let listed = nodes.as_ref().whole()?;
     let by_kubelet = listed.nodes.machines().find_map(|node| {
-        // Self-managed clusters on AWS may borrow EKS's build of the kubelet.
-        let platform = node.kubelet.valid()?.vendor().filter(|vendor| *vendor != Platform::Eks)?;
-        Some(Distribution { platform, sign: format!("the kubelet of {} is {}", node.name, node.kubelet) })
+        let kubelet = node.kubelet.valid()?;
+        let platform = first_with(&|detection| has_suffix(kubelet, detection.kubelet_suffix))?;
+        Some(Distribution { platform, sign: format!("the kubelet of {} is {kubelet}", node.name) })
     });
-    if let Some(sign) = by_kubelet
-        .or_else(|| listed.signs.iter().min_by_key(|sign| sign.platform == Platform::Kubeadm).cloned())
-    {
-        return Ok(sign);
+    let with_config = first_with(&|detection| detection.has_kubeadm_config);
+    let by_node =
+        || listed.signs.iter().min_by_key(|sign| Some(&sign.platform) == with_config.as_ref()).cloned();
+    if let Some(distribution) = by_kubelet.or_else(by_node) {
+        return Ok(distribution);
     }
-    match config {
-        Ok(config) if config.exists => {
-            found(Platform::Kubeadm, "it has the ConfigMap kube-system/kubeadm-config".into())
+    match (config, with_config) {
+        (Ok(config), Some(platform)) if config.exists => {
+            Ok(Distribution { platform, sign: "it has the ConfigMap kube-system/kubeadm-config".into() })
         }
-        // kubeadm always registers its control-plane nodes.
-        Err(gap) if listed.nodes.iter().any(|node| node.role == Role::ControlPlane) => Err(gap.clone()),
-        _ => found(Platform::Generic, "it shows no sign of a known platform".into()),
+        // kubeadm always registers its control-plane nodes, so without any the ConfigMap need not be read.
+        (Err(gap), _) if listed.nodes.iter().any(|node| node.role == Role::ControlPlane) => Err(gap.clone()),
+        _ => Ok(Distribution {
+            platform: Platform::GENERIC,
+            sign: "it shows no sign of a known platform".into(),
+        }),
     }
 }

@@ -5,28 +5,21 @@ use std::collections::BTreeSet;
 use futures::future::try_join_all;
 use holdshort_model::facts::{
     DO_NOT_DISRUPT, Distribution, KARPENTER_POOL, Labels, Node, NodeLabels, NodePlatform, Nodes, Role, Taint,
+    region_of_zone,
 };
 use holdshort_model::{Gap, Observed, quote};
 use prost::Message;
 use serde::Deserialize;
 
+use super::distribution::{self, Detections};
+use super::meta::{Meta, WireCondition, or_default, unless_true};
 use super::quantity::{self, Quantities};
-use super::{Meta, WireCondition, distribution, or_default, unless_true};
 use crate::api::{Api, List, segment};
 
-pub const KUBEADM_SOCKET: &str = "kubeadm.alpha.kubernetes.io/cri-socket";
-/// In order of preference: a node can have several.
-const POOL_LABELS: [&str; 9] = [
-    KARPENTER_POOL,
-    "karpenter.sh/provisioner-name",
-    "kubernetes.azure.com/agentpool",
-    "eks.amazonaws.com/nodegroup",
-    "alpha.eksctl.io/nodegroup-name",
-    "eks.amazonaws.com/compute-type",
-    "kops.k8s.io/instancegroup",
-    "cloud.google.com/gke-nodepool",
-    "agentpool",
-];
+const KUBEADM_SOCKET: &str = "kubeadm.alpha.kubernetes.io/cri-socket";
+/// A node can have several pool labels. Karpenter's count before those of the platforms, and the others after them.
+const KARPENTER_POOL_LABELS: [&str; 2] = [KARPENTER_POOL, "karpenter.sh/provisioner-name"];
+const OTHER_POOL_LABELS: [&str; 2] = ["cloud.google.com/gke-nodepool", "agentpool"];
 const REGION_LABELS: [&str; 2] =
     ["topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"];
 const CONTROL_PLANE_ROLES: [&str; 5] = ["control-plane", "controlplane", "master", "etcd", "api-server"];
@@ -44,9 +37,10 @@ pub struct Listed {
     pub do_not_disrupt: BTreeSet<String>,
 }
 
-pub async fn read(api: &Api<'_>) -> Observed<Listed> {
+pub async fn read(api: &Api<'_>, platforms: &Detections) -> Observed<Listed> {
+    let pool_labels = &pool_labels(platforms);
     let listed = api.fold_large(List::of("v1", "nodes"), |listed: &mut Listed, node: WireNode| {
-        let sign = distribution::of_node(&node.metadata, &node.spec.provider_id);
+        let sign = distribution::of_node(&node.metadata, &node.spec.provider_id, platforms);
         listed
             .signs
             .extend(sign.filter(|sign| listed.signs.iter().all(|seen| seen.platform != sign.platform)));
@@ -54,7 +48,7 @@ pub async fn read(api: &Api<'_>) -> Observed<Listed> {
             listed.do_not_disrupt.insert(node.metadata.name.clone());
         }
         listed.labels.0.insert(node.metadata.name.clone(), node.metadata.labels.clone());
-        listed.nodes.0.push(node.into_fact());
+        listed.nodes.0.push(node.into_fact(pool_labels));
     });
     listed.await.map(|mut listed| {
         listed.nodes.0.sort_by(|a, b| a.name.cmp(&b.name));
@@ -63,13 +57,23 @@ pub async fn read(api: &Api<'_>) -> Observed<Listed> {
 }
 
 /// Those of them that exist.
-pub async fn read_named(api: &Api<'_>, names: &BTreeSet<String>) -> Result<(Nodes, NodeLabels), Gap> {
+pub async fn read_named(
+    api: &Api<'_>,
+    names: &BTreeSet<String>,
+    platforms: &Detections,
+) -> Result<(Nodes, NodeLabels), Gap> {
+    let pool_labels = pool_labels(platforms);
     let read = |name| async move { api.get::<WireNode>(&path(name), "get nodes").await };
     let found =
         Vec::from_iter(try_join_all(names.iter().map(String::as_str).map(read)).await?.into_iter().flatten());
     let labels =
         found.iter().map(|node| (node.metadata.name.clone(), node.metadata.labels.clone())).collect();
-    Ok((Nodes(found.into_iter().map(WireNode::into_fact).collect()), NodeLabels(labels)))
+    Ok((Nodes(found.into_iter().map(|node| node.into_fact(&pool_labels)).collect()), NodeLabels(labels)))
+}
+
+fn pool_labels(platforms: &Detections) -> Vec<&'static str> {
+    let of_platforms = platforms.iter().flat_map(|(_, detection)| detection.pool_labels).copied();
+    KARPENTER_POOL_LABELS.into_iter().chain(of_platforms).chain(OTHER_POOL_LABELS).collect()
 }
 
 pub fn path(name: &str) -> String {
@@ -152,7 +156,7 @@ struct Attached {
 }
 
 impl WireNode {
-    fn into_fact(self) -> Node {
+    fn into_fact(self, pool_labels: &[&str]) -> Node {
         let Self { metadata, spec, status } = self;
         let label = |keys: &[&str]| {
             keys.iter().find_map(|key| metadata.labels.get(*key)).filter(|value| !value.is_empty()).cloned()
@@ -170,7 +174,7 @@ impl WireNode {
             kubelet: status.node_info.kubelet_version.into(),
             role: role(&metadata.labels, &spec.taints),
             duties: duties(&metadata.labels).map(str::to_owned).collect(),
-            pool: label(&POOL_LABELS),
+            pool: label(pool_labels),
             region: label(&REGION_LABELS).or_else(|| aws_region(&spec.provider_id)),
             zone: label(&["topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"]),
             size: label(&["node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"]),
@@ -233,7 +237,7 @@ fn role(labels: &Labels, taints: &[WireTaint]) -> Role {
 
 /// From `aws:///us-west-2a/i-…`.
 fn aws_region(provider_id: &str) -> Option<String> {
-    holdshort_model::facts::aws_region(provider_id.strip_prefix("aws:///")?.split('/').next()?)
+    region_of_zone(provider_id.strip_prefix("aws:///")?.split('/').next()?)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Reads the subnets from which the AWS VPC CNI gives pods their addresses.
 
-use holdshort_model::Observed;
-use holdshort_model::facts::{CUSTOM_NETWORKING, PodSubnets, Pods, is_on};
+use holdshort_model::facts::{PodSubnets, Pods};
+use holdshort_model::{Observed, is_on};
 use serde::Deserialize;
 
 use crate::api::{Api, List};
@@ -16,7 +16,9 @@ pub async fn read(api: &Api<'_>, pods: &Observed<Pods>) -> Observed<PodSubnets> 
     struct Spec {
         subnet: Option<String>,
     }
-    match pods.as_ref().whole().map(|pods| pods.vpc_cni().is_some_and(|env| is_on(env, CUSTOM_NETWORKING))) {
+    match pods.as_ref().whole().map(|pods| {
+        pods.daemon_set_env("aws-node").is_some_and(|env| is_on(env, "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG"))
+    }) {
         Ok(true) => {
             let list = List::of("crd.k8s.amazonaws.com/v1alpha1", "eniconfigs");
             api.list(list, |config: EniConfig| config.spec.subnet).await.map(PodSubnets)

@@ -1,0 +1,428 @@
+//! The plan joined with what the cluster says of itself.
+
+use std::any::{Any, TypeId};
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use holdshort_model::facts::{
+    ClusterId, Distribution, KarpenterPools, Node, NodeLabels, Nodes, Pods, Role, Server,
+};
+use holdshort_model::plan::{Action, Origin, Platform, Pool, Unsettled};
+use holdshort_model::{Cause, Fact, FactType, Facts, Gap, Observed, Plan, Version, WrittenVersion};
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::knowledge::{Knowledge, Releases, Standing};
+use crate::pitfall::Pitfall;
+use crate::platform::{CloudPools, GENERIC, PlatformProfile};
+use crate::scope::{Effect, Scope};
+use crate::{Registry, detect, gaps};
+
+/// How long a node, pod or volume may be on its way before it counts as stuck.
+const SETTLING: SignedDuration = SignedDuration::from_mins(5);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    /// When the facts were read.
+    pub now: Timestamp,
+    /// The day on which support dates are judged.
+    pub today: Date,
+    /// That on which waivers are. An old snapshot must not keep one alive.
+    pub waiver_day: Date,
+}
+
+impl Clock {
+    pub fn at(now: Timestamp) -> Self {
+        let today = now.to_zoned(TimeZone::UTC).date();
+        Self { now, today, waiver_day: today }
+    }
+
+    /// With `day` given, all dates are judged on it.
+    #[must_use]
+    pub fn as_of(self, day: Option<Date>, real_time: Timestamp) -> Self {
+        Self {
+            today: day.unwrap_or(self.today),
+            waiver_day: day.unwrap_or(Self::at(real_time).today),
+            ..self
+        }
+    }
+
+    /// Whether something that began at `start` may still be on its way.
+    pub fn is_recent(self, start: Timestamp) -> bool {
+        start > self.recent_since()
+    }
+
+    pub fn recent_since(self) -> Timestamp {
+        self.now.checked_sub(SETTLING).unwrap_or(Timestamp::MIN)
+    }
+}
+
+/// Each answer that depends on the cluster is a `Result`, so a check that uses one inherits its gap.
+pub struct Change<'a> {
+    /// With what it left out filled in from the cluster.
+    pub plan: Plan,
+    pub clock: Clock,
+    pub knowledge: &'a Knowledge,
+    /// The live API servers that could be seen, oldest first.
+    pub api_servers: Vec<detect::ApiServer>,
+    pub registry: &'a Registry,
+    pub pitfalls: &'a [Arc<Pitfall>],
+    pub scope: Scope,
+    /// What the providers derive from the plan and the cluster. The engine fills it in.
+    pub(crate) derived: Facts,
+    /// Results that several checks share, by their type.
+    cache: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    profile: Result<&'static PlatformProfile, Gap>,
+    cloud_pools: Observed<CloudPools>,
+    region: Result<String, Gap>,
+    from: Result<Version, Gap>,
+}
+
+impl<'a> Change<'a> {
+    pub(crate) fn inputs() -> Vec<FactType> {
+        vec![
+            FactType::of::<Server>(),
+            FactType::of::<ClusterId>(),
+            FactType::of::<Distribution>(),
+            FactType::of::<Nodes>(),
+            FactType::of::<NodeLabels>(),
+            FactType::of::<Pods>(),
+            FactType::of::<KarpenterPools>(),
+        ]
+    }
+
+    pub(crate) fn resolve(
+        plan: &Plan,
+        facts: &Facts,
+        clock: Clock,
+        registry: &'a Registry,
+        knowledge: &'a Knowledge,
+        pitfalls: &'a [Arc<Pitfall>],
+    ) -> Self {
+        let mut plan = plan.clone();
+        let api_servers = detect::api_servers(facts, registry);
+        let profile =
+            resolve_platform(&mut plan, facts, registry).and_then(|platform| profile_of(&platform, registry));
+        let cloud_pools = (profile.as_deref().unwrap_or(&GENERIC).nodes.cloud_pools)(facts);
+        let region = resolve_region(&mut plan, facts);
+        let from = resolve_from(&mut plan, facts, api_servers.first().map(|server| &server.version));
+        if plan.kubernetes.unchanged {
+            resolve_unchanged(&mut plan, from.as_ref().ok());
+        }
+        let mut change = Self {
+            plan,
+            clock,
+            knowledge,
+            api_servers,
+            registry,
+            pitfalls,
+            scope: Scope::default(),
+            derived: Facts::default(),
+            cache: Mutex::default(),
+            profile,
+            cloud_pools,
+            region,
+            from,
+        };
+        change.scope = Scope::of(&change, facts);
+        change
+    }
+
+    pub fn name(&self) -> &str {
+        self.plan.label()
+    }
+
+    pub fn subject(&self) -> String {
+        format!("Cluster/{}", self.name())
+    }
+
+    pub fn is_create(&self) -> bool {
+        self.plan.action == Action::Create
+    }
+
+    /// The profile of the cluster's platform.
+    pub fn profile(&self) -> Result<&'static PlatformProfile, Gap> {
+        self.profile.clone()
+    }
+
+    /// False also if the platform is not known.
+    pub fn is_on(&self, platform: &PlatformProfile) -> bool {
+        self.profile.as_ref().is_ok_and(|own| own.name == platform.name)
+    }
+
+    /// Whether the cloud is known to run the control plane.
+    pub fn is_managed(&self) -> bool {
+        self.profile.as_ref().is_ok_and(|profile| profile.is_managed)
+    }
+
+    /// The pools as the cloud records them, if another check had them read.
+    pub fn cloud_pools(&self) -> Observed<&CloudPools> {
+        self.cloud_pools.as_ref()
+    }
+
+    /// A pool as the cloud records it, if all the pools were read.
+    pub fn cloud_pool(&self, name: &str) -> Option<&Pool> {
+        match &self.cloud_pools {
+            Observed::Known(pools) => Some(&pools.get(name)?.shape),
+            Observed::Partial(..) | Observed::Unavailable(_) => None,
+        }
+    }
+
+    pub fn region(&self) -> Result<&str, Gap> {
+        Ok(self.region.as_ref()?)
+    }
+
+    /// A fact from [`Provider::derived_facts`](crate::Provider::derived_facts).
+    pub fn derived<F: Fact>(&self) -> Result<&F, Gap> {
+        self.derived.get().whole()
+    }
+
+    /// For work that several checks share, such as the drain simulation. Only the first call for a type computes it.
+    pub fn cached<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
+        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = cache().get(&TypeId::of::<T>()).cloned();
+        if let Some(Ok(value)) = known.map(Arc::downcast) {
+            return value;
+        }
+        let value = Arc::new(compute());
+        cache().insert(TypeId::of::<T>(), value.clone());
+        value
+    }
+
+    /// The list that its Kubernetes versions are from.
+    pub fn releases(&self) -> &Releases {
+        let own = self.profile().ok().filter(|profile| profile.versions.revision_prefix.is_some());
+        own.and_then(|profile| self.knowledge.releases(profile.name)).unwrap_or(self.knowledge.kubernetes())
+    }
+
+    /// Ends a check that is for another platform.
+    pub fn require_platform(&self, platform: &PlatformProfile) -> Result<(), Gap> {
+        if self.profile()?.name == platform.name {
+            Ok(())
+        } else {
+            Err(Gap::not_applicable(format!("the platform is not {}", platform.name)))
+        }
+    }
+
+    /// The oldest live API server or, with none to see, what the plan says.
+    pub fn from(&self) -> Result<&Version, Gap> {
+        Ok(self.from.as_ref()?)
+    }
+
+    /// The furthest that any API server has got. Past [`Change::from`] only in a half-finished upgrade.
+    pub fn furthest(&self) -> Result<&Version, Gap> {
+        self.api_servers.last().map_or_else(|| self.from(), |server| Ok(&server.version))
+    }
+
+    pub fn to(&self) -> Result<&Version, Gap> {
+        self.plan.kubernetes.to.as_ref().map_or_else(
+            || match &self.from {
+                Err(gap) if self.plan.kubernetes.unchanged && gap.is_unknown() => Err(gap.clone()),
+                _ if self.plan.kubernetes.unchanged => {
+                    Err(unsettled("the cluster's version is not known", "pass --from, or read the cluster"))
+                }
+                _ => Err(unsettled(
+                    &format!("the target version is {}", self.why_null("kubernetes.to")),
+                    "pass --to",
+                )),
+            },
+            valid,
+        )
+    }
+
+    fn why_null(&self, path: &str) -> &'static str {
+        match self.plan.provenance.unsettled.get(path) {
+            Some(Unsettled::KnownAfterApply) => "known only after apply",
+            Some(Unsettled::UnexpandedVariable) => "an unexpanded variable",
+            _ => "not set",
+        }
+    }
+
+    /// The versions that the cluster is yet to stop at. The last is the target.
+    pub fn hops(&self) -> Result<Vec<&Version>, Gap> {
+        let to = self.to()?;
+        let mut hops = self.plan.kubernetes.via.iter().map(valid).collect::<Result<Vec<_>, _>>()?;
+        if let Some(furthest) = self.api_servers.last() {
+            let passed =
+                hops.iter().take_while(|hop| hop.compare(&furthest.version) == Ordering::Less).count();
+            hops.drain(..passed);
+        }
+        hops.pop_if(|last| *last == to);
+        hops.push(to);
+        Ok(hops)
+    }
+
+    /// Ends a check that is only about what runs now.
+    pub fn require_cluster(&self) -> Result<(), Gap> {
+        if self.is_create() { Err(Gap::no_cluster_yet()) } else { Ok(()) }
+    }
+
+    /// False only if the control plane is known to be at the target, or the plan leaves it as it is.
+    pub fn moves_control_plane(&self) -> bool {
+        let is_at_target = |version: Result<&Version, Gap>| {
+            version.ok().zip(self.to().ok()).is_some_and(|(version, to)| version.compare(to).is_eq())
+        };
+        !(self.plan.kubernetes.unchanged || (is_at_target(self.from()) && is_at_target(self.furthest())))
+    }
+
+    /// Whether this change upgrades, replaces or removes the node, or has done so already.
+    pub fn touches(&self, node: &Node) -> bool {
+        self.scope.effect_on(node).is_some() || self.takes_to_target(node)
+    }
+
+    /// Whether the plan takes the node's pool along with the control plane.
+    pub fn takes_to_target(&self, node: &Node) -> bool {
+        match node.role {
+            _ if self.plan.kubernetes.unchanged => false,
+            Role::ControlPlane => true,
+            Role::Virtual => false,
+            Role::Worker => !self.scope.leaves_version_of(node.group()) && !self.scope.is_held_back(node),
+        }
+    }
+
+    /// Whether the node has yet to get the target version, and will.
+    pub fn upgrades(&self, node: &Node) -> bool {
+        let follows = self.takes_to_target(node) || self.scope.effect_on(node) == Some(Effect::Follows);
+        follows && self.is_behind(node)
+    }
+
+    /// Whether the node is known to catch up with the control plane after each hop, or to be gone.
+    pub fn is_sure_to_follow(&self, node: &Node) -> bool {
+        match self.scope.effect_on(node) {
+            Some(Effect::Removed) => true,
+            Some(Effect::Follows) if self.scope.saw_karpenter_pools => true,
+            _ => self.takes_to_target(node) && self.kept_back_at(node).is_none(),
+        }
+    }
+
+    /// Whether the node's kubelet is not known to have reached the target.
+    pub fn is_behind(&self, node: &Node) -> bool {
+        self.to().ok().zip(node.kubelet.valid()).is_none_or(|(to, kubelet)| kubelet.compare(to).is_lt())
+    }
+
+    /// Whether something is left to do on a node that the change takes in.
+    pub fn is_due(&self, node: &Node) -> bool {
+        self.scope.effect_on(node).is_some() || (!self.plan.kubernetes.unchanged && self.is_behind(node))
+    }
+
+    /// The node's own pool, or the one of the plan that it is taken to be in because no label names that.
+    pub fn pool_name_of<'n>(&'n self, node: &'n Node) -> &'n str {
+        self.scope.assumed_pool_of(node).unwrap_or(node.group())
+    }
+
+    pub fn planned_pool(&self, name: &str) -> Option<&Pool> {
+        self.plan.pools.get(self.scope.index_of(name)?)
+    }
+
+    /// The version below the target's minor that the plan gives the node's pool.
+    pub fn kept_back_at(&self, node: &Node) -> Option<&Version> {
+        self.plan.lower_version(self.planned_pool(node.group()).filter(|_| node.role == Role::Worker)?)
+    }
+
+    /// Whether this change gives new or upgraded nodes to a pool that the cloud lists, which may have none just now.
+    pub fn touches_pool(&self, name: &str, listed: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
+        match self.planned_pool(name) {
+            Some(pool) if pool.remove => false,
+            Some(_) if self.scope.changes_nodes_of(name) => true,
+            _ if self.plan.kubernetes.unchanged => false,
+            Some(_) => !self.scope.leaves_version_of(name),
+            None => !listed.into_iter().any(|other| self.planned_pool(other.as_ref()).is_some()),
+        }
+    }
+
+    /// Whether the version was released. The data cannot say that of a patch that only the vendor builds.
+    pub fn standing(&self, releases: &Releases, version: &Version) -> Standing {
+        let first_unlisted = self.profile().ok().and_then(|profile| profile.versions.first_unlisted_patch);
+        let is_unlisted = releases.name == "kubernetes"
+            && first_unlisted.is_some_and(|first| version.patch() >= Some(first));
+        if is_unlisted { Standing::BeyondData } else { releases.standing(version) }
+    }
+}
+
+fn unsettled(detail: &str, remedy: &str) -> Gap {
+    Gap::new(Cause::Unsettled, detail, remedy)
+}
+
+fn valid(version: &WrittenVersion) -> Result<&Version, Gap> {
+    version.valid().ok_or_else(|| unsettled("a Kubernetes version in the plan is malformed", "correct it"))
+}
+
+/// A snapshot or a journal may be from a holdshort with other providers.
+fn profile_of(platform: &Platform, registry: &Registry) -> Result<&'static PlatformProfile, Gap> {
+    registry.profile(platform).ok_or_else(|| {
+        Gap::new(
+            Cause::BeyondData,
+            format!("this holdshort has no provider for the platform {platform}"),
+            "use the holdshort that has one",
+        )
+    })
+}
+
+fn resolve_platform(plan: &mut Plan, facts: &Facts, registry: &Registry) -> Result<Platform, Gap> {
+    if let Some(stated) = &plan.cluster.platform {
+        return Ok(stated.clone());
+    }
+    let target = plan.kubernetes.to.as_ref().and_then(WrittenVersion::valid);
+    let of_target = target.and_then(|target| registry.platform_of_version(target));
+    let (platform, origin) = match facts.get::<Distribution>().whole() {
+        Ok(detected) => (detected.platform.clone(), Origin::Cluster),
+        Err(gap) if gap.is_unknown() && of_target.is_none() => return Err(gap),
+        Err(_) if plan.provenance.is_unexpanded("cluster.platform") => {
+            return Err(gaps::unexpanded_variable().about("cluster.platform"));
+        }
+        Err(_) => (of_target.unwrap_or(&GENERIC).platform(), Origin::Default),
+    };
+    plan.cluster.platform = Some(platform.clone());
+    plan.provenance.settle("cluster.platform", origin);
+    Ok(platform)
+}
+
+fn resolve_region(plan: &mut Plan, facts: &Facts) -> Result<String, Gap> {
+    if let Some(stated) = &plan.cluster.region {
+        return Ok(detect::normal_region(stated));
+    }
+    let nodes = facts.get::<Nodes>().whole();
+    match nodes.as_ref().map(|nodes| detect::region(nodes)) {
+        Ok(Some(region)) => {
+            plan.cluster.region = Some(region.clone());
+            plan.provenance.settle("cluster.region", Origin::Cluster);
+            Ok(region)
+        }
+        Err(gap) if gap.is_unknown() => Err(gap.clone()),
+        _ => Err(unsettled("the region is not known", "pass --region")),
+    }
+}
+
+fn resolve_from(plan: &mut Plan, facts: &Facts, oldest: Option<&Version>) -> Result<Version, Gap> {
+    if plan.action == Action::Create {
+        return Err(Gap::not_applicable("a create starts from no version"));
+    }
+    match (oldest, &plan.kubernetes.from) {
+        (Some(live), Some(_)) => Ok(live.clone()),
+        (Some(live), None) => {
+            plan.kubernetes.from = Some(WrittenVersion::Valid(live.clone()));
+            plan.provenance.settle("kubernetes.from", Origin::Cluster);
+            Ok(live.clone())
+        }
+        (None, Some(stated)) => valid(stated).cloned(),
+        (None, None) => match facts.get::<Server>().whole() {
+            Err(gap) if gap.is_unknown() => Err(gap),
+            _ => Err(Gap::new(Cause::TurnedOff, "the current version is not known offline", "pass --from")),
+        },
+    }
+}
+
+/// The target of a control plane that does not move is its present version.
+fn resolve_unchanged(plan: &mut Plan, from: Option<&Version>) {
+    let Some(from) = from else { return };
+    match &plan.kubernetes.to {
+        None => {
+            plan.kubernetes.to = Some(WrittenVersion::Valid(from.clone()));
+            plan.provenance.settle("kubernetes.to", Origin::Cluster);
+        }
+        // A plan that names another version cannot also claim that nothing moves.
+        Some(to) => plan.kubernetes.unchanged = to.valid().is_some_and(|to| to.compare(from).is_eq()),
+    }
+}

@@ -1,0 +1,434 @@
+//! Says which facts the chosen checks need, then runs the checks on them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use holdshort_model::facts::{GoModules, Manifests};
+use holdshort_model::inputs::{DataInput, Given, Named};
+use holdshort_model::report::{CheckResult, ClusterReport, Route, Status};
+use holdshort_model::text::closest;
+use holdshort_model::{
+    Area, Baseline, BoundWaivers, Cause, Fact, FactType, Facts, Gap, Plan, SettingAllowlist, Severity, Since,
+    Snapshot, Waiver, yaml,
+};
+use wildmatch::WildMatch;
+
+use crate::downloads::Downloads;
+use crate::inventory::ComponentFacts;
+use crate::knowledge::{Data, DataError, Knowledge, Override};
+use crate::pitfall::Pitfall;
+use crate::waivers::{self, Waivers};
+use crate::{
+    Change, Clock, Outcome, Policy, Provider, Registry, Rule, detect, identity, no_change, review, route,
+    scope,
+};
+
+/// The blockers of these areas hold for a route as they do for the plan, and need no fact that depends on its patches.
+const ROUTE_AREAS: [Area; 4] = [Area::Version, Area::Pitfall, Area::Addon, Area::Api];
+
+#[derive(Clone)]
+pub struct Engine {
+    registry: Arc<Registry>,
+    knowledge: Arc<Knowledge>,
+    /// In order of id.
+    rules: Vec<Rule>,
+    pitfalls: Vec<Arc<Pitfall>>,
+    /// Where the user's own data is from, and their own pitfalls, for the record of inputs.
+    data_folder: Option<String>,
+    own_pitfalls: Vec<Named>,
+    allowlist: SettingAllowlist,
+    selection: Selection,
+    waivers: Arc<Waivers>,
+    /// It has only some areas' rules, for a gate or a route. Its findings count even when nothing is left to change.
+    is_gate: bool,
+    folds_symptoms: bool,
+    /// In a verification, the findings from before the change.
+    earlier: Option<Arc<Baseline>>,
+}
+
+/// Globs over check ids.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub only: Vec<String>,
+    pub skip: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error(transparent)]
+    Data(#[from] DataError),
+    #[error("two checks have the id {0}; give yours another")]
+    DuplicateId(String),
+    #[error("`{glob}` matches no check; {advice}")]
+    NoMatch { glob: String, advice: String },
+    #[error("--only and --skip leave no check to run")]
+    NothingSelected,
+}
+
+impl Engine {
+    /// An engine with the providers' checks and the pitfalls in `data`.
+    pub fn new(registry: Arc<Registry>, data: &Data) -> Result<Self, EngineError> {
+        let (knowledge, pitfalls) = std::thread::scope(|scope| {
+            // Parsing is most of what an offline check does.
+            let pitfalls = std::thread::Builder::new().spawn_scoped(scope, || Pitfall::all(data));
+            let knowledge = Knowledge::read(data, &registry);
+            (
+                knowledge,
+                pitfalls.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| Pitfall::all(data)),
+            )
+        });
+        let mut engine = Self {
+            registry: registry.clone(),
+            knowledge: knowledge?.into(),
+            pitfalls: Vec::new(),
+            rules: Vec::new(),
+            data_folder: None,
+            own_pitfalls: Vec::new(),
+            allowlist: SettingAllowlist::default(),
+            selection: Selection::default(),
+            waivers: Arc::default(),
+            is_gate: false,
+            folds_symptoms: true,
+            earlier: None,
+        };
+        for (_, flag) in detect::RANGE_FLAGS {
+            engine.allowlist.flags.add(flag, true);
+        }
+        for provider in registry.providers() {
+            provider.allow_settings(&mut engine.allowlist);
+            provider.rules().into_iter().try_for_each(|rule| engine.add(rule))?;
+        }
+        pitfalls?.into_iter().try_for_each(|pitfall| engine.add_pitfall(pitfall))?;
+        Ok(engine)
+    }
+
+    pub fn add(&mut self, rule: Rule) -> Result<(), EngineError> {
+        match self.rules.binary_search_by(|known| known.id().cmp(rule.id())) {
+            Ok(_) => Err(EngineError::DuplicateId(rule.description.id)),
+            Err(index) => {
+                self.rules.insert(index, rule);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn add_pitfall(&mut self, pitfall: Pitfall) -> Result<(), EngineError> {
+        pitfall.add_settings_to(&mut self.allowlist);
+        let pitfall = Arc::new(pitfall);
+        self.pitfalls.push(pitfall.clone());
+        self.add(pitfall.into_rule())
+    }
+
+    /// Adds a pitfall of the user's, which was read from `text`.
+    pub fn add_own_pitfall(&mut self, pitfall: Pitfall, text: &str) -> Result<(), EngineError> {
+        self.own_pitfalls.push(Named::digest(pitfall.check_id().trim_start_matches("pitfall/"), text));
+        self.add_pitfall(pitfall)
+    }
+
+    /// Records where the data that it was built with is from.
+    pub fn record_data_folder(&mut self, folder: String) {
+        self.data_folder = Some(folder);
+    }
+
+    /// What the engine was given. The flags that it does not know of are as if they were left out.
+    pub fn given(&self) -> Given {
+        let policy = Policy::default();
+        let overrides = self.knowledge.overrides();
+        let digest =
+            |file: &Override| Named::digest(&file.path, &yaml::decode(&file.bytes).unwrap_or_default());
+        Given {
+            tool: env!("CARGO_PKG_VERSION").to_owned(),
+            data: DataInput {
+                as_of: self.knowledge.kubernetes().as_of,
+                folder: self.data_folder.clone(),
+                overrides: overrides.iter().map(digest).collect(),
+                older: overrides.iter().filter(|file| file.is_older).map(|file| file.path.clone()).collect(),
+            },
+            manifests: Vec::new(),
+            pitfalls: self.own_pitfalls.clone(),
+            waivers: self.waivers().iter().map(Named::waiver).collect(),
+            mirrors: Vec::new(),
+            skip_artifact: Vec::new(),
+            only: self.selection.only.clone(),
+            skip: self.selection.skip.clone(),
+            fail_on: policy.fail_on,
+            strict: policy.strict,
+            as_of: None,
+            offline: false,
+            inspect_images: false,
+        }
+    }
+
+    pub fn select(&mut self, selection: Selection) -> Result<(), EngineError> {
+        selection.only.iter().chain(&selection.skip).try_for_each(|glob| self.matching(glob).map(drop))?;
+        self.selection = selection;
+        if self.selected().next().is_none() { Err(EngineError::NothingSelected) } else { Ok(()) }
+    }
+
+    pub fn waive(&mut self, waivers: impl IntoIterator<Item = Waiver>) {
+        let index = &mut Arc::make_mut(&mut self.waivers).given;
+        for waiver in waivers {
+            index.add(waiver);
+        }
+    }
+
+    /// With these waivers alone, and none that is bound.
+    #[must_use]
+    pub fn with_only_waivers(mut self, waivers: &[Waiver]) -> Self {
+        self.waivers = Arc::default();
+        self.waive(waivers.iter().cloned());
+        self
+    }
+
+    /// From now on a waiver covers only what it was bound to, and nothing that is new or has grown.
+    pub fn bind_waivers(&mut self, bound: &BoundWaivers) {
+        Arc::make_mut(&mut self.waivers).bind(bound);
+    }
+
+    /// Each symptom stays a finding of its own, so that accepting its cause does not accept it.
+    #[must_use]
+    pub fn keeping_symptoms_apart(self) -> Self {
+        Self { folds_symptoms: false, ..self }
+    }
+
+    pub fn waivers(&self) -> &[Waiver] {
+        self.waivers.given.all()
+    }
+
+    /// Adds the checks that are only for after a change.
+    pub fn add_verification(&mut self) -> Result<(), EngineError> {
+        let rules = Vec::from_iter(self.registry.providers().flat_map(Provider::verification_rules));
+        rules.into_iter().try_for_each(|rule| self.add(rule))
+    }
+
+    /// Keeps only the checks that matter after a change.
+    pub fn verifying(self) -> Result<Self, EngineError> {
+        let mut engine = Self { earlier: Some(Arc::default()), ..self.health_gates() };
+        engine.add_verification().map(|()| engine)
+    }
+
+    /// A problem of health that reached as far before the change is then only a note.
+    pub fn recall(&mut self, Snapshot { plan, facts, taken_at, .. }: &Snapshot) {
+        let health = Self { waivers: Arc::default(), earlier: None, ..self.clone() }.health_gates();
+        let found = health.judge(plan, facts, Clock::at(*taken_at), Policy::default());
+        self.earlier = Some(Baseline::of(&found).into());
+    }
+
+    /// Keeps only some rules, for a gate or a route.
+    #[must_use]
+    pub fn narrowed(mut self, keep: impl Fn(&Rule) -> bool) -> Self {
+        self.is_gate = true;
+        self.rules.retain(keep);
+        self
+    }
+
+    /// Keeps only the checks that run between the steps of a run.
+    #[must_use]
+    pub fn health_gates(self) -> Self {
+        self.narrowed(|rule| rule.area().is_health_gate())
+    }
+
+    /// The rules whose ids match `glob`: at least one.
+    pub fn matching(&self, glob: &str) -> Result<Vec<&Rule>, EngineError> {
+        let pattern = WildMatch::new(glob);
+        let found: Vec<_> = self.rules.iter().filter(|rule| pattern.matches(rule.id())).collect();
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let mut globs: Vec<String> = self.rules.iter().map(|rule| rule.id().to_owned()).collect();
+        globs
+            .extend(self.rules.iter().filter_map(|rule| Some(format!("{}/*", rule.id().split_once('/')?.0))));
+        let near = |typed: &str| closest(typed, globs.iter().map(String::as_str));
+        let advice = match near(glob).or_else(|| near(&format!("{glob}/*"))) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "`holdshort explain` lists them".into(),
+        };
+        Err(EngineError::NoMatch { glob: glob.into(), advice })
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// The ids of the checks that declare the fact.
+    pub fn needing<F: Fact>(&self) -> BTreeSet<&str> {
+        self.rules
+            .iter()
+            .filter(|rule| rule.needs.iter().any(|fact| fact.id == F::ID))
+            .map(Rule::id)
+            .collect()
+    }
+
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    pub fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
+    }
+
+    /// The variables and flags that sources and readers may keep.
+    pub fn allowlist(&self) -> &SettingAllowlist {
+        &self.allowlist
+    }
+
+    /// What the selected checks declare, and what identifies the cluster.
+    pub fn needs(&self) -> Vec<FactType> {
+        FactType::with_inputs(self.selected().flat_map(|rule| rule.needs.clone()).chain(Change::inputs()))
+    }
+
+    /// The plan, completed from the cluster.
+    pub fn change(&self, plan: &Plan, facts: &Facts, clock: Clock) -> Change<'_> {
+        Change::resolve(plan, facts, clock, &self.registry, &self.knowledge, &self.pitfalls)
+    }
+
+    /// The same, and the facts with those added that follow from them.
+    pub fn derive(&self, plan: &Plan, facts: &Facts, clock: Clock) -> (Change<'_>, Facts) {
+        let mut change = self.change(plan, facts, clock);
+        change.derived =
+            self.registry.providers().map(|provider| provider.derived_facts(&change, facts)).collect();
+        let downloads = Downloads::of(&change, facts);
+        let probe_list = Facts::of(Ok(downloads.probe_list()));
+
+        let no_files = Facts::unavailable([Manifests::ID], &Gap::not_applicable("no --manifests were given"));
+        let not_inspected =
+            Facts::unavailable([GoModules::ID], &Gap::not_applicable("--inspect-images was not given"));
+        let all = Facts::from_iter([
+            no_files,
+            not_inspected,
+            facts.clone(),
+            probe_list,
+            Facts::of(Ok(downloads)),
+            Facts::of(Ok(self.knowledge.apis.questions())),
+            change.derived.clone(),
+        ]);
+        (change, all)
+    }
+
+    pub fn evaluate(&self, plan: &Plan, facts: &Facts, clock: Clock, policy: Policy) -> ClusterReport {
+        let mut report = self.judge(plan, facts, clock, policy);
+        self.log_results(&report);
+        if report.findings.iter().any(|finding| route::may_avoid(finding, &self.rules)) {
+            report.route = self.route(plan, facts, clock);
+        }
+        report
+    }
+
+    fn log_results(&self, report: &ClusterReport) {
+        let _cluster = tracing::info_span!("cluster", name = %report.name).entered();
+        for CheckResult { id, status, reason, examined, .. } in &report.checks {
+            let reason = reason.as_deref().unwrap_or_default();
+            // A gate judges again at every poll, so its skipped checks would fill the log.
+            match status {
+                Status::Skipped if self.is_gate => {}
+                Status::Skipped => tracing::info!("{id} is skipped: {reason}"),
+                Status::Unknown => tracing::info!("{id} is unknown: {reason}"),
+                Status::Passed => tracing::debug!(examined, "{id} passed"),
+                Status::Failed => tracing::debug!(examined, "{id} failed"),
+            }
+        }
+    }
+
+    /// The route is checked as a plan, and what blocks that stands in its way.
+    fn route(&self, plan: &Plan, facts: &Facts, clock: Clock) -> Option<Route> {
+        let mut pitfalls = self.pitfalls.clone();
+        pitfalls.retain(|pitfall| self.selection.admits(&pitfall.check_id()).is_ok());
+        let (change, derived) = self.derive(plan, facts, clock);
+        let mut route = route::propose(&change, ComponentFacts(&derived), &pitfalls)?;
+        let left = self
+            .clone()
+            .narrowed(|rule| ROUTE_AREAS.contains(&rule.area()))
+            .judge(&route.plan(plan), facts, clock, Policy::default())
+            .findings;
+        let blockers = left.iter().filter(|finding| finding.fails(Severity::Blocker));
+        route.obstacles.extend(blockers.map(|finding| format!("{} [{}]", finding.message, finding.check)));
+        Some(route)
+    }
+
+    fn judge(&self, plan: &Plan, facts: &Facts, clock: Clock, policy: Policy) -> ClusterReport {
+        let (change, facts) = self.derive(plan, facts, clock);
+        let mut checks = Vec::new();
+        let mut found = Vec::new();
+        for rule in &self.rules {
+            let mut outcome = Outcome::default();
+            if let Err(gap) =
+                self.selection.admits(rule.id()).and_then(|()| (rule.run)(&change, &facts, &mut outcome))
+            {
+                outcome.gap(gap);
+            }
+            checks.push(policy.result(&rule.description, &outcome));
+            found.extend(outcome.drafts.into_iter().map(|draft| draft.finish(&rule.description)));
+        }
+        let names = identity::waiver_names(&change, &facts);
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        let detected = detect::summary(&change, &facts);
+        let is_node_gone = &detected.is_node_gone();
+        let cluster = waivers::Context { names: &names, today: clock.waiver_day, is_node_gone };
+        for unfolded in &mut found {
+            self.waivers.apply(&mut unfolded.finding, &cluster);
+            unfolded.is_symptom &= self.folds_symptoms;
+        }
+        let mut findings = review::fold_symptoms(found);
+        for finding in &mut findings {
+            match self.earlier.as_ref().map(|earlier| earlier.compare(finding, is_node_gone)) {
+                Some(Since::Same(_)) => {
+                    finding.severity = Severity::Note;
+                    finding.evidence.push("it was so before the change".to_owned());
+                }
+                Some(Since::Grown(_, how)) => {
+                    let waived = finding.waiver.take().map_or("", |_| ", so its waiver no longer covers it");
+                    finding.evidence.push(format!("it has grown since the snapshot{waived}: {how}"));
+                }
+                Some(Since::New | Since::Unknown(_)) | None => {}
+            }
+            finding.location = finding.location.take().or_else(|| review::locate(finding, &change.plan));
+        }
+        let changes =
+            if self.is_gate || self.earlier.is_some() { Vec::new() } else { scope::table(&change, &facts) };
+        let no_change = !changes.is_empty() && no_change::holds(&change, &facts, &changes);
+        if no_change && !policy.strict {
+            no_change::excuse(&change, &mut findings, &mut checks);
+        }
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        for check in checks.iter_mut().filter(|check| check.withholds_go) {
+            check.waiver = self.waivers.for_gaps(&check.id, &cluster);
+            check.withholds_go = check.waiver.is_none();
+        }
+        ClusterReport {
+            name: change.name().to_owned(),
+            verdict: policy.verdict(&findings, &checks),
+            partial: checks.iter().flat_map(|check| &check.gaps).any(|gap| gap.cause != Cause::NotApplicable),
+            strict: policy.strict,
+            fail_on: policy.fail_on,
+            is_verification: self.earlier.is_some(),
+            observed_at: clock.now,
+            data_as_of: self.knowledge.kubernetes().as_of,
+            detected: detected.clone(),
+            basis: None,
+            inputs: None,
+            changes,
+            no_change,
+            plan: change.plan,
+            findings,
+            checks,
+            route: None,
+        }
+    }
+
+    fn selected(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(|rule| self.selection.admits(rule.id()).is_ok())
+    }
+}
+
+impl Selection {
+    fn admits(&self, id: &str) -> Result<(), Gap> {
+        let matches = |globs: &[String]| globs.iter().any(|glob| WildMatch::new(glob).matches(id));
+        if matches(&self.skip) {
+            Err(Gap::new(Cause::TurnedOff, "turned off by --skip", ""))
+        } else if !self.only.is_empty() && !matches(&self.only) {
+            Err(Gap::new(Cause::TurnedOff, "left out by --only", ""))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! The nodes that the change adds, for good or for a time, and whether there is room for them.
+
+use holdshort_model::Severity;
+use holdshort_model::facts::{Node, Nodes, Role};
+use holdshort_model::plan::{Pool, Replacement, Surge};
+
+use crate::detect::group_by;
+use crate::prelude::*;
+
+#[derive(Clone)]
+pub struct Growth {
+    /// The change takes it in, whether or not it gains nodes.
+    pub is_touched: bool,
+    /// Machines will be started for it, beside its present ones or in their place.
+    pub launches: bool,
+    /// Its size and subnets are only those of its present nodes, and what replaces them may choose others.
+    pub is_flexible: bool,
+    /// What the plan says of the pool, over what it is now.
+    pub pool: Pool,
+    /// Its surge and `added` together.
+    pub nodes: u64,
+    /// The nodes that it gets all at once and keeps: all those of a new pool, or those that a larger count adds.
+    pub added: u64,
+    /// The size of the nodes that it replaces, if that is another.
+    pub old_size: Option<String>,
+    /// The smaller surge that the cloud goes on with if a quota has no room for `nodes`.
+    pub fallback: Option<u64>,
+}
+
+impl Growth {
+    fn new(pool: Pool, added: u64) -> Self {
+        Self {
+            is_touched: true,
+            launches: true,
+            is_flexible: false,
+            pool,
+            nodes: added,
+            added,
+            old_size: None,
+            fallback: None,
+        }
+    }
+
+    /// Whether its present nodes are replaced a few at a time, which is when a pool surges.
+    pub fn rolls(&self) -> bool {
+        self.is_touched && !self.pool.add && !is_made_anew(&self.pool)
+    }
+
+    pub fn surge(&self) -> u64 {
+        self.nodes.saturating_sub(self.added)
+    }
+
+    pub fn set_surge(&mut self, surge: u64) {
+        self.nodes = self.added.saturating_add(surge);
+    }
+
+    /// For a pool that changes size: all its nodes, each of which keeps whatever the new size takes beyond the old.
+    pub fn enlargement(&self) -> Option<Self> {
+        let count = self.pool.count.filter(|_| self.old_size.is_some())?.into();
+        Some(Self { nodes: count, added: count, fallback: None, ..self.clone() })
+    }
+
+    /// A gap about room for a surge like the nodes that run now is routine. One about nodes of a new kind is not.
+    pub fn excuse(&self, gap: Gap) -> Gap {
+        if self.added > 0 || self.old_size.is_some() { gap } else { gap.routine() }
+    }
+}
+
+/// Every pool, with the nodes that it gains, if any. `existing` is what an upgrade finds, and `usual` is the
+/// surge of a pool that states none.
+pub fn of_pools(
+    change: &Change,
+    existing: Vec<Pool>,
+    usual: impl Fn(&Pool) -> Surge,
+    out: &mut Outcome,
+) -> Result<Vec<Growth>, Gap> {
+    let planned = &change.plan.pools;
+    if change.is_create() {
+        if planned.is_empty() {
+            return Err(Gap::new(
+                Cause::Unsettled,
+                "the plan lists no pools to create",
+                "list them, each with its `size` and `count`",
+            ));
+        }
+        let counted = planned
+            .iter()
+            .chain(&change.plan.cluster.control_plane)
+            .filter_map(|pool| Some((pool, out.or_gap(pool.count.ok_or_else(|| unstated("count", pool)))?)));
+        return Ok(counted
+            .map(|(pool, count)| Growth { launches: count > 0, ..Growth::new(pool.clone(), count.into()) })
+            .collect());
+    }
+    let names: Vec<_> = existing.iter().map(|pool| pool.name.clone()).collect();
+    let grow = |now: Pool| {
+        let stated = change.planned_pool(&now.name);
+        let old_size = now.size.clone();
+        let pool = stated.map_or(now.clone(), |stated| over(stated.clone(), now));
+        let is_touched = change.touches_pool(&pool.name, &names);
+        let count =
+            if is_touched { out.or_gap(pool.count.ok_or_else(|| unstated("count", &pool))) } else { None };
+        let is_doubled = pool.replace == Some(Replacement::CreateFirst);
+        let added = match change.scope.resize_of(&pool.name) {
+            resize if is_doubled => resize.map_or(count.unwrap_or(0).into(), |resize| resize.to as u64),
+            // An autoscaler may have added some of them since the plan was made.
+            Some(resize) => {
+                resize.to.saturating_sub(resize.from.max(pool.count.unwrap_or(0) as usize)) as u64
+            }
+            None => 0,
+        };
+        let is_other = |old: &String| pool.size.as_ref().is_some_and(|new| !new.eq_ignore_ascii_case(old));
+        let old_size = old_size.filter(|old| is_touched && !is_doubled && is_other(old));
+        let surge = pool.max_surge.unwrap_or_else(|| usual(&pool)).of(count.unwrap_or(0));
+        let mut growth = Growth { is_touched, old_size, ..Growth::new(pool, added) };
+        if growth.rolls() {
+            growth.set_surge(surge);
+        }
+        let is_remade = is_touched && (stated.is_some_and(is_shaped) || is_made_anew(&growth.pool));
+        growth.launches = growth.nodes > 0 || is_remade;
+        growth
+    };
+    let mut pools = Vec::from_iter(existing.into_iter().map(grow));
+    for pool in planned.iter().filter(|pool| !pool.remove && !names.contains(&pool.name)) {
+        if pool.add {
+            let count = out.or_gap(pool.count.ok_or_else(|| unstated("count", pool)));
+            pools.push(Growth::new(pool.clone(), count.unwrap_or(0).into()));
+        } else if is_shaped(pool) && (pool.was.is_none() || change.touches_pool(&pool.name, &names)) {
+            // Such as the control plane's pool: its number of nodes is not known, but its machines must exist.
+            pools.push(Growth::new(pool.clone(), 0));
+        }
+    }
+    Ok(pools)
+}
+
+/// Whether the change makes, replaces or deletes any machine. Only a change of components alone does not.
+pub fn changes_machines(change: &Change) -> bool {
+    let is_changed = |pool: &Pool| {
+        pool.add
+            || pool.remove
+            || change.scope.resize_of(&pool.name).is_some()
+            || change.touches_pool(&pool.name, [&pool.name])
+    };
+    !change.plan.kubernetes.unchanged
+        || change.plan.steps.iter().any(|step| step.for_each.is_some())
+        || change.plan.pools.iter().any(is_changed)
+}
+
+fn is_made_anew(pool: &Pool) -> bool {
+    pool.replace.is_some_and(|how| how != Replacement::Rolling)
+}
+
+/// Karpenter launches a node's replacement before it drains the node.
+pub const KARPENTER_SURGE: Surge = Surge::Nodes(1);
+
+fn is_shaped(pool: &Pool) -> bool {
+    pool.size.is_some() || pool.image.is_some()
+}
+
+pub fn worker_pools(nodes: &Nodes) -> Vec<Pool> {
+    let workers = nodes.iter().filter(|node| node.role == Role::Worker);
+    let pool = |(name, nodes): (&str, Vec<&Node>)| Pool {
+        name: name.to_owned(),
+        count: nodes.len().try_into().ok(),
+        size: nodes.iter().find_map(|node| node.size.clone()),
+        arch: nodes.first().map(|node| node.platform.arch.clone()),
+        ..Pool::default()
+    };
+    group_by(workers, |node| node.group()).into_iter().map(pool).collect()
+}
+
+/// The count stays the cluster's, since that is how many nodes are replaced.
+fn over(stated: Pool, mut now: Pool) -> Pool {
+    // Only a pool that is made anew can change these.
+    if is_made_anew(&stated) {
+        now.max_pods = stated.max_pods.or(now.max_pods);
+        now.spot = stated.spot.or(now.spot);
+        now.public_ips = stated.public_ips.or(now.public_ips);
+        now.pod_subnet = stated.pod_subnet.clone().or(now.pod_subnet);
+        for (own, new) in [(&mut now.subnets, &stated.subnets), (&mut now.zones, &stated.zones)] {
+            if !new.is_empty() {
+                own.clone_from(new);
+            }
+        }
+    }
+    Pool {
+        replace: stated.replace,
+        size: stated.size.or(now.size),
+        max_surge: stated.max_surge.or(now.max_surge),
+        max_unavailable: stated.max_unavailable.or(now.max_unavailable),
+        max_pods: now.max_pods.or(stated.max_pods),
+        subnets: if now.subnets.is_empty() { stated.subnets } else { now.subnets },
+        image: stated.image.or(now.image),
+        arch: stated.arch.or(now.arch),
+        disk_gib: stated.disk_gib.or(now.disk_gib),
+        pod_subnet: now.pod_subnet.or(stated.pod_subnet),
+        spot: now.spot.or(stated.spot),
+        public_ips: now.public_ips.or(stated.public_ips),
+        zones: if now.zones.is_empty() { stated.zones } else { now.zones },
+        ..now
+    }
+}
+
+pub fn unstated(key: &str, pool: &Pool) -> Gap {
+    Gap::new(Cause::Unsettled, format!("a pool's `{key}` is not known"), "give it in the plan")
+        .about(&pool.name)
+}
+
+/// What one pool's new nodes take of something.
+pub struct Demand<'a> {
+    pub growth: &'a Growth,
+    pub each: u64,
+}
+
+impl Demand<'_> {
+    pub fn total(&self) -> u64 {
+        self.growth.nodes.saturating_mul(self.each)
+    }
+}
+
+pub struct Shortfall {
+    pub severity: Severity,
+    pub needed: u64,
+    /// `3 surge nodes × 31`, or the sum over several pools.
+    pub arithmetic: String,
+}
+
+/// What the added nodes take together.
+pub fn lasting(demands: &[Demand]) -> u64 {
+    demands.iter().fold(0, |sum, demand| demand.growth.added.saturating_mul(demand.each).saturating_add(sum))
+}
+
+/// There must be room for all added nodes together, and for each pool's surge alone. The sum of the surges is needed
+/// only if the pools are upgraded at the same time.
+pub fn shortfall(change: &Change, demands: &[Demand], free: u64) -> Option<Shortfall> {
+    let term = |demand: &Demand| {
+        let noun = if demand.growth.added > 0 { "node" } else { "surge node" };
+        let nodes = count(demand.growth.nodes.try_into().unwrap_or(usize::MAX), noun);
+        format!("{nodes} × {} for {}", demand.each, demand.growth.pool.name)
+    };
+    let largest = demands.iter().max_by_key(|demand| demand.total())?;
+    let sum = demands.iter().fold(0_u64, |sum, demand| sum.saturating_add(demand.total()));
+    let terms = some_of(demands.iter().filter(|demand| demand.total() > 0).map(term));
+    // A pool that the same change removes may make room in time.
+    let makes_room = change.plan.pools.iter().any(|pool| pool.remove);
+    let (is_certain, needed, arithmetic) = if sum <= free {
+        return None;
+    } else if lasting(demands) > free {
+        (!makes_room, sum, terms)
+    } else if largest.total() > free {
+        (!largest.growth.is_flexible && !makes_room, largest.total(), term(largest))
+    } else {
+        (false, sum, format!("{terms}, if they are upgraded together"))
+    };
+    Some(Shortfall { severity: if is_certain { Blocker } else { Warning }, needed, arithmetic })
+}

@@ -1,0 +1,89 @@
+//! What the checks know of the world: cited, dated data.
+
+mod addons;
+mod apis;
+mod bundles;
+mod data;
+pub(crate) mod faults;
+mod overrides;
+mod regions;
+mod releases;
+mod settings;
+mod support;
+mod table;
+
+pub use self::addons::{Addon, Basis, Fit, Row};
+pub use self::apis::{Apis, Removal};
+pub use self::bundles::{Bundle, Bundles};
+pub use self::data::{Data, DataError};
+use self::overrides::Loader;
+pub use self::overrides::Override;
+pub use self::regions::{RegionTable, SdkRegion};
+pub use self::releases::{Releases, Standing};
+pub use self::settings::Settings;
+pub use self::support::{Support, SupportEnd};
+use crate::Registry;
+use crate::platform::PlatformProfile;
+
+/// These are released with Kubernetes, and have its versions.
+const KUBERNETES_PROGRAMS: [&str; 5] = ["kubelet", "kubectl", "kubeadm", "kube-proxy", "kube-apiserver"];
+
+pub struct Knowledge {
+    kubernetes: Releases,
+    components: Vec<Releases>,
+    pub bundles: Bundles,
+    pub support: Support,
+    pub apis: Apis,
+    pub settings: Settings,
+    pub addons: Vec<Addon>,
+    pub regions: Vec<RegionTable>,
+    overrides: Vec<Override>,
+    /// The platforms that a data file or a pitfall may name.
+    pub(crate) platforms: Vec<&'static PlatformProfile>,
+}
+
+impl Knowledge {
+    pub fn read(data: &Data, registry: &Registry) -> Result<Self, DataError> {
+        let mut loader = Loader::new(data, registry);
+        let mut components: Vec<Releases> = loader.folder("releases")?;
+        let kubernetes = components.iter().position(|releases| releases.name == "kubernetes");
+        let knowledge = Self {
+            kubernetes: components.remove(kubernetes.ok_or(DataError::Missing("releases/kubernetes.yaml"))?),
+            components,
+            bundles: loader.file("bundles.yaml")?,
+            support: loader.file("support.yaml")?,
+            apis: loader.file("apis.yaml")?,
+            settings: loader.file("settings.yaml")?,
+            addons: loader.folder("addons")?,
+            regions: loader.folder("regions")?,
+            overrides: Vec::new(),
+            platforms: registry.platforms().to_vec(),
+        };
+        Ok(Self { overrides: loader.finish(&knowledge)?, ..knowledge })
+    }
+
+    /// Each file of the `--data` folder, pitfalls included, in order of path.
+    pub fn overrides(&self) -> &[Override] {
+        &self.overrides
+    }
+
+    pub fn kubernetes(&self) -> &Releases {
+        &self.kubernetes
+    }
+
+    /// The releases of a well-known component or installer.
+    pub fn releases(&self, name: &str) -> Option<&Releases> {
+        if name == "kubernetes" || KUBERNETES_PROGRAMS.contains(&name) {
+            return Some(&self.kubernetes);
+        }
+        self.components.iter().find(|releases| releases.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn addon(&self, name: &str) -> Option<&Addon> {
+        self.addons.iter().find(|addon| addon.name == name)
+    }
+
+    pub fn region_table(&self, name: &str) -> Option<&RegionTable> {
+        self.regions.iter().find(|table| table.name == name)
+    }
+}

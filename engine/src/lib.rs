@@ -1,0 +1,51 @@
+//! Runs checks on facts and gives the verdict. It also defines what a provider implements: [`Provider`], [`Check`],
+//! [`platform::PlatformProfile`] and [`readers::Reader`].
+//!
+//! Nothing here does I/O, and nothing here knows a platform or a cloud except through the [`Registry`].
+
+mod change;
+mod check;
+pub mod detect;
+pub mod downloads;
+mod engine;
+pub mod gaps;
+pub mod growth;
+pub mod identity;
+pub mod inventory;
+pub mod knowledge;
+mod needs;
+mod no_change;
+mod outcome;
+pub mod pitfall;
+pub mod platform;
+mod provider;
+pub mod readers;
+mod registry;
+pub mod replay;
+mod review;
+pub mod rollout;
+mod route;
+pub mod scope;
+pub mod target;
+pub mod upgrade_planner;
+mod verdict;
+pub mod volumes;
+mod waivers;
+
+pub use change::{Change, Clock};
+pub use check::{Check, Description, Doc, Rule, Tag};
+pub use engine::{Engine, EngineError, Selection};
+pub use needs::{Background, Collected, Detail, Hint, Needs, Part};
+pub use outcome::{Draft, Outcome};
+pub use provider::Provider;
+pub use registry::Registry;
+pub use verdict::Policy;
+
+/// What nearly every check file needs.
+pub mod prelude {
+    pub use holdshort_model::Severity::{Blocker, Note, Warning};
+    pub use holdshort_model::text::{all_of, count, some_of};
+    pub use holdshort_model::{Cause, Gap};
+
+    pub use crate::{Change, Check, Doc, Outcome, Part, gaps};
+}

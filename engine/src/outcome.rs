@@ -1,0 +1,158 @@
+//! What one check found, and what it could not see.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+
+use holdshort_model::redact::scrub;
+use holdshort_model::{Extent, Finding, Gap, Location, Severity};
+
+use crate::Description;
+use crate::review::Unfolded;
+
+#[derive(Default)]
+pub struct Outcome {
+    pub(crate) drafts: Vec<Draft>,
+    /// Each gap once, with all the objects that it was recorded for.
+    gaps: BTreeMap<Gap, BTreeSet<String>>,
+    /// `None` for a check that does not count what it examines.
+    pub(crate) examined: Option<usize>,
+}
+
+impl Outcome {
+    pub fn finding(
+        &mut self,
+        severity: Severity,
+        subject: impl Into<String>,
+        message: impl Into<String>,
+    ) -> &mut Draft {
+        self.drafts.push_mut(Draft {
+            severity,
+            subject: subject.into(),
+            message: message.into(),
+            evidence: Vec::new(),
+            fix: None,
+            references: Vec::new(),
+            aspect: String::new(),
+            extent: Extent::default(),
+            is_symptom: false,
+            explains: Vec::new(),
+            location: None,
+        })
+    }
+
+    /// Adds to the number of things that the check judged. With none, it is `skipped` and not `passed`.
+    pub fn examined(&mut self, number: usize) {
+        self.examined = Some(self.examined.unwrap_or(0).saturating_add(number));
+    }
+
+    /// Records something that the check could not see, and lets it go on with the rest.
+    pub fn gap(&mut self, gap: impl Into<Gap>) {
+        let mut gap = gap.into();
+        let objects = std::mem::take(&mut gap.objects);
+        self.gaps.entry(gap).or_default().extend(objects);
+    }
+
+    pub fn or_gap<T>(&mut self, result: Result<T, impl Into<Gap>>) -> Option<T> {
+        result.map_err(|gap| self.gap(gap)).ok()
+    }
+
+    pub fn gaps(&self) -> impl Iterator<Item = Gap> {
+        self.gaps.iter().map(|(gap, objects)| Gap { objects: objects.clone(), ..gap.clone() })
+    }
+}
+
+/// A finding that is being written.
+pub struct Draft {
+    pub(crate) severity: Severity,
+    pub(crate) subject: String,
+    message: String,
+    evidence: Vec<String>,
+    fix: Option<String>,
+    references: Vec<String>,
+    aspect: String,
+    extent: Extent,
+    is_symptom: bool,
+    explains: Vec<String>,
+    location: Option<Location>,
+}
+
+impl Draft {
+    /// Adds lines of evidence. The JSON report keeps them all, and the formats for people show the first few.
+    pub fn evidence(&mut self, lines: impl IntoIterator<Item = impl Display>) -> &mut Self {
+        self.evidence.extend(lines.into_iter().map(|line| line.to_string()));
+        self
+    }
+
+    pub fn fix(&mut self, fix: impl Into<String>) -> &mut Self {
+        self.fix = Some(fix.into());
+        self
+    }
+
+    /// Cites these in place of the check's own sources.
+    pub fn references(&mut self, urls: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
+        self.references.extend(urls.into_iter().map(Into::into));
+        self
+    }
+
+    /// The `file:line` that it is about, where that is not in the plan.
+    pub fn at(&mut self, place: &str) -> &mut Self {
+        self.location = Location::parse(place);
+        self
+    }
+
+    /// Sets this finding's fingerprint apart from others of the same check and subject.
+    pub fn aspect(&mut self, aspect: impl Display) -> &mut Self {
+        self.aspect = aspect.to_string();
+        self
+    }
+
+    /// The nodes that have the problem. On another node the finding has grown, unless that node replaces one of these.
+    pub fn on_nodes(&mut self, names: impl IntoIterator<Item = impl Display>) -> &mut Self {
+        self.extent.nodes.extend(names.into_iter().map(|name| name.to_string()));
+        self
+    }
+
+    /// How many pods have the problem, of those that may move between nodes. With more the finding has grown.
+    pub fn on_pods(&mut self, number: usize) -> &mut Self {
+        self.extent.pods = number;
+        self
+    }
+
+    /// What else the finding covers, by names that stay the same from check to check. With another it has grown.
+    pub fn on_objects(&mut self, names: impl IntoIterator<Item = impl Display>) -> &mut Self {
+        // A stored report is scrubbed, and must still compare equal.
+        self.extent.objects.extend(names.into_iter().map(|name| scrub(&name.to_string()).into_owned()));
+        self
+    }
+
+    /// If another check finds a cause on the same subject, this becomes evidence for that finding.
+    pub fn symptom(&mut self) -> &mut Self {
+        self.is_symptom = true;
+        self
+    }
+
+    /// Takes in the symptoms on these subjects too.
+    pub fn explains(&mut self, subjects: impl IntoIterator<Item = String>) -> &mut Self {
+        self.explains.extend(subjects);
+        self
+    }
+
+    pub(crate) fn finish(self, check: &Description) -> Unfolded {
+        let finding = Finding {
+            fingerprint: Finding::fingerprint(&check.id, &self.subject, &self.aspect),
+            check: check.id.clone(),
+            severity: self.severity,
+            subject: self.subject,
+            message: self.message,
+            evidence: self.evidence,
+            fix: self.fix.unwrap_or_else(|| check.fix.clone()),
+            references: if self.references.is_empty() { check.sources.clone() } else { self.references },
+            extent: Some(self.extent),
+            symptoms: Vec::new(),
+            has_outgrown_waiver: false,
+            waiver: None,
+            location: self.location,
+        };
+        Unfolded { finding, is_symptom: self.is_symptom, explains: self.explains }
+    }
+}

@@ -1,0 +1,51 @@
+//! The profile of a cluster that shows no sign of any known platform.
+
+use holdshort_model::Severity::{Blocker, Warning};
+use holdshort_model::{Detection, Gap, Observed};
+
+use super::{ComponentRules, Downgrade, NodeKind, NodeRules, PlatformProfile, Rollout, VersionRules};
+
+pub const GENERIC: PlatformProfile = PlatformProfile {
+    name: "generic",
+    title: "Kubernetes",
+    detection: Detection::NONE,
+    cloud: None,
+    is_managed: false,
+    cloud_knows_name: false,
+    has_own_range_check: false,
+    versions: VersionRules {
+        chooses_patch: false,
+        revision_prefix: None,
+        first_unlisted_patch: None,
+        refuses_newer_pool_patch: false,
+        kubelet_is_api_server: false,
+        downgrade: Downgrade { to_older_patch: Warning, by_one_minor: Blocker, fix: None, references: &[] },
+        support: None,
+        offers: None,
+    },
+    nodes: NodeRules {
+        rollout: Rollout::in_place,
+        usual_surge: 0,
+        kind: |_, _| NodeKind::Ordinary,
+        cloud_pools: |_| Observed::Unavailable(Gap::not_applicable("no cloud manages the pools")),
+        keeps_machines: true,
+        drains_in_order: true,
+        drain_is_optional: false,
+        every_pool_has_maximum: false,
+        autoscaler_is_external: false,
+        karpenter_follows_patches: false,
+        keeps_stopped_nodes: false,
+        minimum_size: None,
+    },
+    components: ComponentRules {
+        manages_addon: |_, _| false,
+        upgrade_moves_addons: true,
+        upgrades_kube_proxy: false,
+        brings_runtime: false,
+        installs_etcd: |_, _| false,
+        bundles: |_| &[],
+        // GKE has no profile, so its clusters get this one.
+        owns_webhook: |name| name.ends_with(".gke.io"),
+        downloads: None,
+    },
+};

@@ -1,0 +1,53 @@
+//! Everything that generic code needs to know about a platform.
+//!
+//! A profile is a plain struct with no defaults, so the compiler asks a new platform every question. One from outside
+//! this repository should end each struct with the answers of [`GENERIC`], as in `..GENERIC.nodes`, so that it still
+//! compiles when a question is added.
+
+mod components;
+mod generic;
+mod nodes;
+mod versions;
+
+pub use holdshort_drain::RolloutStrategy;
+use holdshort_model::Detection;
+use holdshort_model::plan::Platform;
+
+pub use self::components::{AddDownloads, ComponentRules};
+pub use self::generic::GENERIC;
+pub use self::nodes::{CloudPools, MachineSize, MinimumSize, NodeKind, NodeRules, PoolToRoll, Rollout};
+pub use self::versions::{Downgrade, VendorSupport, VersionOffers, VersionRules};
+
+#[derive(Clone, Copy)]
+pub struct PlatformProfile {
+    /// The value of `cluster.platform`, in lower case.
+    pub name: &'static str,
+    /// Its name in a sentence.
+    pub title: &'static str,
+    pub detection: Detection,
+    /// The cloud that it always runs on, by the key of that cloud's plan section.
+    pub cloud: Option<&'static str>,
+    /// The cloud runs the control plane and etcd, out of the user's sight.
+    pub is_managed: bool,
+    /// The cloud records the cluster under `cluster.name`, so a different name means a different cluster.
+    pub cloud_knows_name: bool,
+    /// Its provider checks the pod, service and node ranges by the platform's own rules, in place of the generic check.
+    pub has_own_range_check: bool,
+    pub versions: VersionRules,
+    pub nodes: NodeRules,
+    pub components: ComponentRules,
+}
+
+impl PlatformProfile {
+    pub const fn platform(&self) -> Platform {
+        Platform::new(self.name)
+    }
+
+    pub fn is_generic(&self) -> bool {
+        self.name == GENERIC.name
+    }
+
+    pub fn is_on_another_cloud(&self, cloud: &str) -> bool {
+        self.cloud.is_some_and(|own| own != cloud)
+    }
+}

@@ -1,0 +1,64 @@
+//! Which versions a platform has, and which moves between them it allows.
+
+use holdshort_model::{Facts, Severity, Version};
+
+use crate::knowledge::{Knowledge, SupportEnd};
+
+#[derive(Clone, Copy)]
+pub struct VersionRules {
+    /// It takes only a minor as a target, and picks the patch itself.
+    pub chooses_patch: bool,
+    /// For a distribution with builds of its own, the text between the `+` and the build's number. Its releases are
+    /// then in `data/releases/`, under its name.
+    pub revision_prefix: Option<&'static str>,
+    /// Patches from this number on are the vendor's own, and are in no list of releases.
+    pub first_unlisted_patch: Option<u32>,
+    /// It refuses a pool that is even one patch ahead of the control plane.
+    pub refuses_newer_pool_patch: bool,
+    /// The API server is in the same binary as the kubelet, so a control-plane node shows its version.
+    pub kubelet_is_api_server: bool,
+    pub downgrade: Downgrade,
+    /// `None` if it follows the support dates of Kubernetes itself.
+    pub support: Option<VendorSupport>,
+    /// `None` unless its cloud lists the upgrades that it allows.
+    pub offers: Option<VersionOffers>,
+}
+
+/// How severe it is to go back. Going back more than one minor always blocks.
+#[derive(Clone, Copy)]
+pub struct Downgrade {
+    pub to_older_patch: Severity,
+    pub by_one_minor: Severity,
+    /// Replaces the usual advice, which is to restore etcd.
+    pub fix: Option<&'static str>,
+    pub references: &'static [&'static str],
+}
+
+#[derive(Clone, Copy)]
+pub struct VendorSupport {
+    /// Oldest first.
+    pub dates: fn(&Knowledge) -> &[SupportEnd],
+    /// A word that is in the URLs of its own sources in `support.yaml`, and in no other vendor's.
+    pub source_word: &'static str,
+    /// What the vendor calls its paid support after the standard date.
+    pub paid_name: &'static str,
+    /// Whether the cluster has that, if the facts say.
+    pub is_enrolled: fn(&Facts) -> Option<bool>,
+    /// A cluster that is enrolled gets no warning until the paid support ends.
+    pub paid_counts_as_supported: bool,
+    /// A clause that says what the vendor does to a cluster that is not enrolled.
+    pub if_not_enrolled: Option<&'static str>,
+}
+
+/// Each function reads facts that the provider's own checks have had collected.
+#[derive(Clone, Copy)]
+pub struct VersionOffers {
+    /// The versions that this cluster may go to now. `None` if the cloud was not asked.
+    pub next: fn(&Facts) -> Option<Vec<Version>>,
+    /// The versions that it could go to once it is at the given one.
+    pub after: fn(&Facts, &Version) -> Option<Vec<Version>>,
+    /// Every release that the cloud is seen to offer.
+    pub releases: fn(&Facts) -> Vec<Version>,
+    /// A sentence for the fix of a skipped minor, where the cloud was not asked.
+    pub if_not_asked: &'static str,
+}

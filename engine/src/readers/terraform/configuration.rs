@@ -1,0 +1,169 @@
+//! What the plan shows of the source: each provider's region or subscription, and the attributes that are pinned.
+
+use std::collections::{BTreeMap, HashMap};
+
+use holdshort_model::document::Node;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::{MAX_MODULE_DEPTH, Resource, Text};
+use crate::readers::{Field, FileError};
+
+#[derive(Default, Deserialize)]
+pub struct Variables<'a>(#[serde(borrow)] Option<HashMap<String, &'a RawValue>>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Configuration<'a> {
+    #[serde(borrow)]
+    provider_config: BTreeMap<String, Provider<'a>>,
+    #[serde(borrow)]
+    root_module: Module<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Provider<'a> {
+    module_address: Option<String>,
+    /// Among them are its keys and tokens, which are not parsed.
+    #[serde(borrow)]
+    expressions: HashMap<String, &'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Module<'a> {
+    #[serde(borrow, deserialize_with = "by_address")]
+    resources: HashMap<String, Declared<'a>>,
+    #[serde(borrow)]
+    module_calls: HashMap<String, Call<'a>>,
+    variables: HashMap<String, Variable>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Variable {
+    sensitive: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Call<'a> {
+    #[serde(borrow)]
+    module: Module<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Declared<'a> {
+    address: String,
+    provider_config_key: String,
+    /// Parsed only for the few resources that a reader asks about.
+    #[serde(borrow)]
+    expressions: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Constant {
+    constant_value: String,
+}
+
+fn by_address<'de: 'a, 'a, D: Deserializer<'de>>(
+    resources: D,
+) -> Result<HashMap<String, Declared<'a>>, D::Error> {
+    let resources = Vec::<Declared>::deserialize(resources)?;
+    Ok(resources.into_iter().map(|declared| (declared.address.clone(), declared)).collect())
+}
+
+pub struct Providers<'a> {
+    file: &'a str,
+    root: &'a Module<'a>,
+    /// The region, account or the like, by the provider's key. A tree with `constant_value` or `value`.
+    places: HashMap<&'a str, Option<Node>>,
+    /// The keys of the configurations that a module has of one provider.
+    keys: HashMap<(String, &'a str), Vec<&'a str>>,
+}
+
+impl<'a> Providers<'a> {
+    pub fn new(
+        text: &Text<'a>,
+        configuration: &'a Configuration,
+        variables: &Variables,
+        place_attributes: &[&str],
+    ) -> Result<Self, FileError> {
+        let root = &configuration.root_module;
+        let mut providers = Self { file: text.file, root, places: HashMap::new(), keys: HashMap::new() };
+        let mut references = Vec::new();
+        for (key, provider) in &configuration.provider_config {
+            // A module's empty entry only says that it uses the provider of the module that calls it.
+            if provider.module_address.is_some() && provider.expressions.is_empty() {
+                continue;
+            }
+            let name = key.rsplit(':').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+            let module = calls(provider.module_address.as_deref().unwrap_or_default()).join(".");
+            providers.keys.entry((module, name)).or_default().push(key);
+            let place = place_attributes.iter().find_map(|key| provider.expressions.get(*key));
+            let expression = place.map(|raw| text.tree(raw)).transpose()?.flatten();
+            // The plan has the values of the root module's variables alone.
+            let variable =
+                expression.as_ref().filter(|_| provider.module_address.is_none()).and_then(|expression| {
+                    let [only] = expression.get("references")?.items() else { return None };
+                    let name = only.text()?.strip_prefix("var.")?;
+                    let is_sensitive = root.variables.get(name).is_some_and(|variable| variable.sensitive);
+                    variables.0.as_ref()?.get(name).filter(|_| !is_sensitive)
+                });
+            references.extend(variable.map(|raw| (key.as_str(), *raw)));
+            providers.places.insert(key, expression);
+        }
+        // In the order of the file, so that its lines are counted once.
+        references.sort_by_key(|(_, raw)| raw.get().as_ptr().addr());
+        for (key, raw) in references {
+            providers.places.insert(key, text.tree(raw)?);
+        }
+        Ok(providers)
+    }
+
+    fn declared(&self, resource: Resource) -> Option<&'a Declared<'a>> {
+        let mut calls = calls(resource.module()).into_iter();
+        let module =
+            calls.try_fold(self.root, |module, call| Some(&module.module_calls.get(call)?.module))?;
+        module.resources.get(&format!("{}.{}", resource.kind(), resource.0.at("name").text()?))
+    }
+
+    /// The region or subscription of the resource's provider.
+    pub fn place_of(&self, resource: Resource<'a>) -> Option<Field<'_>> {
+        let own =
+            self.declared(resource).and_then(|declared| self.places.get(&*declared.provider_config_key));
+        let place = own.or_else(|| self.places.get(self.inherited_by(resource)?))?;
+        Some(Field::new(self.file, place.as_ref()?).any(&["constant_value", "value"]))
+    }
+
+    /// The plan does not show which configuration a module is handed, so that is sure only if its caller has one.
+    fn inherited_by(&self, resource: Resource<'a>) -> Option<&'a str> {
+        let (provider, calls) = (resource.kind().split('_').next()?, calls(resource.module()));
+        let mut modules = (0..=calls.len()).rev().filter_map(|depth| Some(calls.get(..depth)?.join(".")));
+        match modules.find_map(|module| self.keys.get(&(module, provider)))?.as_slice() {
+            [only] if only.rsplit(':').next() == Some(provider) => Some(only),
+            _ => None,
+        }
+    }
+
+    /// Whether the attribute's value may only be left over from the state, as it is if the source does not set it. An
+    /// expression can come to null, so only a constant is sure to set it.
+    pub fn may_leave_unset(&self, resource: Resource, attribute: &str) -> bool {
+        let constant = |declared: &Declared| {
+            let expressions: HashMap<String, &RawValue> =
+                serde_json::from_str(declared.expressions?.get()).ok()?;
+            serde_json::from_str::<Constant>(expressions.get(attribute)?.get()).ok()
+        };
+        self.declared(resource).is_some_and(|declared| {
+            constant(declared).is_none_or(|constant| constant.constant_value.is_empty())
+        })
+    }
+}
+
+/// The names in a module's address, without the keys of `count` and `for_each`.
+fn calls(address: &str) -> Vec<&str> {
+    let calls = address.split("module.").skip(1).take(MAX_MODULE_DEPTH);
+    calls.map(|call| call.split(['[', '.']).next().unwrap_or_default()).collect()
+}

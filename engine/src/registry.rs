@@ -1,0 +1,105 @@
+//! All the providers of one holdshort. Generic code asks this, and names none of them.
+
+use holdshort_model::facts::{Labels, Node};
+use holdshort_model::plan::Platform;
+use holdshort_model::run::Driver;
+use holdshort_model::target::ImageNamings;
+use holdshort_model::text::suggest;
+use holdshort_model::{Detection, Plan, Source, Version};
+
+use crate::Provider;
+use crate::platform::{GENERIC, NodeKind, PlatformProfile};
+use crate::readers::terraform::TerraformReader;
+use crate::readers::{Reader, SectionReader};
+
+pub struct Registry {
+    providers: Vec<Box<dyn Provider>>,
+    platforms: Vec<&'static PlatformProfile>,
+}
+
+impl Registry {
+    /// Where two providers claim the same platform, plan key, file or plan, the earlier one gets it.
+    pub fn new(providers: Vec<Box<dyn Provider>>) -> Self {
+        let mut platforms = Vec::<&PlatformProfile>::new();
+        for profile in providers.iter().flat_map(|provider| provider.platforms()).chain([&GENERIC]) {
+            if platforms.iter().all(|known| known.name != profile.name) {
+                platforms.push(profile);
+            }
+        }
+        Self { providers, platforms }
+    }
+
+    pub fn providers(&self) -> impl Iterator<Item = &dyn Provider> {
+        self.providers.iter().map(Box::as_ref)
+    }
+
+    pub fn platforms(&self) -> &[&'static PlatformProfile] {
+        &self.platforms
+    }
+
+    pub fn platform_names(&self) -> Vec<&'static str> {
+        self.platforms.iter().map(|profile| profile.name).collect()
+    }
+
+    pub fn profile(&self, platform: &Platform) -> Option<&'static PlatformProfile> {
+        self.platforms.iter().copied().find(|profile| profile.name == platform.name())
+    }
+
+    /// For a name that a user typed. The error suggests what they may have meant.
+    pub fn parse_platform(&self, name: &str) -> Result<Platform, String> {
+        let platform = Platform::from(name.to_owned());
+        match self.profile(&platform) {
+            Some(_) => Ok(platform),
+            None => Err(format!("unknown platform; {}", suggest(name, &self.platform_names()))),
+        }
+    }
+
+    /// The platform that the version's suffix names.
+    pub fn platform_of_version(&self, version: &Version) -> Option<&'static PlatformProfile> {
+        let has_its_suffix = |profile: &&PlatformProfile| {
+            profile.detection.server_suffix.is_some_and(|suffix| version.has_suffix(suffix))
+        };
+        self.platforms.iter().copied().find(has_its_suffix)
+    }
+
+    pub fn detections(&self) -> Vec<(Platform, Detection)> {
+        self.platforms.iter().map(|profile| (profile.platform(), profile.detection)).collect()
+    }
+
+    /// Every profile is asked, because a node's labels hold whichever platform the plan names.
+    pub fn node_kind(&self, node: &Node, labels: &Labels) -> NodeKind {
+        let mut kinds = self.platforms.iter().map(|profile| (profile.nodes.kind)(node, labels));
+        kinds.find(|kind| *kind != NodeKind::Ordinary).unwrap_or(NodeKind::Ordinary)
+    }
+
+    /// Whether the plan has the section of any cloud but this one.
+    pub fn names_another_cloud(&self, plan: &Plan, cloud: &str) -> bool {
+        let mut clouds = self.platforms.iter().filter_map(|profile| profile.cloud);
+        clouds.any(|other| other != cloud && plan.cluster.sections.has(other))
+    }
+
+    pub fn image_namings(&self) -> ImageNamings {
+        ImageNamings(self.providers().filter_map(Provider::image_naming).collect())
+    }
+
+    pub fn sources(&self) -> Vec<Box<dyn Source>> {
+        self.providers().flat_map(Provider::sources).collect()
+    }
+
+    /// The plan must have its platform filled in.
+    pub fn driver(&self, plan: &Plan) -> Option<Box<dyn Driver>> {
+        self.providers().find_map(|provider| provider.driver(plan))
+    }
+
+    pub fn plan_sections(&self) -> Vec<SectionReader> {
+        self.providers().flat_map(Provider::plan_sections).collect()
+    }
+
+    pub fn readers(&self) -> Vec<Box<dyn Reader>> {
+        self.providers().flat_map(Provider::readers).collect()
+    }
+
+    pub fn terraform_readers(&self) -> Vec<Box<dyn TerraformReader>> {
+        self.providers().filter_map(Provider::terraform_reader).collect()
+    }
+}

@@ -1,0 +1,51 @@
+//! Whether Karpenter, or a cloud's own build of it, replaces a node by itself once the control plane has moved.
+
+use std::collections::BTreeMap;
+
+use holdshort_model::facts::{KARPENTER_POOL, KarpenterPools, Labels, Node};
+
+use crate::platform::NodeKind;
+use crate::prelude::*;
+
+/// What keeps Karpenter from replacing a node that is behind the control plane.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle<'a> {
+    /// The name of the EC2NodeClass.
+    PinnedImage(&'a str),
+    ZeroBudget,
+    DoNotDisrupt,
+}
+
+/// Whether the change makes Karpenter see its nodes as drifted. An image is usually chosen by the minor.
+pub fn drifts(change: &Change) -> bool {
+    let (Ok(from), Ok(to)) = (change.from(), change.to()) else { return false };
+    if change.profile().is_ok_and(|profile| profile.nodes.karpenter_follows_patches) {
+        from.compare(to).is_lt()
+    } else {
+        from.minor() < to.minor()
+    }
+}
+
+pub fn obstacle<'a>(karpenter: &'a KarpenterPools, node: &Node) -> Option<Obstacle<'a>> {
+    let pool = karpenter.pools.get(node.group());
+    if let Some(class) = pool.and_then(|pool| pool.pinned_by.as_deref()) {
+        Some(Obstacle::PinnedImage(class))
+    } else if pool.is_some_and(|pool| pool.at_once(1) == 0) {
+        Some(Obstacle::ZeroBudget)
+    } else {
+        karpenter.do_not_disrupt.contains(&node.name).then_some(Obstacle::DoNotDisrupt)
+    }
+}
+
+/// The nodes that Karpenter owns, of those given.
+pub fn nodes<'a>(
+    change: &Change,
+    nodes: impl Iterator<Item = &'a Node>,
+    labels: &BTreeMap<String, Labels>,
+) -> impl Iterator<Item = &'a Node> {
+    nodes.filter(|node| {
+        labels.get(&node.name).is_some_and(|own| {
+            own.contains_key(KARPENTER_POOL) || change.registry.node_kind(node, own) == NodeKind::OfKarpenter
+        })
+    })
+}

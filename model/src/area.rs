@@ -1,0 +1,50 @@
+//! The groups that checks belong to.
+
+/// The part of a check's id before the slash. It decides where the check is used besides a preflight.
+///
+/// The first four are in the order in which a report lists equally severe findings: causes before their effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Area {
+    Plan,
+    Version,
+    Pitfall,
+    Artifact,
+    Addon,
+    Api,
+    Health,
+    Storage,
+    Extension,
+    Drain,
+    Verify,
+    /// An area of a provider's own, such as that of a cloud.
+    Other,
+}
+
+impl Area {
+    pub fn of(check_id: &str) -> Self {
+        match check_id.split_once('/').map(|(area, _)| area) {
+            Some("plan") => Self::Plan,
+            Some("version") => Self::Version,
+            Some("pitfall") => Self::Pitfall,
+            Some("artifact") => Self::Artifact,
+            Some("addon") => Self::Addon,
+            Some("api") => Self::Api,
+            Some("health") => Self::Health,
+            Some("storage") => Self::Storage,
+            Some("extension") => Self::Extension,
+            Some("drain") => Self::Drain,
+            Some("verify") => Self::Verify,
+            _ => Self::Other,
+        }
+    }
+
+    /// Whether its checks run between the steps of a run and in `verify`. A new finding of theirs halts a run.
+    pub fn is_health_gate(self) -> bool {
+        matches!(self, Self::Health | Self::Storage | Self::Extension)
+    }
+
+    /// Whether its checks judge only the state of the cluster, so that no data file or date can change a finding.
+    pub fn ignores_data(self) -> bool {
+        self.is_health_gate() || matches!(self, Self::Drain | Self::Verify)
+    }
+}

@@ -1,0 +1,48 @@
+//! The keys that providers add to a plan.
+
+use std::collections::BTreeMap;
+
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+/// A provider's own keys of a plan, which stand together under `cluster.KEY`.
+///
+/// Derive the serde traits with `#[serde(default, deny_unknown_fields)]`. A value that is blank or an unexpanded
+/// variable is read as null, so make each one an `Option`. The values are stored in reports, so none may be a secret.
+pub trait PlanSection: Serialize + DeserializeOwned + 'static {
+    const KEY: &'static str;
+}
+
+/// The sections of one plan, by key. They are kept as JSON, so a stored plan opens without the provider.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Sections(pub BTreeMap<String, Value>);
+
+impl Sections {
+    pub fn get<S: PlanSection>(&self) -> Option<S> {
+        S::deserialize(self.0.get(S::KEY)?).ok()
+    }
+
+    pub fn set<S: PlanSection>(&mut self, section: &S) {
+        if let Ok(value) = serde_json::to_value(section) {
+            self.0.insert(S::KEY.to_owned(), value);
+        }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+}
+
+/// Takes every key of `cluster` that is not one of its fields. A section that is null is left out.
+impl<'de> Deserialize<'de> for Sections {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut sections = BTreeMap::<String, Value>::deserialize(deserializer)?;
+        sections.retain(|_, section| !section.is_null());
+        match sections.iter().find(|(_, section)| !section.is_object()) {
+            Some((key, _)) => Err(D::Error::unknown_field(key, super::Cluster::KEYS)),
+            None => Ok(Self(sections)),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The check `aws/addon-version`, which reports that a managed add-on's version is not offered, or not compatible
+//! with a hop.
+
+use holdshort_engine::prelude::*;
+use holdshort_model::plan::Component;
+use holdshort_model::{Minor, Version};
+
+use super::on_eks;
+use crate::facts::{AddonRelease, AddonReleases, Addons, VPC_CNI_ADDON, is_eks_addon};
+
+pub struct AddonVersion;
+
+impl Check for AddonVersion {
+    const ID: &'static str = "aws/addon-version";
+    const DOC: Doc = Doc {
+        worst: Blocker,
+        title: "A managed add-on's version is not offered, or not compatible with a hop",
+        trigger: "EKS does not list the add-on's version, or the one that the plan gives it, as compatible \
+            with a hop. It blocks when no release at all is; otherwise it warns, and names the release \
+            to move to and when. It also blocks when the plan installs a release that EKS does not list, or not \
+            for the Kubernetes version that the cluster then has.",
+        why: "EKS does not upgrade add-ons with the cluster, and does not support them outside their \
+            range.",
+        fix: "Move the add-on to the release that the finding names.",
+        sources: &[
+            "https://docs.aws.amazon.com/eks/latest/userguide/addon-compat.html",
+            "https://github.com/clowdhaus/eksup/blob/HEAD/docs/info/checks.md",
+        ],
+    };
+    type Facts<'a> = (Option<Part<'a, Addons>>, &'a AddonReleases);
+
+    fn applies(change: &Change) -> Result<(), Gap> {
+        on_eks(change)
+    }
+
+    fn run(
+        change: &Change,
+        (addons, AddonReleases(releases)): Self::Facts<'_>,
+        out: &mut Outcome,
+    ) -> Result<(), Gap> {
+        let start = if change.is_create() { change.to()? } else { change.from()? }.minor();
+        let hops: Vec<Minor> =
+            change.hops()?.iter().map(|hop| hop.minor()).filter(|hop| *hop > start).collect();
+        let installed = |name: &String| Some(&addons.as_ref()?.0.get(name)?.version);
+        let stops = Vec::from_iter([start].into_iter().chain(hops.iter().copied()));
+        let mut refused = Vec::new();
+        out.examined(0);
+        for component in change.plan.components.iter().filter(|it| !it.chart && !it.remove) {
+            let (name, own) = (&component.name, installed(&component.name));
+            let planned =
+                component.version.as_ref().filter(|it| Version::found_in(it).is_some() && own != Some(it));
+            let Some(planned) = planned.filter(|_| own.is_some() || is_eks_addon(component)) else {
+                continue;
+            };
+            let unread = || {
+                Gap::new(
+                    Cause::NotCollected,
+                    "the releases of an add-on were not read",
+                    "take a new snapshot with this plan",
+                )
+                .about(name)
+            };
+            let Some(releases) = out.or_gap(releases.get(name).ok_or_else(unread)) else { continue };
+            // An image's name can stand in for its add-on's, which EKS then does not know.
+            if releases.is_empty() {
+                let remedy = "give the component the add-on's name";
+                out.gap(
+                    Gap::new(Cause::NotVisible, "EKS lists no release of a planned add-on", remedy)
+                        .about(name),
+                );
+                continue;
+            }
+            out.examined(1);
+            if is_refused(component, planned, releases, &stops, out) {
+                refused.push(name);
+            }
+        }
+        let is_removed =
+            |name: &String| change.plan.components.iter().any(|it| it.name == *name && it.remove);
+        for (name, addon) in addons.iter().flat_map(|addons| &addons.0) {
+            if hops.is_empty() || refused.contains(&name) || is_removed(name) {
+                continue;
+            }
+            let unlisted =
+                || Gap::new(Cause::NotVisible, "EKS lists no release of an add-on", "").routine().about(name);
+            let Some(releases) =
+                out.or_gap(releases.get(name).filter(|releases| !releases.is_empty()).ok_or_else(unlisted))
+            else {
+                continue;
+            };
+            let planned = change
+                .plan
+                .components
+                .iter()
+                .rfind(|component| component.name == *name && !component.chart)
+                .and_then(|component| component.version.as_ref());
+            out.examined(usize::from(planned.is_none_or(|planned| *planned == addon.version)));
+            let version = planned.unwrap_or(&addon.version);
+            let is_compatible =
+                |hop| releases.iter().any(|release| is_named(release, version) && fits(release, hop));
+            // A planned version is what the add-on ends at, so only the last hop is held against it.
+            let judged = hops.iter().skip(if planned.is_some() { hops.len().saturating_sub(1) } else { 0 });
+            let Some(&hop) = judged.into_iter().find(|hop| !is_compatible(**hop)) else { continue };
+            let before = hops.iter().copied().rfind(|earlier| *earlier < hop).unwrap_or(start);
+            let spanning = releases.iter().find(|release| fits(release, before) && fits(release, hop));
+            let (severity, mut fix) = match (spanning, releases.iter().find(|release| fits(release, hop))) {
+                (Some(release), _) => (
+                    Warning,
+                    format!(
+                        "Move it to {} before the hop to {hop}; that works on both sides.",
+                        release.version
+                    ),
+                ),
+                (None, Some(release)) => (
+                    Warning,
+                    format!(
+                        "Move it to {} right after the hop to {hop}; no release works on both sides.",
+                        release.version
+                    ),
+                ),
+                (None, None) => (
+                    Blocker,
+                    format!("No release is compatible with {hop}. Remove the add-on, or wait for one."),
+                ),
+            };
+            if name == VPC_CNI_ADDON && severity == Warning {
+                fix.push_str(" EKS moves this add-on only one of its own minors at a time.");
+            }
+            out.finding(
+                severity,
+                format!("Addon/{name}"),
+                format!("{name} {version} is not compatible with {hop}"),
+            )
+            .evidence([format!("EKS lists {} of it", count(releases.len(), "release"))])
+            .fix(fix);
+        }
+        Ok(())
+    }
+}
+
+fn fits(release: &AddonRelease, minor: Minor) -> bool {
+    release.minors.iter().any(|listed| listed.minor() == minor)
+}
+
+/// eksctl takes a version without its `v` or its build.
+fn is_named(release: &AddonRelease, version: &str) -> bool {
+    let rest = release.version.trim_start_matches('v').strip_prefix(version.trim_start_matches('v'));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+}
+
+/// Reports a release that EKS would not install. `stops` are the minors that the cluster has during the change.
+fn is_refused(
+    component: &Component,
+    planned: &str,
+    releases: &[AddonRelease],
+    stops: &[Minor],
+    out: &mut Outcome,
+) -> bool {
+    let at_install = match (&component.before, &component.after) {
+        (_, Some(after)) => vec![after.minor()],
+        (Some(before), None) => {
+            stops.iter().copied().rfind(|stop| *stop < before.minor()).into_iter().collect()
+        }
+        (None, None) => stops.to_vec(),
+    };
+    let (name, Some(&last)) = (&component.name, at_install.last()) else { return false };
+    let named = Vec::from_iter(releases.iter().filter(|release| is_named(release, planned)));
+    if named.iter().any(|release| at_install.iter().any(|minor| fits(release, *minor))) {
+        return false;
+    }
+    let message = if named.is_empty() {
+        format!("EKS has no release {planned} of {name}")
+    } else {
+        format!("EKS does not offer {name} {planned} for {last}")
+    };
+    let offered =
+        some_of(releases.iter().filter(|release| fits(release, last)).map(|release| &release.version));
+    out.finding(Blocker, format!("Addon/{name}"), message)
+        .evidence([format!("for {last} it offers {}", if offered.is_empty() { "none" } else { &offered })])
+        .fix("Give the add-on a release that EKS offers for that version of Kubernetes.")
+        .aspect(planned);
+    true
+}

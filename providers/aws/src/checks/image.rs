@@ -1,0 +1,86 @@
+//! The check `aws/image`, which reports that a node image is gone, has ended, or is for another processor.
+
+use holdshort_engine::growth::Growth;
+use holdshort_engine::prelude::*;
+use holdshort_model::Minor;
+
+use super::layout::Layout;
+use super::{on_aws, pool_minor};
+use crate::facts::{Amis, InstanceTypes};
+use crate::profile::EKS;
+
+pub struct UnfitImage;
+
+impl Check for UnfitImage {
+    const ID: &'static str = "aws/image";
+    const DOC: Doc = Doc {
+        worst: Blocker,
+        title: "A node image is gone, has ended, or is for another processor",
+        trigger: "A pool's AMI does not exist; its AMI or AMI type is for another architecture than its \
+            instance type; or it is of an Amazon Linux 2 type and the target is past 1.32. Nodes of EKS \
+            that run Amazon Linux 2 from an image of their own warn.",
+        why: "The new nodes cannot be launched. EKS publishes no Amazon Linux 2 image after 1.32.",
+        fix: "Choose an image that exists for that version and processor, such as AL2023 or Bottlerocket.",
+        sources: &["https://docs.aws.amazon.com/eks/latest/userguide/eks-ami-deprecation-faqs.html"],
+    };
+    type Facts<'a> = (&'a Amis, &'a InstanceTypes, Layout<'a>);
+
+    fn applies(change: &Change) -> Result<(), Gap> {
+        on_aws(change)
+    }
+
+    fn run(
+        change: &Change,
+        (Amis(amis), InstanceTypes(types), layout): Self::Facts<'_>,
+        out: &mut Outcome,
+    ) -> Result<(), Gap> {
+        out.examined(0);
+        for Growth { pool, .. } in layout.growth(change, out)?.into_iter().filter(|growth| growth.is_touched)
+        {
+            // A pool that keeps a version which is not known has an image for it already.
+            let target = match pool_minor(change, &pool.name, layout.group(&pool.name)) {
+                Err(_) if change.plan.kubernetes.unchanged => None,
+                minor => Some(minor?),
+            };
+            let too_new = target.filter(|target| *target > Minor::new(1, 32));
+            out.examined(usize::from(
+                pool.image.is_some() || layout.nodes().any(|node| node.group() == pool.name),
+            ));
+            let old =
+                layout.nodes().find(|node| node.group() == pool.name && node.os_image == "Amazon Linux 2");
+            if let Some(node) = old.filter(|_| pool.image.as_deref().is_none_or(|image| image == "CUSTOM"))
+                && let Some(target) = too_new
+                && change.is_on(&EKS)
+            {
+                out.finding(
+                    Warning,
+                    format!("Pool/{}", pool.name),
+                    format!("EKS has no Amazon Linux 2 image for {target}"),
+                )
+                .evidence([format!("{} runs Amazon Linux 2", node.name)]);
+            }
+            let Some(image) = &pool.image else { continue };
+            let by_name = [("_x86_64", "amd64"), ("_ARM_64", "arm64")]
+                .into_iter()
+                .find(|(mark, _)| image.contains(mark))
+                .map(|(_, arch)| arch);
+            let built_for = amis.get(image).map(String::as_str).or(by_name);
+            let size = pool.size.as_ref().and_then(|size| types.get_key_value(size));
+            let message = match (built_for, size) {
+                (None, _) if image.starts_with("ami-") => {
+                    format!("{image} does not exist, or this account cannot launch it")
+                }
+                _ if image.starts_with("AL2_") && too_new.is_some() => {
+                    format!("EKS has no Amazon Linux 2 image for {}", all_of(too_new))
+                }
+                (Some(arch), Some((name, size))) if !size.architectures.iter().any(|runs| runs == arch) => {
+                    format!("{image} is for {arch}, and {name} is {}", all_of(&size.architectures))
+                }
+                _ => continue,
+            };
+            out.finding(Blocker, format!("Pool/{}", pool.name), message)
+                .evidence([format!("the pool's image is {image}")]);
+        }
+        Ok(())
+    }
+}

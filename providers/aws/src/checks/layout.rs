@@ -1,0 +1,181 @@
+//! The cluster's pools and subnets, whoever manages its nodes.
+
+use std::collections::BTreeSet;
+
+use holdshort_engine::growth::{Growth, KARPENTER_SURGE, of_pools, worker_pools};
+use holdshort_engine::{Change, Needs, Outcome};
+use holdshort_model::facts::{Node, Nodes, Role};
+use holdshort_model::plan::{Pool, Surge};
+use holdshort_model::{Cause, FactType, Facts, Gap};
+
+use super::control_plane_subnets;
+use crate::facts::{
+    AwsTarget, EksCluster, Instance, Instances, NodeGroup, NodeGroups, ScalingGroup, ScalingGroups, Subnets,
+};
+use crate::profile::EKS;
+use crate::rollout::ManagedRollout;
+
+/// Facts that several checks declare together. A create has none of those about what runs.
+pub struct Layout<'a> {
+    pub eks: Option<&'a EksCluster>,
+    groups: Option<&'a NodeGroups>,
+    machines: Option<(&'a Nodes, &'a Instances, &'a ScalingGroups)>,
+    subnets: Option<&'a Subnets>,
+}
+
+type Parts<'a> = (
+    Option<&'a EksCluster>,
+    Option<&'a NodeGroups>,
+    Option<(&'a Nodes, &'a Instances, &'a ScalingGroups)>,
+    Option<&'a Subnets>,
+);
+
+impl<'a> Needs<'a> for Layout<'a> {
+    fn types() -> Vec<FactType> {
+        Parts::types()
+    }
+
+    fn take(facts: &'a Facts, out: &mut Outcome) -> Option<Self> {
+        Parts::take(facts, out).map(|(eks, groups, machines, subnets)| Self {
+            eks,
+            groups,
+            machines,
+            subnets,
+        })
+    }
+}
+
+impl Layout<'_> {
+    pub fn growth(&self, change: &Change, out: &mut Outcome) -> Result<Vec<Growth>, Gap> {
+        let usual = Surge::Nodes(change.profile()?.nodes.usual_surge);
+        let existing = self.pools(change);
+        let mut pools = of_pools(change, existing.clone(), |_| usual, out)?;
+        for growth in &mut pools {
+            let name = growth.pool.name.clone();
+            let members = self.members(change, &name);
+            // EKS decides the surge of a managed node group, whatever `max_surge` the plan gives it.
+            if let Some(group) = existing.iter().find(|pool| pool.name == name)
+                && growth.rolls()
+                && self.is_managed(&name)
+            {
+                growth.set_surge(group.max_surge.map_or(0, |surge| surge.of(group.count.unwrap_or(0))));
+            }
+            growth.launches |= growth.is_touched && self.is_managed(&name) && growth.pool.count != Some(0);
+            growth.is_flexible = members.first().is_some_and(|(id, _)| self.is_provisioned(change, id))
+                && !self.is_managed(&name);
+            if (change.is_create() || growth.pool.add) && growth.pool.subnets.is_empty() && change.is_on(&EKS)
+            {
+                growth.pool.subnets = control_plane_subnets(change, self.eks);
+            }
+        }
+        let Some((nodes, ..)) = self.machines else { return Ok(pools) };
+        let on_ec2 = change.derived::<AwsTarget>()?.nodes.values().filter_map(|name| nodes.named(name));
+        let hidden = on_ec2.filter(|node| node.role == Role::Worker && change.touches(node)).map(Node::group);
+        for name in hidden.filter(|name| pools.iter().all(|growth| growth.pool.name != *name)) {
+            out.gap(
+                Gap::new(
+                    Cause::NotVisible,
+                    "EC2 lists no instance of a pool",
+                    "check the account, and delete the nodes whose machines are gone",
+                )
+                .about(name),
+            );
+        }
+        Ok(pools)
+    }
+
+    pub fn group(&self, pool: &str) -> Option<&NodeGroup> {
+        self.groups?.0.get(pool)
+    }
+
+    pub fn is_managed(&self, pool: &str) -> bool {
+        self.groups.is_some_and(|groups| groups.0.contains_key(pool))
+    }
+
+    /// Whether the pool's instances are all in Capacity Blocks, as their replacements will then be.
+    pub fn is_in_capacity_block(&self, change: &Change, pool: &str) -> bool {
+        let members = self.members(change, pool);
+        !members.is_empty() && members.iter().all(|(_, instance)| instance.in_capacity_block)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.machines.into_iter().flat_map(|(nodes, ..)| nodes.iter())
+    }
+
+    /// The zones in which the pool has instances.
+    pub fn zones_in_use(&self, change: &Change, pool: &str) -> BTreeSet<&String> {
+        let zone =
+            |(_, instance): (_, &Instance)| Some(&self.subnets?.0.get(instance.subnet.as_ref()?)?.zone);
+        self.members(change, pool).into_iter().filter_map(zone).collect()
+    }
+
+    fn members(&self, change: &Change, pool: &str) -> Vec<(&String, &Instance)> {
+        let (Some((nodes, Instances(instances), _)), Ok(target)) =
+            (self.machines, change.derived::<AwsTarget>())
+        else {
+            return Vec::new();
+        };
+        let members = target
+            .nodes
+            .iter()
+            .filter(|(_, name)| nodes.named(name).is_some_and(|node| node.group() == pool));
+        members.filter_map(|(id, _)| instances.get_key_value(id)).collect()
+    }
+
+    fn scaling_group(&self, instance: &String) -> Option<&ScalingGroup> {
+        self.machines?.2.0.values().find(|group| group.instances.contains(instance))
+    }
+
+    /// On EKS, nodes in no Auto Scaling group are Karpenter's or Auto Mode's, which launch a replacement first.
+    fn is_provisioned(&self, change: &Change, instance: &String) -> bool {
+        self.scaling_group(instance).is_none() && change.is_on(&EKS)
+    }
+
+    /// Those of the control plane and of every pool.
+    pub fn subnets(&self, change: &Change) -> BTreeSet<String> {
+        let pools = self.pools(change).into_iter().chain(change.plan.pools.clone());
+        let pools = pools.filter(|pool| change.planned_pool(&pool.name).is_none_or(|stated| !stated.remove));
+        pools.flat_map(|pool| pool.subnets).chain(control_plane_subnets(change, self.eks)).collect()
+    }
+
+    fn pools(&self, change: &Change) -> Vec<Pool> {
+        let managed =
+            self.groups.iter().flat_map(|groups| groups.0.values()).map(|group| self.managed(change, group));
+        let others = self.machines.into_iter().flat_map(|(nodes, ..)| worker_pools(nodes));
+        let others = others.filter(|pool| !self.is_managed(&pool.name));
+        managed.chain(others.filter_map(|pool| self.unmanaged(change, pool))).collect()
+    }
+
+    fn managed(&self, change: &Change, group: &NodeGroup) -> Pool {
+        let pool = group.shape.clone();
+        let stated = change.plan.pools.iter().find(|stated| stated.name == pool.name);
+        let nodes = Vec::from_iter(self.nodes().filter(|node| node.group() == pool.name));
+        let surge = ManagedRollout::of(Some(group), self.subnets, stated, &nodes).surge;
+        // A launch template can hold the type in the group's place.
+        let running = || nodes.first()?.size.clone();
+        Pool {
+            max_surge: Some(Surge::Nodes(surge.try_into().unwrap_or(u32::MAX))),
+            size: pool.size.clone().or_else(running),
+            ..pool
+        }
+    }
+
+    /// `None` for Fargate and hybrid nodes, which have no instance.
+    fn unmanaged(&self, change: &Change, pool: Pool) -> Option<Pool> {
+        let members = self.members(change, &pool.name);
+        let (first_id, first) = members.first()?;
+        let group = self.scaling_group(first_id);
+        let in_use = members.iter().filter_map(|(_, instance)| instance.subnet.clone());
+        Some(Pool {
+            size: Some(first.size.clone()),
+            spot: Some(first.spot),
+            subnets: in_use
+                .chain(group.into_iter().flat_map(|group| group.subnets.clone()))
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect(),
+            max_surge: self.is_provisioned(change, first_id).then_some(KARPENTER_SURGE),
+            ..pool
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! What only AWS knows: regions, subnets, quotas, volumes, and the state of EKS.
+
+mod addon_version;
+mod black_hole;
+mod control_plane_subnets;
+mod ebs_quota;
+mod eks_health;
+mod image;
+mod image_release;
+mod insight;
+mod instance_type;
+mod launch_template_drift;
+mod layout;
+mod old_sdk;
+mod peering;
+mod region;
+mod resource_gone;
+mod subnet_full;
+
+mod vcpu_quota;
+mod version_not_offered;
+mod volume_wrong_instance;
+mod zone;
+
+use holdshort_engine::{Change, Rule};
+use holdshort_model::plan::Platform;
+use holdshort_model::{Cause, Gap, Minor, WrittenVersion};
+
+pub use self::old_sdk::inspections;
+use crate::facts::{AwsTarget, EksCluster, NodeGroup};
+use crate::plan_section::Aws;
+use crate::profile::EKS;
+
+pub fn rules() -> Vec<Rule> {
+    vec![
+        Rule::of::<addon_version::AddonVersion>(),
+        Rule::of::<black_hole::BlackHole>(),
+        Rule::of::<control_plane_subnets::ControlPlaneSubnets>(),
+        Rule::of::<ebs_quota::EbsQuota>(),
+        Rule::of::<eks_health::UnhealthyEks>(),
+        Rule::of::<image::UnfitImage>(),
+        Rule::of::<image_release::UnfitRelease>(),
+        Rule::of::<insight::FailingInsight>(),
+        Rule::of::<instance_type::UnofferedType>(),
+        Rule::of::<launch_template_drift::LaunchTemplateDrift>(),
+        Rule::of::<old_sdk::OldSdk>(),
+        Rule::of::<peering::UnsoundPeering>(),
+        Rule::of::<region::UnusableRegion>(),
+        Rule::of::<resource_gone::ResourceGone>(),
+        Rule::of::<subnet_full::SubnetFull>(),
+        Rule::of::<vcpu_quota::VcpuQuota>(),
+        Rule::of::<version_not_offered::VersionNotOffered>(),
+        Rule::of::<volume_wrong_instance::VolumeWrongInstance>(),
+        Rule::of::<zone::UnusableZone>(),
+    ]
+}
+
+fn on_aws(change: &Change) -> Result<(), Gap> {
+    change.derived::<AwsTarget>().map(drop)
+}
+
+fn on_eks(change: &Change) -> Result<(), Gap> {
+    change.require_platform(&EKS)
+}
+
+/// Ends a check that is only about making or upgrading the control plane.
+fn on_moving_control_plane(change: &Change) -> Result<(), Gap> {
+    on_eks(change)?;
+    if change.plan.kubernetes.unchanged {
+        Err(Gap::not_applicable("the control plane stays as it is"))
+    } else {
+        Ok(())
+    }
+}
+
+fn control_plane_subnets(change: &Change, eks: Option<&EksCluster>) -> Vec<String> {
+    match eks {
+        Some(eks) => eks.subnets.clone(),
+        None => change.plan.cluster.sections.get::<Aws>().unwrap_or_default().subnets,
+    }
+}
+
+/// The minor of Kubernetes that a pool has after the change.
+fn pool_minor(change: &Change, name: &str, group: Option<&NodeGroup>) -> Result<Minor, Gap> {
+    let stated = change.plan.pools.iter().find(|pool| pool.name == name);
+    if let Some(own) = stated.and_then(|pool| pool.version.as_ref()).and_then(WrittenVersion::valid) {
+        return Ok(own.minor());
+    }
+    if !change.plan.kubernetes.unchanged || stated.is_some_and(|pool| pool.add) {
+        return Ok(change.to()?.minor());
+    }
+    let unknown =
+        || Gap::new(Cause::Unsettled, "a pool's `version` is not known", "give it in the plan").about(name);
+    group.and_then(|group| Some(group.version.as_ref()?.minor())).ok_or_else(unknown)
+}

@@ -1,0 +1,55 @@
+//! What AWS calls the cluster that answered, and whether that is the cluster in the plan.
+
+use holdshort_engine::Change;
+use holdshort_engine::identity::{ClusterIdentity, IdentityComparison, compare_endpoint, host, node_label};
+use holdshort_model::Facts;
+use holdshort_model::facts::ClusterId;
+
+use crate::facts::Instances;
+
+pub fn of(change: &Change, facts: &Facts) -> ClusterIdentity {
+    let mut identity = ClusterIdentity::default();
+    let instances = facts.get::<Instances>().split().0.into_iter().flat_map(|all| &all.0);
+    if let Some((id, name)) = instances.filter_map(|(id, it)| Some((id, it.cluster.as_ref()?))).next() {
+        identity.add_name(name, format!("the instance {id} of one of its nodes is tagged for {name}"));
+    }
+    if let Some((node, name)) = node_label(facts, "alpha.eksctl.io/cluster-name") {
+        identity.add_name(name, format!("node {node} has the label alpha.eksctl.io/cluster-name={name}"));
+    }
+    let context = change.plan.cluster.context.as_deref().unwrap_or_default();
+    if let Some(name) = eks_name_in(context) {
+        identity.add_name(name, format!("its context is {context}"));
+    }
+    identity.comparisons.extend(compare_arn(change));
+    identity.comparisons.extend(compare_eks_endpoints(change, facts));
+    identity
+}
+
+fn compare_arn(change: &Change) -> Option<IdentityComparison> {
+    let cluster = &change.plan.cluster;
+    let stated = cluster.id.clone().filter(|id| id.starts_with("arn:"))?;
+    let arn = cluster.context.as_ref().filter(|context| context.starts_with("arn:"))?;
+    Some(IdentityComparison {
+        path: "cluster.id",
+        is_equal: arn.eq_ignore_ascii_case(&stated),
+        stated,
+        seen: format!("the context is {arn}"),
+    })
+}
+
+/// Each EKS cluster has one endpoint, so two that differ are of two clusters.
+fn compare_eks_endpoints(change: &Change, facts: &Facts) -> Option<IdentityComparison> {
+    let is_eks = |address: &str| {
+        [".eks.amazonaws.com", ".eks.amazonaws.com.cn"].iter().any(|end| host(address).ends_with(end))
+    };
+    let answered = &facts.get::<ClusterId>().split().0?.server;
+    compare_endpoint(change, facts).filter(|endpoint| is_eks(&endpoint.stated) && is_eks(answered))
+}
+
+/// The AWS CLI names a context after the cluster's ARN, and eksctl `USER@NAME.REGION.eksctl.io`.
+fn eks_name_in(context: &str) -> Option<&str> {
+    if context.starts_with("arn:") {
+        return Some(context.split_once(":cluster/")?.1);
+    }
+    context.strip_suffix(".eksctl.io")?.rsplit('@').next()?.split('.').next()
+}

@@ -1,0 +1,106 @@
+//! What generic code needs to know about EKS.
+
+use holdshort_engine::platform::{
+    CloudPools, ComponentRules, Downgrade, NodeKind, NodeRules, PlatformProfile, VendorSupport, VersionRules,
+};
+use holdshort_model::facts::{Labels, Node};
+use holdshort_model::plan::PlanSection;
+use holdshort_model::target::CloudPool;
+use holdshort_model::{Detection, Facts, Observed, Severity};
+
+use crate::facts::{EKS_COMPUTE_TYPE, EksCluster, NodeGroup, NodeGroups};
+use crate::plan_section::Aws;
+use crate::rollout::{NODE_GROUP_LABEL, rollout};
+
+const ROLLBACK_DOCS: &str = "https://docs.aws.amazon.com/eks/latest/userguide/rollback-cluster.html";
+
+const DOWNGRADE_FIX: &str = "Choose a minor that is not older; EKS chooses the patch. To go back one minor within seven days \
+    of an upgrade, use EKS's version rollback. Otherwise move the workloads to a new cluster.";
+
+pub const EKS: PlatformProfile = PlatformProfile {
+    name: "eks",
+    title: "EKS",
+    detection: Detection {
+        server_suffix: Some("eks"),
+        // Self-managed clusters on AWS may use EKS's build of the kubelet.
+        kubelet_suffix: None,
+        node_labels: &[NODE_GROUP_LABEL, EKS_COMPUTE_TYPE, "alpha.eksctl.io/cluster-name"],
+        node_test: None,
+        has_kubeadm_config: false,
+        pool_labels: &[NODE_GROUP_LABEL, "alpha.eksctl.io/nodegroup-name", EKS_COMPUTE_TYPE],
+    },
+    cloud: Some(Aws::KEY),
+    is_managed: true,
+    cloud_knows_name: true,
+    has_own_range_check: false,
+    versions: VersionRules {
+        chooses_patch: true,
+        revision_prefix: None,
+        first_unlisted_patch: None,
+        refuses_newer_pool_patch: false,
+        kubelet_is_api_server: false,
+        downgrade: Downgrade {
+            to_older_patch: Severity::Warning,
+            by_one_minor: Severity::Warning,
+            fix: Some(DOWNGRADE_FIX),
+            references: &[ROLLBACK_DOCS],
+        },
+        support: Some(VendorSupport {
+            dates: |knowledge| &knowledge.support.eks,
+            source_word: "amazon",
+            paid_name: "extended support",
+            is_enrolled: |facts| facts.get::<EksCluster>().whole().ok()?.extended_support,
+            paid_counts_as_supported: false,
+            if_not_enrolled: Some("EKS upgrades it automatically"),
+        }),
+        offers: None,
+    },
+    nodes: NodeRules {
+        rollout,
+        usual_surge: 0,
+        kind: node_kind,
+        cloud_pools: node_groups,
+        keeps_machines: false,
+        drains_in_order: false,
+        drain_is_optional: false,
+        every_pool_has_maximum: true,
+        autoscaler_is_external: false,
+        karpenter_follows_patches: false,
+        keeps_stopped_nodes: false,
+        minimum_size: None,
+    },
+    components: ComponentRules {
+        manages_addon: |_, _| false,
+        upgrade_moves_addons: true,
+        upgrades_kube_proxy: false,
+        brings_runtime: false,
+        installs_etcd: |_, _| false,
+        bundles: |_| &[],
+        owns_webhook: |name| name.starts_with("eks-") || name.starts_with("vpc-resource-"),
+        downloads: None,
+    },
+};
+
+fn node_kind(_: &Node, labels: &Labels) -> NodeKind {
+    match labels.get(EKS_COMPUTE_TYPE).map(String::as_str) {
+        // Fargate replaces a pod's node only when the pod is deleted.
+        Some("fargate") => NodeKind::NeverUpgraded,
+        Some("auto") => NodeKind::OfKarpenter,
+        Some(_) => NodeKind::Managed,
+        None if labels.contains_key(NODE_GROUP_LABEL) => NodeKind::Managed,
+        None => NodeKind::Ordinary,
+    }
+}
+
+fn node_groups(facts: &Facts) -> Observed<CloudPools> {
+    let cloud_pool = |group: &NodeGroup| CloudPool {
+        shape: group.shape.clone(),
+        image_version: group.shape.image_version.clone(),
+        latest_image: None,
+        launch_template: group.shape.launch_template.iter().chain(&group.template_name).cloned().collect(),
+        launch_template_version: group.shape.launch_template_version.clone(),
+    };
+    facts.get().map(|NodeGroups(groups)| {
+        groups.iter().map(|(name, group)| (name.clone(), cloud_pool(group))).collect()
+    })
+}

@@ -1,0 +1,171 @@
+//! eksctl's ClusterConfig.
+
+use holdshort_engine::readers::{ClusterDocuments, ClusterInFiles, Field, FileError, PlanDraft, Reader};
+use holdshort_model::Plan;
+use holdshort_model::plan::{Pool, RemarkKind};
+
+use super::template_version;
+use crate::images::AMI_COMPONENT;
+use crate::plan_section::Aws;
+use crate::profile::EKS;
+
+const FORMAT: &str = "eksctl";
+const API: &str = "eksctl.io/v1alpha5";
+/// A file with no other keys describes no control plane.
+const PART_KEYS: [&str; 7] =
+    ["apiVersion", "kind", "metadata", "nodeGroups", "managedNodeGroups", "addons", "addonsConfig"];
+/// How the EKS AMI types of each `amiFamily` begin. The rest of a type is the processor, which a family does not give.
+const FAMILIES: [(&str, &str); 3] =
+    [("AmazonLinux2", "AL2_"), ("AmazonLinux2023", "AL2023_"), ("Bottlerocket", "BOTTLEROCKET_")];
+/// What Auto Mode has unless `nodePools` says otherwise.
+const AUTO_MODE_POOLS: [&str; 2] = ["general-purpose", "system"];
+
+pub struct Eksctl;
+
+impl Reader for Eksctl {
+    fn format(&self) -> &'static str {
+        FORMAT
+    }
+
+    fn marks(&self) -> &'static [&'static str] {
+        &["eksctl.io/"]
+    }
+
+    fn claims(&self, document: Field) -> bool {
+        document.group() == "eksctl.io" && document.kind() == "ClusterConfig"
+    }
+
+    fn read<'a>(&self, documents: &[Field<'a>]) -> Result<Vec<ClusterInFiles<'a>>, FileError> {
+        ClusterDocuments::read_each(ClusterDocuments::group(documents, Some), |root, _| read(root))
+    }
+}
+
+fn read(config: Field) -> Result<Plan, FileError> {
+    let (mut draft, version) =
+        (PlanDraft::new(FORMAT, Some(EKS.platform()), config.at("kind")), config.at("metadata.version"));
+    draft.name_and_region(config.at("metadata.name"), config.at("metadata.region"));
+    if holds_only_parts(config) && (version.text().is_none_or(str::is_empty) || version.is("auto")) {
+        // `eksctl create nodegroup` and `eksctl update addon` then go by the control plane's version.
+        draft.keep_version(config.at("metadata"));
+    } else if version.is("latest") || version.is("auto") || version.is("default") {
+        draft.remark(
+            RemarkKind::MovingTarget,
+            version,
+            "the version is whatever the eksctl that runs it chooses",
+        );
+    } else {
+        draft.target(version);
+    }
+    if version.is_number() {
+        draft.remark(RemarkKind::Rejected, version, "eksctl rejects a version that is not in quotes");
+    }
+    if !config.at("apiVersion").is(API) {
+        draft.remark(
+            RemarkKind::Rejected,
+            config.at("apiVersion"),
+            &format!("eksctl takes no apiVersion but {API}"),
+        );
+    }
+
+    let subnets = |visibility| config.at("vpc.subnets").key(visibility).entries();
+    let ids = || subnets("private").chain(subnets("public")).map(|(_, subnet)| subnet.key("id"));
+    let section = Aws {
+        subnets: match config.at("vpc.controlPlaneSubnetIDs") {
+            own if own.exists() => draft.list("cluster.aws.subnets", own.items()),
+            _ => draft.list("cluster.aws.subnets", ids()),
+        },
+        security_groups: draft
+            .list("cluster.aws.security_groups", [config.at("vpc.securityGroup")].into_iter()),
+        kms_key: draft.text("cluster.aws.kms_key", config.at("secretsEncryption.keyARN")),
+    };
+    draft.plan.cluster.sections.set(&section);
+    draft.plan.cluster.network.node_cidrs = draft.ranges("node_cidrs", [config.at("vpc.cidr")]);
+    draft.plan.cluster.network.service_cidrs =
+        draft.ranges("service_cidrs", [config.at("kubernetesNetworkConfig.serviceIPv4CIDR")]);
+
+    for group in config.at("nodeGroups").items().chain(config.at("managedNodeGroups").items()) {
+        // A group names its subnets by their keys in `vpc.subnets`, or by their ids.
+        let by_key = |name: Field<'_>| {
+            subnets("private")
+                .chain(subnets("public"))
+                .find(|(key, _)| name.is(key))
+                .map(|(_, subnet)| subnet.key("id"))
+        };
+        let mut own: Vec<_> = group.at("subnets").items().map(|name| by_key(name).unwrap_or(name)).collect();
+        if own.is_empty() && !group.at("availabilityZones").exists() {
+            let visibility =
+                if group.at("privateNetworking").flag() == Some(true) { "private" } else { "public" };
+            own = subnets(visibility).map(|(_, subnet)| subnet.key("id")).collect();
+        }
+        draft.pool(group.at("name"), "unnamed", |draft, at| pool(draft, at, group, own));
+        draft.feature_gates("kubelet", group.at("kubeletExtraConfig.featureGates"));
+        if group.at("releaseVersion").exists() {
+            draft.component(AMI_COMPONENT, group.at("releaseVersion"), group.at("releaseVersion"));
+        }
+    }
+    auto_mode_pools(&mut draft, config.at("autoModeConfig"));
+    for addon in config.at("addons").items() {
+        if let Some(name) = addon.at("name").text() {
+            draft.component(name, addon.at("name"), addon.at("version"));
+        }
+    }
+    if config.at("karpenter").exists() {
+        draft.component("karpenter", config.at("karpenter"), config.at("karpenter.version"));
+    }
+    draft.finish()
+}
+
+fn holds_only_parts(config: Field) -> bool {
+    let lists = ["nodeGroups", "managedNodeGroups", "addons"];
+    lists.iter().any(|key| config.at(key).at("0").exists())
+        && config.entries().all(|(key, _)| PART_KEYS.contains(&key))
+}
+
+/// They have no nodes until pods ask for them.
+fn auto_mode_pools(draft: &mut PlanDraft, auto_mode: Field) {
+    let names = auto_mode.at("nodePools");
+    for name in AUTO_MODE_POOLS {
+        let is_listed = !names.exists() || names.items().any(|found| found.is(name));
+        if is_listed && auto_mode.at("enabled").flag() == Some(true) {
+            draft.pool(auto_mode.nothing(), name, |draft, at| {
+                draft.settle(&at("name"), names);
+                Pool { count: Some(0), ..Pool::default() }
+            });
+        }
+    }
+}
+
+fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, group: Field, subnets: Vec<Field>) -> Pool {
+    let size = group.any(&["instanceType", "instanceTypes.0", "instancesDistribution.instanceTypes.0"]);
+    let size = if size.is("mixed") { group.at("instancesDistribution.instanceTypes.0") } else { size };
+    let ami = draft.text(&at("image"), group.at("ami")).filter(|ami| ami.starts_with("ami-"));
+    let family = group.at("amiFamily");
+    let of_family = FAMILIES.iter().find(|(name, _)| ami.is_none() && family.is(name)).map(|(_, start)| {
+        draft.settle(&at("image"), family);
+        (*start).to_owned()
+    });
+    let template = group.at("launchTemplate");
+    Pool {
+        count: draft.count(&at("count"), group.any(&["desiredCapacity", "minSize"])),
+        max_count: draft.count(&at("max_count"), group.at("maxSize")),
+        size: draft.text(&at("size"), size),
+        os: family
+            .text()
+            .filter(|family| family.starts_with("Windows"))
+            .map(|_| draft.settle(&at("os"), family))
+            .map(|()| "windows".into()),
+        zones: draft.list(&at("zones"), group.at("availabilityZones").items()),
+        subnets: draft.list(&at("subnets"), subnets.into_iter()),
+        spot: draft.flag(&at("spot"), group.at("spot"), group.at("spot").flag()),
+        disk_gib: draft.count(&at("disk_gib"), group.at("volumeSize")),
+        image: ami.or(of_family),
+        image_version: draft.text(&at("image_version"), group.at("releaseVersion")),
+        launch_template: draft.text(&at("launch_template"), template.at("id")),
+        launch_template_version: template_version(
+            draft,
+            &at("launch_template_version"),
+            template.at("version"),
+        ),
+        ..Pool::default()
+    }
+}

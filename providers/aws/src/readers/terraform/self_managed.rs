@@ -1,0 +1,68 @@
+//! Auto Scaling groups whose machines are nodes, as their tags show.
+
+use holdshort_engine::readers::PlanDraft;
+use holdshort_engine::readers::terraform::{PoolChange, PoolKeys, Resource};
+use holdshort_model::plan::Pool;
+
+use super::Context;
+use super::launch_templates::Reference;
+use crate::readers::template_version;
+
+pub const GROUP: &str = "aws_autoscaling_group";
+const KEYS: PoolKeys = PoolKeys { name: "name", count: "desired_capacity" };
+/// A change to one of these starts the group's instance refresh. A group with none is rolled by other means, which
+/// drain the same nodes.
+const REFRESHED: [&str; 3] = ["launch_configuration", "launch_template", "mixed_instances_policy"];
+
+/// Each is the name of one of the group's attributes, of which there are fewer.
+const MAX_TRIGGERS: usize = 100;
+
+pub fn cluster_in_tag<'a>(key: &'a str, value: Option<&'a str>) -> Option<&'a str> {
+    if key == "eks:cluster-name" { value } else { key.strip_prefix("kubernetes.io/cluster/") }
+}
+
+pub fn cluster_name(group: Resource<'_>) -> Option<&str> {
+    let mut tags = [group.after(), group.before()].into_iter().flat_map(|side| side.at("tag").items());
+    tags.find_map(|tag| cluster_in_tag(tag.at("key").text()?, tag.at("value").text()))
+}
+
+/// Of a group or a launch template, whose tags are all that names its cluster.
+pub fn has_sensitive_tags(resource: Resource) -> bool {
+    ["tag", "tags", "tag_specifications"].iter().any(|key| resource.after().at(key).holds_sensitive())
+}
+
+/// Lists only the groups that change. No label of a node names its group, so each stands for all unlabelled nodes.
+pub fn read<'a>(draft: &mut PlanDraft, parts: &[Resource<'a>], context: &Context<'a, '_>) {
+    for change in PoolChange::all(parts, GROUP, KEYS) {
+        let triggers = change.after.at("instance_refresh.0.triggers").items().filter_map(|key| key.text());
+        let is_rolled =
+            REFRESHED.into_iter().chain(triggers.take(MAX_TRIGGERS)).any(|key| change.updates(key))
+                || context.templates.changes_under(Reference::in_group(change.after));
+        let is_resized = ["desired_capacity", "min_size", "max_size"].iter().any(|key| change.updates(key));
+        if !is_rolled && !is_resized && !change.resource.is_created() && !change.resource.is_deleted() {
+            continue;
+        }
+        change.add_to(draft, KEYS, is_rolled, |draft, at, group, side| {
+            let reference = Reference::in_group(group);
+            let template = context.templates.contents(reference, side);
+            let size = group.at("mixed_instances_policy.0.launch_template.0.override.0.instance_type");
+            let max_count = draft.count(&at("max_count"), group.at("max_size"));
+            let count = draft.count(&at("count"), group.any(&["desired_capacity", "min_size"]));
+            Pool {
+                // Auto Scaling brings the desired capacity down to a lower maximum.
+                count: count.map(|count| count.min(max_count.unwrap_or(count))),
+                max_count,
+                size: draft.text(&at("size"), size.or(template.at("instance_type"))),
+                image: draft.text(&at("image"), template.at("image_id")),
+                launch_template: draft.text(&at("launch_template"), reference.template),
+                launch_template_version: template_version(
+                    draft,
+                    &at("launch_template_version"),
+                    reference.version,
+                ),
+                subnets: draft.list(&at("subnets"), group.at("vpc_zone_identifier").items()),
+                ..Pool::default()
+            }
+        });
+    }
+}

@@ -1,0 +1,135 @@
+//! What a snapshot did not ask of AWS.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use holdshort_engine::replay::{Replay, not_asked, other_region};
+use holdshort_model::plan::Action;
+use holdshort_model::{Cause, Fact, Facts, Gap, Plan};
+
+use crate::facts::{
+    AddonReleases, Addons, Amis, AwsTarget, EksCluster, Insights, InstanceTypes, Instances, Keys, NodeGroups,
+    Regions, SecurityGroups, VcpuLimits, is_eks_addon, vcpu_quota_code,
+};
+use crate::plan_section::Aws;
+use crate::profile::EKS;
+
+/// The facts that are read by the cluster's name.
+const OF_EKS_CLUSTER: [&str; 4] = [EksCluster::ID, NodeGroups::ID, Addons::ID, Insights::ID];
+
+pub fn gaps(replay: &Replay) -> Facts {
+    let (then, now) = (&replay.then.change, &replay.now.change);
+    if now.derived::<AwsTarget>().is_err() {
+        return Facts::default();
+    }
+    let mut ids = replay.ids_of("aws");
+    if then.derived::<AwsTarget>().is_err() {
+        return Facts::unavailable(ids, &not_asked("the snapshot was taken for a plan that is not on AWS"));
+    }
+    if then.region().ok() != now.region().ok() {
+        ids.retain(|id| *id != Regions::ID);
+        let of_cluster = if reads_eks_cluster(&now.plan) { Facts::default() } else { no_eks_cluster() };
+        let gap = other_region(then.region().ok(), now.region().ok());
+        return Facts::from_iter([Facts::unavailable(ids, &gap), of_cluster]);
+    }
+    Facts::from_iter([pools(replay), addon_releases(replay), control_plane(replay)])
+}
+
+/// Only the images and instance types that a plan names are described, and only their quotas are read.
+fn pools(replay: &Replay) -> Facts {
+    let (then, now) = (&replay.then.change.plan, &replay.now.change.plan);
+    let amis = |plan: &Plan| {
+        let images = plan.pools.iter().filter_map(|pool| pool.image.clone());
+        images.filter(|image| image.starts_with("ami-")).collect()
+    };
+    let sizes = |plan: &Plan| plan.pools.iter().filter_map(|pool| pool.size.clone()).collect();
+    let quotas = |plan: &Plan| {
+        let codes = plan
+            .pools
+            .iter()
+            .filter_map(|pool| vcpu_quota_code(pool.size.as_ref()?, pool.spot == Some(true)));
+        codes.map(str::to_owned).collect()
+    };
+    Facts::from_iter([
+        unanswered(replay, "AMIs", amis(then), amis(now), |Amis(all)| all),
+        unanswered(replay, "instance types", sizes(then), sizes(now), |InstanceTypes(all)| all),
+        unanswered(replay, "vCPU quotas", quotas(then), quotas(now), |VcpuLimits(all)| all),
+    ])
+}
+
+/// What was asked for and is absent does not exist, which is an answer too.
+fn unanswered<F: Fact, T>(
+    replay: &Replay,
+    what: &str,
+    asked: BTreeSet<String>,
+    mut wanted: BTreeSet<String>,
+    answers: fn(&F) -> &BTreeMap<String, T>,
+) -> Facts {
+    let Some(answers) = replay.stored::<F>().map(answers) else { return Facts::default() };
+    wanted.retain(|key| !asked.contains(key) && !answers.contains_key(key));
+    if wanted.is_empty() {
+        return Facts::default();
+    }
+    let gap = not_asked(format!("the snapshot was taken for other {what}"));
+    Facts::unavailable([F::ID], &Gap { objects: wanted, ..gap })
+}
+
+/// The check notices an add-on that is absent from the list, but not a list that was never read.
+fn addon_releases(replay: &Replay) -> Facts {
+    let stored = replay.snapshot.facts.get::<AddonReleases>().whole();
+    if stored.is_err_and(|gap| gap.cause == Cause::NotApplicable)
+        && replay.now.change.plan.components.iter().any(is_eks_addon)
+    {
+        return Facts::of(Ok(AddonReleases::default()));
+    }
+    Facts::default()
+}
+
+fn control_plane(replay: &Replay) -> Facts {
+    let (then, now) = (&replay.then.change.plan, &replay.now.change.plan);
+    if reads_eks_cluster(now) {
+        if reads_eks_cluster(then) && cluster_name(replay, then) == cluster_name(replay, now) {
+            return Facts::default();
+        }
+        let ids = OF_EKS_CLUSTER.into_iter().chain([AddonReleases::ID, SecurityGroups::ID, Keys::ID]);
+        return Facts::unavailable(ids, &not_asked("the snapshot was not taken for this plan's EKS cluster"));
+    }
+    // With no EKS cluster to name them, the security groups and the key are the plan's.
+    let stated = now.cluster.sections.get::<Aws>().unwrap_or_default();
+    let groups = replay.stored().map(|SecurityGroups(all)| {
+        Facts::of(select(all, &stated.security_groups, "security groups").map(SecurityGroups))
+    });
+    let keys = replay
+        .stored()
+        .map(|Keys(all)| Facts::of(select(all, stated.kms_key.as_slice(), "KMS keys").map(Keys)));
+    let of_cluster = reads_eks_cluster(then).then(no_eks_cluster);
+    [groups, keys, of_cluster].into_iter().flatten().collect()
+}
+
+/// The check judges every entry, so those that only the earlier plan named must go.
+fn select<T: Clone>(
+    answers: &BTreeMap<String, T>,
+    wanted: &[String],
+    what: &str,
+) -> Result<BTreeMap<String, T>, Gap> {
+    let answer = |id: &String| match answers.get(id) {
+        Some(answer) => Ok((id.clone(), answer.clone())),
+        None => Err(not_asked(format!("the snapshot was taken for other {what}")).about(id)),
+    };
+    wanted.iter().map(answer).collect()
+}
+
+fn reads_eks_cluster(plan: &Plan) -> bool {
+    plan.cluster.platform == Some(EKS.platform()) && plan.action != Action::Create
+}
+
+fn no_eks_cluster() -> Facts {
+    Facts::unavailable(OF_EKS_CLUSTER, &Gap::not_applicable("there is no EKS cluster"))
+}
+
+/// The source goes by the context's ARN, then by the plan, then by the tags of the nodes' instances.
+fn cluster_name<'a>(replay: &Replay<'a>, plan: &'a Plan) -> Option<&'a str> {
+    let arn = plan.cluster.context.as_deref().filter(|context| context.starts_with("arn:"));
+    let of_context = arn.and_then(|arn| Some(arn.split_once(":cluster/")?.1));
+    let tagged = || replay.stored::<Instances>()?.0.values().find_map(|instance| instance.cluster.as_deref());
+    of_context.or(plan.cluster.name.as_deref()).or_else(tagged)
+}

@@ -1,0 +1,56 @@
+//! What is asked of a managed node group, and whether it has that.
+
+use std::collections::BTreeSet;
+
+use aws_sdk_eks::types::Nodegroup;
+use holdshort_model::facts::NodeLabels;
+use holdshort_model::facts::cloud_pools::{PoolOrder, pool_nodes};
+use holdshort_model::target::{ImageVersion, PoolRequest};
+use holdshort_model::{Facts, Plan, Version};
+
+use super::updates::reaches;
+use crate::images::AMI_LABEL;
+
+/// `None` if the hop leaves the group alone.
+pub fn request(plan: &Plan, name: &str, group: &Nodegroup, hop: &Version) -> Option<PoolRequest> {
+    let PoolOrder { version, image_version, template_version, force } = PoolOrder::of(plan, name, hop);
+    // EKS fails an update that names a version or a release if the launch template has an AMI of its own.
+    if has_own_ami(group) {
+        return template_version.is_some().then(|| PoolRequest {
+            template_version,
+            force,
+            ..PoolRequest::default()
+        });
+    }
+    if version.is_none() && image_version.is_none() && template_version.is_none() {
+        return None;
+    }
+    // Left out, the version would be the cluster's and the release the latest, so those that stay are named too.
+    let version = version.map(|version| version.minor().to_string()).or(group.version.clone());
+    let kept =
+        group.release_version.clone().filter(|_| template_version.is_some() && version == group.version);
+    let image = image_version.or(kept).as_deref().map(ImageVersion::stated);
+    Some(PoolRequest { version, image, template_version, force, ..PoolRequest::default() })
+}
+
+pub fn has_own_ami(group: &Nodegroup) -> bool {
+    group.ami_type().is_some_and(|kind| kind.as_str() == "CUSTOM")
+}
+
+/// The AMI of the group's nodes, if they all have the same one and the request is for another release.
+pub fn old_image_id(request: &PoolRequest, name: &str, group: &Nodegroup, facts: &Facts) -> Option<String> {
+    request.image.as_ref()?.is_met_by(group.release_version()?).filter(|is_met| !is_met)?;
+    let labels = facts.get::<NodeLabels>().split().0?;
+    let nodes = pool_nodes(facts, name);
+    let amis = BTreeSet::from_iter(nodes.iter().filter_map(|node| labels.0.get(&node.name)?.get(AMI_LABEL)));
+    amis.first().filter(|ami| amis.len() == 1 && PoolRequest::can_hold(ami)).map(|ami| (*ami).clone())
+}
+
+/// Whether the group shows all that it can of the request. It cannot show that its release is the latest.
+pub fn has(group: &Nodegroup, request: &PoolRequest) -> bool {
+    let release = group.release_version().unwrap_or_default();
+    let template_version = group.launch_template().and_then(|template| template.version());
+    request.version.as_ref().is_none_or(|version| reaches(group.version(), version))
+        && request.image.as_ref().is_none_or(|image| image.is_met_by(release) != Some(false))
+        && request.template_version.as_deref().is_none_or(|version| template_version == Some(version))
+}

@@ -1,0 +1,73 @@
+//! The check `azure/node-image`, which reports that AKS does not offer a pool the node image that the plan gives it.
+
+use holdshort_engine::Tag;
+use holdshort_engine::prelude::*;
+use holdshort_model::plan::Pool;
+use holdshort_model::target::{ImageVersion, without_restated_values};
+
+use super::on_platform;
+use crate::facts::{AksCluster, AksNodeImages};
+use crate::profile::AKS;
+
+pub struct UnofferedImage;
+
+impl Check for UnofferedImage {
+    const ID: &'static str = "azure/node-image";
+    const TAGS: &'static [Tag] = &[Tag::ReadsPoolImages];
+    const DOC: Doc = Doc {
+        worst: Blocker,
+        title: "AKS does not offer a pool the node image that the plan gives it",
+        trigger: "A pool's `image_version` is not the latest image that AKS has for it, nor one that it can be rolled \
+            back to. Its present image will do unless the control plane moves and the pool follows.",
+        why: "Every upgrade of a pool takes it to the latest image, so it would end on another than was planned.",
+        fix: "Give `latest`, or the image that the finding names.",
+        sources: &["https://learn.microsoft.com/azure/aks/node-image-upgrade"],
+    };
+    type Facts<'a> = (&'a AksCluster, &'a AksNodeImages);
+
+    fn applies(change: &Change) -> Result<(), Gap> {
+        let none = || Gap::not_applicable("the plan gives no pool a new node image");
+        stated_images(change).next().ok_or_else(none)?;
+        on_platform(change, &AKS).and(change.require_cluster())
+    }
+
+    fn run(
+        change: &Change,
+        (aks, AksNodeImages(offers)): Self::Facts<'_>,
+        out: &mut Outcome,
+    ) -> Result<(), Gap> {
+        out.examined(0);
+        let moves = !change.plan.kubernetes.unchanged && change.to()?.compare(change.from()?).is_gt();
+        for (stated, image) in stated_images(change) {
+            let name = &stated.name;
+            let offer =
+                offers.get(name).and_then(|offer| Some((offer.latest.as_ref()?, &offer.recently_used)));
+            let unlisted = || {
+                let remedy = "correct the pool's name, or remove its `image_version`";
+                Gap::new(Cause::NotVisible, "AKS names no latest image for a pool", remedy).about(name)
+            };
+            let Some((latest, earlier)) = out.or_gap(offer.ok_or_else(unlisted)) else { continue };
+            out.examined(1);
+            let present =
+                aks.pools.iter().find(|pool| pool.shape.name == *name).and_then(|pool| pool.image.as_ref());
+            let is_upgraded = moves && change.plan.lists(name);
+            let mut possible = present.into_iter().chain(earlier).filter(|_| !is_upgraded).chain([latest]);
+            if possible.all(|offered| image.is_met_by(offered) == Some(false)) {
+                out.finding(
+                    Blocker,
+                    format!("Pool/{name}"),
+                    format!("AKS does not offer pool {name} the image {image}"),
+                )
+                .evidence([format!("its latest image is {latest}")]);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A pool that is added gets the latest image, which AKS names only once the pool exists.
+fn stated_images<'a>(change: &'a Change) -> impl Iterator<Item = (&'a Pool, ImageVersion)> {
+    change.plan.pools.iter().filter(|pool| !pool.add && !pool.remove).filter_map(|pool| {
+        Some((pool, ImageVersion::stated(&without_restated_values(&change.plan, pool).image_version?)))
+    })
+}

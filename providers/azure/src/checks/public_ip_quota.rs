@@ -1,0 +1,75 @@
+//! The check `azure/public-ip-quota`, which reports that the change needs more public addresses than the quota has
+//! left.
+
+use holdshort_engine::growth::Demand;
+use holdshort_engine::prelude::*;
+use holdshort_model::facts::Nodes;
+
+use super::quota::quota_shortfall;
+use super::{QUOTA_DOCS, growth, on_azure};
+use crate::facts::{AksCluster, NetworkQuotas};
+use crate::profile::AKS;
+
+pub struct PublicIpQuota;
+
+const QUOTA_NAMES: [&str; 2] = ["IPv4StandardSkuPublicIpAddresses", "StandardSkuPublicIpAddresses"];
+
+impl Check for PublicIpQuota {
+    const ID: &'static str = "azure/public-ip-quota";
+    const DOC: Doc = Doc {
+        worst: Blocker,
+        title: "The change needs more public addresses than the quota has left",
+        trigger: "Pools whose nodes have public addresses need more than the region's quota of Standard ones \
+            has left. A create on AKS with none left warns, as its load balancer takes one unless \
+            traffic leaves another way.",
+        why: "Azure refuses the new nodes or the load balancer, after the rest has been made.",
+        fix: "Ask Azure for more quota, or delete public addresses that nothing uses.",
+        sources: &[QUOTA_DOCS],
+    };
+    type Facts<'a> = (&'a NetworkQuotas, Option<&'a AksCluster>, Option<&'a Nodes>);
+
+    fn applies(change: &Change) -> Result<(), Gap> {
+        on_azure(change)
+    }
+
+    fn run(
+        change: &Change,
+        (NetworkQuotas(quotas), aks, nodes): Self::Facts<'_>,
+        out: &mut Outcome,
+    ) -> Result<(), Gap> {
+        let pools = growth(change, aks, nodes, out)?;
+        let public = pools.iter().filter(|growth| growth.nodes > 0 && growth.pool.public_ips == Some(true));
+        let demands: Vec<_> = public.map(|growth| Demand { growth, each: 1 }).collect();
+        let makes_balancer = change.is_create() && change.profile()?.name == AKS.name;
+        out.examined(0);
+        if demands.is_empty() && !makes_balancer {
+            return Ok(());
+        }
+        let quota = QUOTA_NAMES.iter().find_map(|name| quotas.named(name));
+        let quota = quota.ok_or_else(|| {
+            let remedy = "look for it with `az network list-usages`";
+            let gap =
+                Gap::new(Cause::NotVisible, "Azure does not list the quota of public addresses", remedy);
+            if demands.iter().any(|demand| demand.growth.added > 0) { gap } else { gap.routine() }
+        })?;
+        out.examined(demands.len() + usize::from(makes_balancer));
+        let (severity, message) = match quota_shortfall(change, &demands, quota.free()) {
+            Some(short) => (
+                short.severity,
+                format!(
+                    "needs {} public addresses ({}), and the quota has {} left",
+                    short.needed,
+                    short.arithmetic,
+                    quota.free()
+                ),
+            ),
+            None if makes_balancer && quota.free() == 0 => {
+                (Warning, "no public address is left for the cluster's load balancer".to_owned())
+            }
+            None => return Ok(()),
+        };
+        out.finding(severity, "Quota/public-addresses", message)
+            .evidence([format!("{} of {} are in use", quota.used, quota.limit)]);
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! The check `azure/vm-size`, which reports that a size of machine does not exist, or is not sold there.
+
+use holdshort_engine::growth::unstated;
+use holdshort_engine::prelude::*;
+use holdshort_model::facts::{Nodes, Role};
+use holdshort_model::plan::Pool;
+use holdshort_model::text::closest;
+
+use super::{QUOTA_DOCS, growth, on_azure};
+use crate::facts::{AksCluster, VmSizes};
+use crate::profile::AKS_ENGINE;
+
+pub struct UnsoldSize;
+
+impl Check for UnsoldSize {
+    const ID: &'static str = "azure/vm-size";
+    const DOC: Doc = Doc {
+        worst: Blocker,
+        title: "A size of machine does not exist, or is not sold there",
+        trigger: "A pool that gains nodes has a size that the region does not list, or that this subscription \
+            may not have in the region or in one of the pool's zones.",
+        why: "Azure refuses the new machines. A size that is sold can still be out of capacity, which no \
+            API shows beforehand.",
+        fix: "Choose another size or other zones, or ask Azure support to open it to the subscription.",
+        sources: &[QUOTA_DOCS, "https://github.com/mspnp/aks-baseline/issues/372"],
+    };
+    type Facts<'a> = (&'a VmSizes, Option<&'a AksCluster>, Option<&'a Nodes>);
+
+    fn applies(change: &Change) -> Result<(), Gap> {
+        on_azure(change)
+    }
+
+    fn run(change: &Change, (sizes, aks, nodes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
+        // aks-engine deletes each master before it makes the next, so their size must be on sale too.
+        let remade = nodes
+            .filter(|_| change.is_on(&AKS_ENGINE) && !change.plan.kubernetes.unchanged)
+            .into_iter()
+            .flat_map(|nodes| nodes.iter());
+        let masters =
+            remade.filter(|node| node.role == Role::ControlPlane).find_map(|node| node.size.clone());
+        let masters =
+            masters.map(|size| Pool { name: "control-plane".into(), size: Some(size), ..Pool::default() });
+        out.examined(0);
+        for pool in growth(change, aks, nodes, out)?
+            .into_iter()
+            .filter(|growth| growth.launches)
+            .map(|growth| growth.pool)
+            .chain(masters)
+        {
+            let Some(name) = out.or_gap(pool.size.as_ref().ok_or_else(|| unstated("size", &pool))) else {
+                continue;
+            };
+            out.examined(1);
+            let (message, evidence) = match sizes.named(name) {
+                None => {
+                    let names = || sizes.iter().filter(|size| size.sold).map(|size| size.name.as_str());
+                    let meant =
+                        closest(name, names()).or_else(|| closest(&format!("Standard_{name}"), names()));
+                    let guess = meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
+                    (
+                        format!("the region has no size {name}{guess}"),
+                        format!("it lists {}", count(sizes.len(), "size")),
+                    )
+                }
+                Some(size) if !size.sold => (
+                    format!("{name} is not sold to this subscription in the region"),
+                    "Azure lists it with a restriction on the location".to_owned(),
+                ),
+                Some(size) => {
+                    let lacking: Vec<_> =
+                        pool.zones.iter().filter(|zone| !size.zones.contains(*zone)).collect();
+                    if lacking.is_empty() {
+                        continue;
+                    }
+                    let open = if size.zones.is_empty() { "none".to_owned() } else { all_of(&size.zones) };
+                    (
+                        format!("{name} is not sold to this subscription in zone {}", all_of(lacking)),
+                        format!("its zones are: {open}"),
+                    )
+                }
+            };
+            out.finding(Blocker, format!("Pool/{}", pool.name), message).evidence([evidence]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,203 @@
+//! What generic code needs to know about AKS and aks-engine.
+
+use holdshort_engine::platform::{
+    CloudPools, ComponentRules, Downgrade, GENERIC, MachineSize, MinimumSize, NodeKind, NodeRules,
+    PlatformProfile, PoolToRoll, Rollout, RolloutStrategy, VendorSupport, VersionOffers, VersionRules,
+};
+use holdshort_model::facts::{Labels, Node};
+use holdshort_model::plan::{PlanSection, Surge};
+use holdshort_model::target::CloudPool;
+use holdshort_model::{Detection, Facts, NodeMetadata, Observed, Severity};
+
+use crate::facts::{AksCluster, AksNodeImages, AksPool, AksReleases, AksUpgrades};
+use crate::offers::offers_from;
+use crate::plan_section::Azure;
+use crate::target::is_hosted;
+
+const POOL_LABEL: &str = "kubernetes.azure.com/agentpool";
+const AKS_REQUIREMENTS: &str =
+    "https://github.com/MicrosoftDocs/azure-aks-docs/blob/HEAD/articles/aks/quotas-skus-regions.md";
+const DOWNGRADE_FIX: &str =
+    "Choose a target that is not older. To go back, move the workloads to a new cluster.";
+
+pub const AKS: PlatformProfile = PlatformProfile {
+    name: "aks",
+    title: "AKS",
+    detection: Detection {
+        server_suffix: None,
+        kubelet_suffix: None,
+        node_labels: &[POOL_LABEL, "kubernetes.azure.com/mode"],
+        node_test: None,
+        has_kubeadm_config: false,
+        pool_labels: &[POOL_LABEL],
+    },
+    cloud: Some(Azure::KEY),
+    is_managed: true,
+    cloud_knows_name: true,
+    has_own_range_check: true,
+    versions: VersionRules {
+        chooses_patch: false,
+        revision_prefix: None,
+        // AKS numbers the builds of its long-term support from patch 100.
+        first_unlisted_patch: Some(100),
+        refuses_newer_pool_patch: true,
+        kubelet_is_api_server: false,
+        downgrade: Downgrade {
+            to_older_patch: Severity::Blocker,
+            by_one_minor: Severity::Blocker,
+            fix: Some(DOWNGRADE_FIX),
+            references: &[],
+        },
+        support: Some(VendorSupport {
+            dates: |knowledge| &knowledge.support.aks,
+            source_word: "azure",
+            paid_name: "long-term support",
+            is_enrolled: |facts| {
+                Some(facts.get::<AksCluster>().whole().ok()?.policy.as_ref()?.long_term_support)
+            },
+            paid_counts_as_supported: true,
+            if_not_enrolled: None,
+        }),
+        offers: Some(OFFERS),
+    },
+    nodes: NodeRules {
+        rollout,
+        usual_surge: 0,
+        kind: node_kind,
+        cloud_pools: agent_pools,
+        keeps_machines: false,
+        drains_in_order: false,
+        drain_is_optional: false,
+        every_pool_has_maximum: false,
+        autoscaler_is_external: true,
+        karpenter_follows_patches: true,
+        keeps_stopped_nodes: true,
+        minimum_size: Some(MinimumSize {
+            control_plane: MachineSize { cpus: 2, memory_mib: 2048 },
+            worker: MachineSize { cpus: 2, memory_mib: 2048 },
+            source: AKS_REQUIREMENTS,
+        }),
+    },
+    components: ComponentRules {
+        manages_addon: |_, image| image.registry() == "mcr.microsoft.com",
+        // AKS updates its add-ons on a schedule of its own.
+        upgrade_moves_addons: false,
+        upgrades_kube_proxy: true,
+        brings_runtime: false,
+        installs_etcd: |_, _| false,
+        bundles: |_| &[],
+        owns_webhook: |name| name.starts_with("aks-"),
+        downloads: None,
+    },
+};
+
+pub const AKS_ENGINE: PlatformProfile = PlatformProfile {
+    name: "aks-engine",
+    title: "aks-engine",
+    detection: Detection {
+        server_suffix: None,
+        kubelet_suffix: None,
+        node_labels: &[],
+        node_test: Some(aks_engine_master),
+        has_kubeadm_config: false,
+        pool_labels: &[],
+    },
+    cloud: Some(Azure::KEY),
+    is_managed: false,
+    cloud_knows_name: false,
+    has_own_range_check: false,
+    versions: VersionRules {
+        chooses_patch: false,
+        revision_prefix: None,
+        first_unlisted_patch: None,
+        refuses_newer_pool_patch: false,
+        kubelet_is_api_server: false,
+        downgrade: GENERIC.versions.downgrade,
+        support: None,
+        offers: None,
+    },
+    nodes: NodeRules {
+        rollout: |pool| Rollout::replacing(pool, 1),
+        usual_surge: 1,
+        kind: GENERIC.nodes.kind,
+        cloud_pools: GENERIC.nodes.cloud_pools,
+        keeps_machines: false,
+        drains_in_order: true,
+        drain_is_optional: false,
+        every_pool_has_maximum: false,
+        autoscaler_is_external: false,
+        karpenter_follows_patches: false,
+        keeps_stopped_nodes: false,
+        minimum_size: None,
+    },
+    components: ComponentRules {
+        manages_addon: |_, _| false,
+        upgrade_moves_addons: true,
+        upgrades_kube_proxy: true,
+        brings_runtime: false,
+        installs_etcd: |_, _| false,
+        bundles: |_| &[],
+        owns_webhook: |_| false,
+        downloads: None,
+    },
+};
+
+const OFFERS: VersionOffers = VersionOffers {
+    next: |facts| Some(facts.get::<AksUpgrades>().whole().ok()?.to_vec()),
+    after: |facts, version| offers_from(facts.get().whole().ok(), facts.get().whole().ok(), version),
+    releases: |facts| {
+        let releases = facts.get::<AksReleases>().whole().ok();
+        releases.into_iter().flat_map(|all| all.iter()).map(|release| release.version.clone()).collect()
+    },
+    if_not_asked: "AKS offers some jumps, but Azure was not asked whether this is one.",
+};
+
+/// For a pool that sets no surge. The API gives this default; one of AKS's pages says one node, which is never more.
+pub fn usual_on_aks(max_unavailable: Option<Surge>) -> Surge {
+    if max_unavailable.is_some_and(|share| share.of(1) > 0) { Surge::Nodes(0) } else { Surge::Percent(10) }
+}
+
+fn rollout(pool: &PoolToRoll) -> Rollout {
+    let unavailable = [pool.stated, pool.in_cloud].into_iter().find_map(|settings| settings?.max_unavailable);
+    let usual = pool.in_cloud.and_then(|settings| settings.max_surge).unwrap_or(usual_on_aks(unavailable));
+    Rollout::new(
+        RolloutStrategy::Reimaged,
+        pool.stated_surge().unwrap_or(pool.nodes_in(usual)),
+        unavailable.map_or(0, |share| pool.nodes_in(share)),
+    )
+}
+
+fn node_kind(node: &Node, labels: &Labels) -> NodeKind {
+    if is_hosted(node) {
+        NodeKind::NeverUpgraded
+    } else if labels.get("kubernetes.azure.com/scalesetpriority").is_some_and(|priority| priority == "spot") {
+        NodeKind::ReplacedWithoutDrain
+    } else if labels.contains_key(POOL_LABEL) {
+        NodeKind::Managed
+    } else {
+        NodeKind::Ordinary
+    }
+}
+
+fn agent_pools(facts: &Facts) -> Observed<CloudPools> {
+    let offers = facts.get::<AksNodeImages>().split().0;
+    let cloud_pool = |pool: &AksPool| CloudPool {
+        shape: pool.shape.clone(),
+        image_version: pool.image.clone(),
+        latest_image: offers.and_then(|offers| offers.0.get(&pool.shape.name)?.latest.clone()),
+        ..CloudPool::default()
+    };
+    facts
+        .get::<AksCluster>()
+        .map(|cluster| cluster.pools.iter().map(|pool| (pool.shape.name.clone(), cloud_pool(pool))).collect())
+}
+
+/// The workers of aks-engine share their labels with those of AKS, so only a control-plane node tells the two apart.
+fn aks_engine_master(node: &NodeMetadata) -> Option<&'static str> {
+    let has = |label: &str| node.labels.contains_key(label);
+    let is_on_azure = has("kubernetes.azure.com/cluster")
+        || (node.provider_id.starts_with("azure://") && has("kubernetes.io/role"));
+    let has_role = node.labels.get("kubernetes.azure.com/role").is_some_and(|role| role == "master");
+    (has_role || (node.name.starts_with("k8s-master-") && is_on_azure))
+        .then_some("is a master of aks-engine's making")
+}

@@ -1,0 +1,143 @@
+//! Tells how an upgrade stands from the state of the cluster and its pools.
+
+use holdshort_model::Version;
+use holdshort_model::run::{Part, Standing};
+use holdshort_model::target::ImageVersion;
+use serde::Deserialize;
+
+use crate::facts::AksState;
+use crate::sdk::read::aks::{self, Power};
+
+#[derive(Deserialize)]
+pub struct Resource {
+    pub properties: Progress,
+}
+
+/// Of the cluster, or of one pool.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Progress {
+    name: Option<String>,
+    provisioning_state: Option<String>,
+    power_state: Option<Power>,
+    /// During an operation this shows the target already.
+    #[serde(alias = "orchestratorVersion")]
+    kubernetes_version: Option<Version>,
+    #[serde(alias = "currentOrchestratorVersion")]
+    current_kubernetes_version: Option<Version>,
+    node_image_version: Option<String>,
+    agent_pool_profiles: Option<Vec<Progress>>,
+}
+
+/// What an operation is to bring about. It has at least one of the two.
+pub struct Goal {
+    pub version: Option<Version>,
+    pub image: Option<ImageVersion>,
+}
+
+impl Progress {
+    /// Called on the cluster. `None` for a pool that has been deleted.
+    pub fn part(&self, part: &Part) -> Option<&Self> {
+        match part {
+            Part::Pool(name) => self.pools().find(|pool| pool.name.as_ref() == Some(name)),
+            _ => Some(self),
+        }
+    }
+
+    /// Called on the cluster.
+    pub fn standing_of(&self, part: &Part, goal: &Goal) -> Standing {
+        let standing = match self.part(part) {
+            Some(part) => part.standing_towards(goal),
+            None if goal.image.is_some() => Standing::Failed("AKS no longer has it".to_owned()),
+            // A pool that has been deleted has nothing left to upgrade.
+            None => Standing::Done,
+        };
+        match (part, standing) {
+            (Part::Pool(_), standing) => self.busy().unwrap_or(standing),
+            (_, Standing::Done) => Standing::Done,
+            (_, standing) => self.pools().find_map(Self::busy).unwrap_or(standing),
+        }
+    }
+
+    /// A pool may not be ahead of the control plane even by a patch, which a bare minor could make it.
+    pub fn version_for_pools(&self, to: &Version) -> Version {
+        let current = self.current_kubernetes_version.as_ref();
+        current.filter(|current| to.patch().is_none() && current.minor() == to.minor()).unwrap_or(to).clone()
+    }
+
+    /// Returns the reason if this is at a newer version than `to`.
+    pub fn past(&self, to: &Version) -> Option<String> {
+        let current =
+            self.current_kubernetes_version.as_ref().filter(|current| current.compare(to).is_gt())?;
+        Some(format!(
+            "{} is at {current}, which is past {to}, and holdshort does not downgrade",
+            self.subject()
+        ))
+    }
+
+    pub fn is_at(&self, to: &Version) -> bool {
+        self.current_kubernetes_version.as_ref().is_some_and(|current| current.compare(to).is_eq())
+    }
+
+    pub fn has_image(&self, image: &ImageVersion) -> bool {
+        self.node_image_version.as_ref().and_then(|found| image.is_met_by(found)) == Some(true)
+    }
+
+    fn pools(&self) -> impl Iterator<Item = &Self> {
+        self.agent_pool_profiles.iter().flatten()
+    }
+
+    fn subject(&self) -> String {
+        self.name.as_ref().map_or_else(|| "the cluster".to_owned(), |name| format!("pool {name}"))
+    }
+
+    fn state(&self) -> AksState {
+        aks::state(self.provisioning_state.clone(), self.power_state.clone())
+    }
+
+    fn busy(&self) -> Option<Standing> {
+        let AksState::Busy(state) = self.state() else { return None };
+        Some(Standing::Running {
+            detail: format!("AKS, which says that {} is {state}", self.subject()),
+            handle: None,
+        })
+    }
+
+    fn standing_towards(&self, goal: &Goal) -> Standing {
+        let of_version = goal.version.as_ref().map_or(Standing::Done, |to| self.standing(to));
+        let (Standing::Done, Some(image)) = (&of_version, &goal.image) else { return of_version };
+        // The pool shows its new image as soon as the operation begins, and still does after a failure.
+        match self.state() {
+            AksState::Failed(state) => {
+                Standing::Failed(format!("AKS gives its state as {state}; the activity log says why"))
+            }
+            AksState::Ready if self.has_image(image) => Standing::Done,
+            _ => self.busy().unwrap_or(Standing::NotStarted),
+        }
+    }
+
+    fn standing(&self, to: &Version) -> Standing {
+        let is_target =
+            |version: &Option<Version>| version.as_ref().is_some_and(|version| version.compare(to).is_eq());
+        if let Some(busy) = self.busy() {
+            return busy;
+        }
+        if let Some(why) = self.past(to) {
+            // A newer patch will do for a hop on the way. The run's own test of the target refuses it at the last one.
+            let is_same_minor =
+                self.current_kubernetes_version.as_ref().is_some_and(|now| now.minor() == to.minor());
+            return if is_same_minor && self.state() == AksState::Ready {
+                Standing::Done
+            } else {
+                Standing::Failed(why)
+            };
+        }
+        match self.state() {
+            AksState::Failed(state) if is_target(&self.kubernetes_version) => {
+                Standing::Failed(format!("AKS gives its state as {state}; the activity log says why"))
+            }
+            AksState::Ready if is_target(&self.current_kubernetes_version) => Standing::Done,
+            _ => Standing::NotStarted,
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The files and images that each installer fetches for one release.
+
+pub mod kops;
+pub mod kubeadm;
+pub mod rancher;
+mod rpm;

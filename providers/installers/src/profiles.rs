@@ -1,0 +1,248 @@
+//! What generic code needs to know about each installer.
+
+use holdshort_engine::detect::is_system;
+use holdshort_engine::platform::{
+    ComponentRules, GENERIC, MachineSize, MinimumSize, NodeRules, PlatformProfile, Rollout, VersionRules,
+};
+use holdshort_engine::{Needs, Outcome};
+use holdshort_model::facts::{KubeadmConfig, Template};
+use holdshort_model::{Detection, Facts, ImageRef, NodeMetadata};
+
+use crate::downloads::{kops, kubeadm, rancher};
+
+const KOPS_POOL_LABEL: &str = "kops.k8s.io/instancegroup";
+const KUBEADM_REQUIREMENTS: &str =
+    "https://kubernetes.io/docs/setup/production-environment/tools/kubeadm/install-kubeadm/";
+const RKE2_REQUIREMENTS: &str = "https://github.com/rancher/rke2-docs/blob/HEAD/docs/install/requirements.md";
+const K3S_REQUIREMENTS: &str = "https://github.com/k3s-io/docs/blob/HEAD/docs/installation/requirements.md";
+
+pub const KOPS: PlatformProfile = PlatformProfile {
+    name: "kops",
+    title: "kops",
+    detection: Detection {
+        server_suffix: None,
+        kubelet_suffix: None,
+        node_labels: &[KOPS_POOL_LABEL, "kops.k8s.io/kops-controller-pki"],
+        node_test: None,
+        has_kubeadm_config: false,
+        pool_labels: &[KOPS_POOL_LABEL],
+    },
+    cloud: None,
+    is_managed: false,
+    cloud_knows_name: true,
+    has_own_range_check: false,
+    versions: VersionRules {
+        chooses_patch: false,
+        revision_prefix: None,
+        first_unlisted_patch: None,
+        refuses_newer_pool_patch: false,
+        kubelet_is_api_server: false,
+        downgrade: GENERIC.versions.downgrade,
+        support: None,
+        offers: None,
+    },
+    nodes: NodeRules {
+        rollout: |pool| Rollout::replacing(pool, 1),
+        usual_surge: 1,
+        kind: GENERIC.nodes.kind,
+        cloud_pools: GENERIC.nodes.cloud_pools,
+        keeps_machines: false,
+        drains_in_order: false,
+        drain_is_optional: false,
+        every_pool_has_maximum: true,
+        autoscaler_is_external: false,
+        karpenter_follows_patches: false,
+        keeps_stopped_nodes: false,
+        minimum_size: None,
+    },
+    components: ComponentRules {
+        manages_addon: |template, _| template.labels.contains_key("kops.k8s.io/managed-by"),
+        upgrade_moves_addons: true,
+        upgrades_kube_proxy: true,
+        brings_runtime: false,
+        installs_etcd: |_, _| true,
+        bundles: |_| &[],
+        owns_webhook: |_| false,
+        downloads: Some(kops::add),
+    },
+};
+
+pub const KUBEADM: PlatformProfile = PlatformProfile {
+    name: "kubeadm",
+    title: "kubeadm",
+    detection: Detection {
+        server_suffix: None,
+        kubelet_suffix: None,
+        node_labels: &[],
+        node_test: Some(kubeadm_node),
+        has_kubeadm_config: true,
+        pool_labels: &[],
+    },
+    cloud: None,
+    is_managed: false,
+    cloud_knows_name: false,
+    has_own_range_check: false,
+    versions: VersionRules {
+        chooses_patch: false,
+        revision_prefix: None,
+        first_unlisted_patch: None,
+        refuses_newer_pool_patch: false,
+        kubelet_is_api_server: false,
+        downgrade: GENERIC.versions.downgrade,
+        support: None,
+        offers: None,
+    },
+    nodes: NodeRules {
+        rollout: Rollout::in_place,
+        usual_surge: 0,
+        kind: GENERIC.nodes.kind,
+        cloud_pools: GENERIC.nodes.cloud_pools,
+        keeps_machines: true,
+        drains_in_order: true,
+        drain_is_optional: false,
+        every_pool_has_maximum: false,
+        autoscaler_is_external: false,
+        karpenter_follows_patches: false,
+        keeps_stopped_nodes: false,
+        minimum_size: Some(MinimumSize {
+            control_plane: MachineSize { cpus: 2, memory_mib: 2048 },
+            worker: MachineSize { cpus: 1, memory_mib: 2048 },
+            source: KUBEADM_REQUIREMENTS,
+        }),
+    },
+    components: ComponentRules {
+        manages_addon: |_, _| false,
+        upgrade_moves_addons: true,
+        upgrades_kube_proxy: true,
+        brings_runtime: false,
+        installs_etcd: kubeadm_installs_etcd,
+        bundles: |knowledge| &knowledge.bundles.kubeadm,
+        owns_webhook: |_| false,
+        downloads: Some(kubeadm::add),
+    },
+};
+
+pub const RKE2: PlatformProfile = PlatformProfile {
+    name: "rke2",
+    title: "RKE2",
+    detection: Detection {
+        server_suffix: Some("rke2"),
+        kubelet_suffix: Some("rke2"),
+        node_labels: &[],
+        node_test: None,
+        has_kubeadm_config: false,
+        pool_labels: &[],
+    },
+    cloud: None,
+    is_managed: false,
+    cloud_knows_name: false,
+    has_own_range_check: false,
+    versions: VersionRules {
+        chooses_patch: false,
+        revision_prefix: Some("rke2r"),
+        first_unlisted_patch: None,
+        refuses_newer_pool_patch: false,
+        kubelet_is_api_server: false,
+        downgrade: GENERIC.versions.downgrade,
+        support: None,
+        offers: None,
+    },
+    nodes: NodeRules {
+        rollout: Rollout::in_place,
+        usual_surge: 0,
+        kind: GENERIC.nodes.kind,
+        cloud_pools: GENERIC.nodes.cloud_pools,
+        keeps_machines: true,
+        drains_in_order: true,
+        drain_is_optional: true,
+        every_pool_has_maximum: false,
+        autoscaler_is_external: false,
+        karpenter_follows_patches: false,
+        keeps_stopped_nodes: false,
+        minimum_size: Some(MinimumSize {
+            control_plane: MachineSize { cpus: 2, memory_mib: 4096 },
+            worker: MachineSize { cpus: 2, memory_mib: 4096 },
+            source: RKE2_REQUIREMENTS,
+        }),
+    },
+    components: ComponentRules {
+        manages_addon: is_rancher_addon,
+        upgrade_moves_addons: true,
+        upgrades_kube_proxy: true,
+        brings_runtime: true,
+        installs_etcd: |_, _| true,
+        bundles: |knowledge| &knowledge.bundles.rke2,
+        owns_webhook: |_| false,
+        downloads: Some(rancher::add),
+    },
+};
+
+pub const K3S: PlatformProfile = PlatformProfile {
+    name: "k3s",
+    title: "k3s",
+    detection: Detection {
+        server_suffix: Some("k3s"),
+        kubelet_suffix: Some("k3s"),
+        node_labels: &[],
+        node_test: None,
+        has_kubeadm_config: false,
+        pool_labels: &[],
+    },
+    cloud: None,
+    is_managed: false,
+    cloud_knows_name: false,
+    has_own_range_check: false,
+    versions: VersionRules {
+        chooses_patch: false,
+        revision_prefix: Some("k3s"),
+        first_unlisted_patch: None,
+        refuses_newer_pool_patch: false,
+        kubelet_is_api_server: true,
+        downgrade: GENERIC.versions.downgrade,
+        support: None,
+        offers: None,
+    },
+    nodes: NodeRules {
+        rollout: Rollout::in_place,
+        usual_surge: 0,
+        kind: GENERIC.nodes.kind,
+        cloud_pools: GENERIC.nodes.cloud_pools,
+        keeps_machines: true,
+        drains_in_order: true,
+        drain_is_optional: true,
+        every_pool_has_maximum: false,
+        autoscaler_is_external: false,
+        karpenter_follows_patches: false,
+        keeps_stopped_nodes: false,
+        minimum_size: Some(MinimumSize {
+            control_plane: MachineSize { cpus: 2, memory_mib: 2048 },
+            worker: MachineSize { cpus: 1, memory_mib: 512 },
+            source: K3S_REQUIREMENTS,
+        }),
+    },
+    components: ComponentRules {
+        manages_addon: is_rancher_addon,
+        upgrade_moves_addons: true,
+        upgrades_kube_proxy: true,
+        brings_runtime: true,
+        installs_etcd: |_, _| true,
+        bundles: |_| &[],
+        owns_webhook: |_| false,
+        downloads: Some(rancher::add),
+    },
+};
+
+fn kubeadm_node(node: &NodeMetadata) -> Option<&'static str> {
+    (node.has_annotation)("kubeadm.alpha.kubernetes.io/cri-socket")
+        .then_some("has kubeadm's cri-socket annotation")
+}
+
+/// kubeadm leaves an etcd alone that is external, or whose tag is pinned.
+fn kubeadm_installs_etcd(facts: &Facts, out: &mut Outcome) -> bool {
+    let config = <Option<&KubeadmConfig> as Needs>::take(facts, out).flatten();
+    config.is_none_or(|config| !config.external_etcd && config.etcd.tag.is_none())
+}
+
+fn is_rancher_addon(template: &Template, image: &ImageRef) -> bool {
+    is_system(&template.workload) && image.repository().contains("rancher/")
+}

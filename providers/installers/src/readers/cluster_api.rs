@@ -1,0 +1,339 @@
+//! Cluster API: a Cluster, and the objects that it refers to or that name it.
+
+use std::collections::{HashMap, HashSet};
+
+use holdshort_engine::readers::{
+    ClusterDocuments, ClusterInFiles, Field, FileError, Nearest, PlanDraft, Reader, SearchArea,
+};
+use holdshort_model::Plan;
+use holdshort_model::plan::{Platform, Pool, Surge};
+use holdshort_model::yaml::InputError;
+use serde_json::json;
+
+use super::{kubeadm, set_cloud};
+use crate::profiles::{K3S, KUBEADM, RKE2};
+
+const FORMAT: &str = "cluster-api";
+/// Cluster API can also drive these two, whose profiles are in their clouds' providers.
+const EKS: Platform = Platform::new("eks");
+const AKS: Platform = Platform::new("aks");
+const GROUP: &str = "cluster.x-k8s.io";
+const MAX_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+
+pub struct ClusterApi;
+
+impl Reader for ClusterApi {
+    fn format(&self) -> &'static str {
+        FORMAT
+    }
+
+    fn marks(&self) -> &'static [&'static str] {
+        &["cluster.x-k8s.io/"]
+    }
+
+    fn claims(&self, document: Field) -> bool {
+        is_part(document)
+    }
+
+    fn read<'a>(&self, documents: &[Field<'a>]) -> Result<Vec<ClusterInFiles<'a>>, FileError> {
+        let index = Index::of(documents)?;
+        let clusters = ClusterDocuments::group(documents, |part| index.owner(part));
+        clusters.iter().try_for_each(refuse_patches)?;
+        ClusterDocuments::read_each(clusters, |root, parts| read(root, parts, &index))
+    }
+
+    fn describe_part(&self, documents: &[Field], kinds: &str) -> Option<String> {
+        if documents.iter().any(|document| document.kind() == "ClusterClass") {
+            return Some("a ClusterClass; give a Cluster that uses it too".into());
+        }
+        let has_part = documents.iter().any(|document| self.claims(*document));
+        has_part
+            .then(|| format!("part of a Cluster API cluster ({kinds}); give the file with its Cluster too"))
+    }
+
+    fn is_per_node(&self, document: Field) -> bool {
+        is_machine(document)
+    }
+}
+
+/// An object that is in two files of one cluster is a base and its patch.
+fn refuse_patches(cluster: &ClusterDocuments) -> Result<(), FileError> {
+    let mut files = HashMap::new();
+    for part in &cluster.parts {
+        let earlier = files.insert((part.kind(), part.name(), part.namespace()), part.file);
+        if earlier.is_some_and(|file| file != part.file) {
+            return Err(FileError::is_a_patch(*part));
+        }
+    }
+    Ok(())
+}
+
+fn is_part(object: Field) -> bool {
+    object.group().ends_with(GROUP)
+}
+
+fn is_cluster(object: Field) -> bool {
+    object.group() == GROUP && object.kind() == "Cluster"
+}
+
+/// A Machine, or one of the objects that its providers keep for it, such as an AWSMachine and a KubeadmConfig.
+fn is_machine(object: Field) -> bool {
+    let is_bootstrap = object.group().starts_with("bootstrap.") && object.kind().ends_with("Config");
+    is_part(object) && (object.kind().ends_with("Machine") || is_bootstrap)
+}
+
+fn cluster_name(part: Field<'_>) -> Field<'_> {
+    part.any(&["spec.clusterName", "spec.template.spec.clusterName"])
+}
+
+fn is_workers(object: Field) -> bool {
+    object.group() == GROUP && matches!(object.kind(), "MachineDeployment" | "MachinePool")
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Namespace<'a> {
+    Stated(Option<&'a str>),
+    Any,
+}
+
+/// A management cluster's export can hold hundreds of clusters, so nothing here looks at every object again.
+#[derive(Default)]
+struct Index<'a> {
+    /// By kind and name.
+    objects: Nearest<'a, (&'a str, Option<&'a str>, Namespace<'a>)>,
+    clusters: Nearest<'a, ()>,
+    /// The MachineDeployments and MachinePools whose Cluster is not in the files, by its name and namespace.
+    orphans: Nearest<'a, (&'a str, Option<&'a str>)>,
+    first_orphan: Option<Field<'a>>,
+}
+
+impl<'a> Index<'a> {
+    fn of(objects: &[Field<'a>]) -> Result<Self, FileError> {
+        let (mut index, parts) = (Self::default(), objects.iter().copied().filter(|object| is_part(*object)));
+        for object in parts.clone() {
+            for namespace in [Namespace::Stated(object.namespace()), Namespace::Any] {
+                index.objects.add((object.kind(), object.name(), namespace), object);
+            }
+            if is_cluster(object) {
+                index.clusters.add((), object);
+            }
+        }
+        for workers in parts.clone().filter(|object| is_workers(*object)) {
+            if let Some(name) = cluster_name(workers).public_text()
+                && index.find(workers, "Cluster", Some(name)).is_none()
+            {
+                index.orphans.add((name, workers.namespace()), workers);
+                index.first_orphan.get_or_insert(workers);
+            }
+        }
+        // Workers alone are read as leaving the control plane as it is, which this one may not do.
+        let clusters = parts.clone().filter(|object| is_cluster(*object));
+        let named: HashSet<_> =
+            clusters.map(|cluster| cluster.at("spec.controlPlaneRef.name").text()).collect();
+        let is_loose =
+            |object: &Field| object.kind().ends_with("ControlPlane") && !named.contains(&object.name());
+        match parts.clone().find(is_loose).filter(|_| index.first_orphan.is_some()) {
+            Some(loose) => Err(FileError::in_file(loose.file)(InputError::on_line(
+                loose.line(),
+                "no Cluster in the files refers to this control plane; give the file with its Cluster too",
+            ))),
+            None => Ok(index),
+        }
+    }
+
+    /// In the namespace of `from`. An object that names none gets one when it is applied.
+    fn find(&self, from: Field<'a>, kind: &'a str, name: Option<&'a str>) -> Option<Field<'a>> {
+        let namespaces = match from.namespace() {
+            Some(own) => [Namespace::Stated(Some(own)), Namespace::Stated(None)],
+            None => [Namespace::Stated(None), Namespace::Any],
+        };
+        self.objects.to(from, &namespaces.map(|namespace| (kind, name, namespace)))
+    }
+
+    /// The `spec` of what a reference in `from` points to, or an empty place.
+    fn spec_of(&self, from: Field<'a>, reference: Field<'a>) -> Field<'a> {
+        self.find(from, reference.kind(), reference.at("name").text()).unwrap_or(reference).at("spec")
+    }
+
+    /// The Cluster that it names, or else the nearest one. Where the files have none, the first workers stand for it.
+    fn owner(&self, part: Field<'a>) -> Option<Field<'a>> {
+        match cluster_name(part).public_text().filter(|_| part.group() == GROUP) {
+            _ if is_cluster(part) => Some(part),
+            Some(name) => self
+                .find(part, "Cluster", Some(name))
+                .or(self.orphans.within(SearchArea::Anywhere, (name, part.namespace()))),
+            None => self.clusters.to(part, &[()]).or(self.first_orphan),
+        }
+    }
+}
+
+/// `root` is a Cluster or, where the files have none, the first of its workers.
+fn read<'a>(root: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Result<Plan, FileError> {
+    let mut draft = if is_cluster(root) {
+        cluster(root, parts, index)
+    } else {
+        let mut draft = PlanDraft::new(FORMAT, None, root.at("kind"));
+        draft.plan.cluster.name = draft.text("cluster.name", cluster_name(root));
+        draft.keep_version(root.at("kind"));
+        draft
+    };
+    for part in parts.iter().filter(|part| is_workers(**part)) {
+        workers(&mut draft, *part, index);
+    }
+    let topology = root.at("spec.topology.workers");
+    for workers in ["machineDeployments", "machinePools"].iter().flat_map(|key| topology.key(key).items()) {
+        draft.pool(workers.at("name"), "unnamed", |draft, at| Pool {
+            count: draft.count(&at("count"), workers.at("replicas")),
+            max_count: draft.count(&at("max_count"), workers.at("metadata.annotations").key(MAX_SIZE)),
+            // The class's patches decide what its template comes to, so only its name is sure.
+            launch_template: draft.text(&at("launch_template"), workers.at("class")),
+            ..Pool::default()
+        });
+    }
+    draft.finish()
+}
+
+fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> PlanDraft {
+    let spec = cluster.at("spec");
+    let topology = spec.at("topology");
+    let class_name = topology.any(&["class", "classRef.name"]).text();
+    let class = index.find(cluster, "ClusterClass", class_name).unwrap_or(topology).at("spec");
+    let control_ref =
+        spec.at("controlPlaneRef").or(class.any(&["controlPlane.ref", "controlPlane.templateRef"]));
+    let infrastructure_ref =
+        spec.at("infrastructureRef").or(class.any(&["infrastructure.ref", "infrastructure.templateRef"]));
+    // A class refers to templates, which have the same fields one level down.
+    let [control, infrastructure] = [control_ref, infrastructure_ref]
+        .map(|reference| index.spec_of(cluster, reference))
+        .map(|spec| spec.at("template.spec").or(spec));
+    let platform = match control_ref.kind().trim_end_matches("Template") {
+        "AWSManagedControlPlane" => Some(EKS),
+        "AzureManagedControlPlane" | "AzureASOManagedControlPlane" => Some(AKS),
+        "KubeadmControlPlane" => Some(KUBEADM.platform()),
+        "RKE2ControlPlane" => Some(RKE2.platform()),
+        "KThreesControlPlane" => Some(K3S.platform()),
+        _ => None,
+    };
+    let is_managed = platform.as_ref().is_some_and(|platform| [EKS, AKS].contains(platform));
+    let mut draft = PlanDraft::new(FORMAT, platform, control_ref.at("kind"));
+
+    let variable = |name| {
+        topology
+            .at("variables")
+            .items()
+            .find(|variable| variable.at("name").is(name))
+            .unwrap_or(topology)
+            .at("value")
+    };
+    let either = |paths: &[&str]| control.any(paths).or(infrastructure.any(paths));
+    let region = variable("region").or(variable("location")).or(either(&[
+        "region",
+        "location",
+        "resources.0.spec.location",
+    ]));
+    draft.name_and_region(control.at("eksClusterName").or(cluster.at("metadata.name")), region);
+    let bare = parts.iter().copied().filter(|part| part.kind() == "Machine").find(|machine| {
+        machine.at("metadata.labels").entries().any(|(key, _)| key == "cluster.x-k8s.io/control-plane")
+    });
+    draft.target(
+        topology
+            .at("version")
+            .or(control.any(&["version", "agentConfig.version"]))
+            .or(bare.unwrap_or(topology).at("spec.version")),
+    );
+    let cloud = [infrastructure_ref.kind(), control_ref.kind()];
+    if cloud.iter().any(|kind| kind.starts_with("AWS")) {
+        set_cloud(&mut draft, "aws", json!({}));
+    }
+    if cloud.iter().any(|kind| kind.starts_with("Azure")) {
+        let subscription = draft.text("cluster.azure.subscription", either(&["subscriptionID"]));
+        let group =
+            draft.text("cluster.azure.resource_group", either(&["resourceGroup", "resourceGroupName"]));
+        set_cloud(&mut draft, "azure", json!({"subscription": subscription, "resource_group": group}));
+    }
+    // A managed control plane makes no use of the pod range that its template has.
+    if !is_managed {
+        draft.plan.cluster.network.pod_cidrs =
+            draft.ranges("pod_cidrs", spec.at("clusterNetwork.pods.cidrBlocks").items());
+    }
+    draft.plan.cluster.network.service_cidrs =
+        draft.ranges("service_cidrs", spec.at("clusterNetwork.services.cidrBlocks").items());
+
+    let replicas = topology.at("controlPlane.replicas").or(control.at("replicas"));
+    if replicas.exists() {
+        let reference =
+            control.any(&["machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"]);
+        let at = |key: &str| format!("cluster.control_plane.{key}");
+        let pool = pool(&mut draft, &at, replicas, reference, index.spec_of(cluster, reference));
+        draft.plan.cluster.control_plane = Some(Pool { name: "control-plane".into(), ..pool });
+    }
+    kubeadm::cluster_configuration(&mut draft, control.at("kubeadmConfigSpec.clusterConfiguration"));
+    kubelet_arguments(&mut draft, control.at("kubeadmConfigSpec"));
+    for addon in control.at("addons").items() {
+        if let Some(name) = addon.at("name").text() {
+            draft.component(name, addon.at("name"), addon.at("version"));
+        }
+    }
+    draft
+}
+
+fn workers<'a>(draft: &mut PlanDraft, workers: Field<'a>, index: &Index<'a>) {
+    let (own, template) = (workers.at("spec"), workers.at("spec.template.spec"));
+    let reference = template.at("infrastructureRef");
+    let machine = index.spec_of(workers, reference);
+    let rolling = own.any(&["strategy.rollingUpdate", "rollout.strategy.rollingUpdate"]);
+    let name = machine.any(&["name", "eksNodegroupName", "resources.0.spec.azureName"]);
+    let most =
+        workers.at("metadata.annotations").key(MAX_SIZE).or(machine.any(&["scaling.maxSize", "maxSize"]));
+    draft.pool(name.or(workers.at("metadata.name")), workers.name().unwrap_or("unnamed"), |draft, at| Pool {
+        version: draft.version(&at("version"), template.at("version")),
+        max_count: draft.count(&at("max_count"), most),
+        // A MachineDeployment surges by one unless it says otherwise.
+        max_surge: draft
+            .nodes(&at("max_surge"), rolling.at("maxSurge"))
+            .or(Some(Surge::Nodes(1)).filter(|_| workers.kind() == "MachineDeployment")),
+        max_unavailable: draft.nodes(&at("max_unavailable"), rolling.at("maxUnavailable")),
+        ..pool(draft, at, own.at("replicas"), reference, machine)
+    });
+    let bootstrap = index.spec_of(workers, template.at("bootstrap.configRef"));
+    kubelet_arguments(draft, bootstrap.at("template.spec").or(bootstrap));
+}
+
+/// `machine` is the `spec` of what `reference` points to.
+fn pool(
+    draft: &mut PlanDraft,
+    at: &dyn Fn(&str) -> String,
+    replicas: Field,
+    reference: Field,
+    machine: Field,
+) -> Pool {
+    let machine = machine.any(&["template.spec", "template", "resources.0.spec"]).or(machine);
+    let size = machine.any(&["instanceType", "vmSize", "sku", "awsLaunchTemplate.instanceType"]);
+    let image = machine.any(&[
+        "ami.id",
+        "awsLaunchTemplate.ami.id",
+        "amiType",
+        "image.id",
+        "image.computeGallery.name",
+        "image.marketplace.sku",
+    ]);
+    let image_version =
+        machine.any(&["amiVersion", "image.computeGallery.version", "image.marketplace.version"]);
+    // A MachinePool refers to its twin, which keeps its name whatever changes.
+    let template =
+        if reference.kind().ends_with("Template") { reference.at("name") } else { reference.nothing() };
+    Pool {
+        count: draft.count(&at("count"), replicas),
+        size: draft.text(&at("size"), size),
+        image: draft.text(&at("image"), image),
+        image_version: draft.text(&at("image_version"), image_version),
+        launch_template: draft.text(&at("launch_template"), template),
+        ..Pool::default()
+    }
+}
+
+fn kubelet_arguments(draft: &mut PlanDraft, config: Field) {
+    for key in ["initConfiguration", "joinConfiguration"] {
+        kubeadm::arguments(draft, "kubelet", config.key(key).at("nodeRegistration.kubeletExtraArgs"));
+    }
+}

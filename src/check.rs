@@ -1,0 +1,85 @@
+//! Says whether a change is safe to start.
+
+use holdshort_model::changes::Basis;
+use holdshort_model::inputs::Given;
+use holdshort_model::report::{ClusterReport, Report};
+use holdshort_model::{Facts, Plan, Snapshot};
+use jiff::Timestamp;
+
+use super::judge::Judge;
+use crate::access::Access;
+use crate::collect::Collector;
+use crate::error::Error;
+use crate::logins::Finder;
+use crate::options::DEFAULT_TIMEOUT;
+use crate::readers::{self, Inventory};
+use crate::replay::replay;
+use crate::threads::Worker;
+use crate::{CheckOptions, Holdshort, contexts, engines, inputs};
+
+pub fn check(holdshort: &Holdshort, worker: &Worker, options: &CheckOptions) -> Result<Report, Error> {
+    let access = &Access::to_fleet(holdshort, &options.access)?;
+    let timeout = access.timeout;
+    let engine = worker.reading_files(timeout, || engines::selected(holdshort, &options.rules))?;
+    let judge = Judge::new(&engine, options.verdict);
+    let inventory = &Inventory::new(&options.own_outputs);
+    let manifests = worker
+        .reading_files(timeout, || readers::manifests::read(&options.manifests, &options.plan, inventory))?;
+    let given = Given {
+        offline: options.offline,
+        inspect_images: options.inspect_images,
+        ..inputs::given(&engine, access, inventory)?
+    };
+    let evaluate_with = |snapshot: Snapshot, given: &Given| {
+        let (limit, basis) = (timeout.unwrap_or(DEFAULT_TIMEOUT), basis(options, &snapshot));
+        ClusterReport { basis, ..judge.evaluate_within(limit, &snapshot.with(&manifests), given) }
+    };
+    let evaluate = |snapshot: Snapshot| evaluate_with(snapshot, &given);
+
+    let report = match &options.snapshot {
+        Some(path) => {
+            let snapshot =
+                worker.reading_files(timeout, || replay(holdshort, &engine, path, options, inventory))?;
+            let given = inputs::of_replay(holdshort, &snapshot, given.clone());
+            judge.report(vec![evaluate_with(snapshot, &given)])
+        }
+        None => {
+            let plans = worker.reading_files(timeout, || {
+                readers::read_plans(&options.plan, &engine, Plan::default(), inventory)
+            })?;
+            plans.iter().try_for_each(readers::require_target)?;
+            let finder = &Finder::new(access, !options.plan.files.is_empty());
+            let plans = contexts::for_each_context(plans, access, options.fleet.all_contexts)?;
+            if options.wants_route && plans.len() > 1 {
+                return Err(Error::usage("--route is for one cluster; give one plan"));
+            }
+            let (plans, shard) = match options.shard {
+                Some(share) => share.take(plans)?,
+                None => (plans, None),
+            };
+            let collector =
+                Collector { worker, engine: &engine, access, finder, inspect_images: options.inspect_images };
+            let clusters = match plans.as_slice() {
+                _ if options.offline => plans
+                    .into_iter()
+                    .map(|plan| evaluate(Snapshot::new(Timestamp::now(), plan, Facts::default())))
+                    .collect(),
+                [only] if shard.is_none() && !options.fleet.all_contexts => {
+                    vec![evaluate(collector.one(only.clone())?)]
+                }
+                _ => collector.fleet(plans, options.fleet.concurrency, evaluate)?,
+            };
+            contexts::log_rows_of_one_cluster(holdshort, &clusters);
+            Report { shard, ..judge.report(clusters) }
+        }
+    };
+    Ok(Report { files: inventory.files(), ..report })
+}
+
+fn basis(options: &CheckOptions, snapshot: &Snapshot) -> Option<Basis> {
+    if options.offline {
+        return Some(Basis::Offline);
+    }
+    let age_hours = Timestamp::now().duration_since(snapshot.taken_at).as_hours().try_into().unwrap_or(0);
+    options.snapshot.is_some().then_some(Basis::Snapshot { age_hours })
+}

@@ -1,0 +1,125 @@
+//! `holdshort abandon`: gives up an unfinished run, and removes its cordons.
+
+use std::sync::Arc;
+
+use holdshort_model::Plan;
+use holdshort_model::run::{Gate, LockState, LockStore, RunLock, ViewScope};
+use holdshort_model::text::printable;
+use holdshort_runner::process::LocalProcesses;
+use holdshort_runner::{Backends, Executor, Holder, Identity, JournalError, Options, why_not_take_over};
+
+use crate::access::Access;
+use crate::cli::args::AbandonArgs;
+use crate::cli::observers::RunTerminal;
+use crate::cli::terminal;
+use crate::error::Error;
+use crate::logins::Finder;
+use crate::report::run::{ResumeFlags, Status};
+use crate::run::{Flags, LiveCluster, ObservedFrontend, StateStore};
+use crate::{Holdshort, RunOutcome};
+
+pub async fn run(holdshort: &Holdshort, args: &AbandonArgs) -> Result<RunOutcome, Error> {
+    let holdshort = &holdshort.clone().observer(Arc::new(RunTerminal::without_commands(args.which.format)));
+    let access = &Access::to_one_cluster(holdshort, &args.access.options())?;
+    let state_store = StateStore::open(args.state.state.as_deref()).await?;
+    let launcher = LocalProcesses::new(
+        holdshort.supervisor.clone(),
+        state_store.output.clone(),
+        Default::default(),
+        Box::new(|| Ok(Vec::new())),
+    );
+    let names_a_cluster = !args.access.context.is_empty() || args.access.kubeconfig.is_some();
+    let catalog = state_store.catalog().await?;
+    let mut journal = if args.take_over && names_a_cluster && args.which.id.is_none() {
+        // The store's one unfinished run may be of another cluster than the one that is named.
+        let (named, cluster) = named_cluster(access).await?;
+        match catalog.unfinished(&cluster).await.map_err(state_store.failure())? {
+            Some(journal) => journal,
+            None => return release_lock(holdshort, &named, &launcher).await,
+        }
+    } else {
+        state_store.chosen(args.which.id).await?
+    };
+    state_store.ensure_writable()?;
+    let spec = journal.run().spec.clone();
+    let (flags, notices) = Flags::stored(&spec.flags)?.without_missing_files(access, None);
+    notices.iter().for_each(|notice| terminal::log(notice));
+    let flags = flags.with_access(access)?;
+    let live = LiveCluster::of_run(&spec, Some(spec.plan.clone()), &flags, access)?;
+    let frontend = ObservedFrontend::new(holdshort)?;
+    // The cluster may well be gone for good. This only keeps another one from being written to.
+    live.view(ViewScope::ControlPlaneAnd(None)).await.ok();
+    let options = Options {
+        timeouts: flags.timeouts(),
+        consent: Default::default(),
+        store_name: state_store.name.clone(),
+        take_over: args.take_over,
+        ended_runs: catalog.ended_uids(),
+    };
+    let abandoned = match journal.acquire(Holder::this_process(), args.take_over).await {
+        Ok(()) => Executor::new(&mut journal, backends(&live, &launcher, &frontend), options).abandon().await,
+        refused => refused,
+    };
+    drop(frontend);
+    match abandoned {
+        Ok(()) | Err(JournalError::Contested) => {}
+        Err(error) => return Err(state_store.failure()(error)),
+    }
+    let resume_flags = ResumeFlags::new(&state_store, Some(access));
+    terminal::print(
+        &Status::new(&journal, &resume_flags, false).render(args.which.format, terminal::layout())?,
+    )?;
+    Ok(RunOutcome::of_run(journal.run()))
+}
+
+async fn named_cluster(access: &Access) -> Result<(LiveCluster, Identity), Error> {
+    let (mut plan, flags) = (Plan::default(), Flags::default().with_access(access)?);
+    let server = Finder::new(access, false).login(&mut plan, true).await?.ok().map(|login| login.server());
+    let context = plan.cluster.context.clone();
+    let live = LiveCluster::new(&access.holdshort, plan, flags.clone(), flags.engine(&access.holdshort)?)?;
+    let uid = live.view(ViewScope::Whole).await.ok().map(|view| view.uid);
+    Ok((live, Identity { name: None, context, server, uid }))
+}
+
+/// For a run whose journal is lost or out of reach.
+async fn release_lock(
+    holdshort: &Holdshort,
+    live: &LiveCluster,
+    launcher: &LocalProcesses,
+) -> Result<RunOutcome, Error> {
+    let stored = match live.read_lock().await {
+        Ok(Some(stored)) if stored.lock.is_held() => stored,
+        Ok(_) => {
+            terminal::log("No run holds the cluster.");
+            return Ok(RunOutcome::NothingToDo);
+        }
+        Err(gap) => return Ok(RunOutcome::not_started(holdshort, &gap)),
+    };
+    let (holder, frontend) = (&stored.lock, ObservedFrontend::new(holdshort)?);
+    if let Some(why) = why_not_take_over(holder, backends(live, launcher, &frontend)).await {
+        terminal::log(&printable(&format!("The cluster's Lease stays with {holder}: {why}.")));
+        return Ok(RunOutcome::Halted);
+    }
+    let released = RunLock { state: LockState::Released, ..holder.clone() };
+    let (message, exit) = match live.write_lock(&released, Some(&stored.revision)).await {
+        Ok(true) => (
+            format!("Released the Lease of {holder}. Its cordons, if it left any, are still there."),
+            RunOutcome::Abandoned,
+        ),
+        Ok(false) => (
+            format!("The cluster's Lease stays with {holder}: it has just been renewed."),
+            RunOutcome::Halted,
+        ),
+        Err(gap) => return Ok(RunOutcome::not_started(holdshort, &gap)),
+    };
+    terminal::log(&printable(&message));
+    Ok(exit)
+}
+
+fn backends<'a>(
+    live: &'a LiveCluster,
+    launcher: &'a LocalProcesses,
+    frontend: &'a ObservedFrontend,
+) -> Backends<'a> {
+    Backends { gate: live, nodes: live, lock: live, cloud: None, launcher, frontend }
+}

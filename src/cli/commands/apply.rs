@@ -1,0 +1,31 @@
+//! `holdshort apply`: checks a plan, and then runs its steps or resumes its unfinished run.
+
+use std::sync::Arc;
+
+use crate::cli::args::ApplyArgs;
+use crate::cli::observers::RunTerminal;
+use crate::cli::outputs::ReportOutputs;
+use crate::report::Format;
+use crate::{Error, Holdshort, ReportFormat, RunOutcome};
+
+pub async fn run(holdshort: &Holdshort, args: &ApplyArgs) -> Result<RunOutcome, Error> {
+    let format = match args.report.out.format {
+        ReportFormat::Text => Format::Text,
+        ReportFormat::Json => Format::Json,
+        _ => {
+            return Err(Error::usage(
+                "apply prints text or json; --output writes its preflight in the other formats",
+            ));
+        }
+    };
+    let options = args.options();
+    let inputs = options.plan.files.iter().chain(&options.run.access.kubeconfig).chain(&options.manifests);
+    let inputs = inputs.chain(&options.approved).chain(options.run.rules.files());
+    let outputs = ReportOutputs::new(&args.report.out, inputs)?;
+    let terminal = Arc::new(RunTerminal::new(&args.run, format, Some(outputs)));
+    let outcome = holdshort.clone().observer(terminal.clone()).apply(options).await?;
+    if outcome == RunOutcome::NothingToDo {
+        terminal.print_unprinted_report()?;
+    }
+    Ok(outcome)
+}

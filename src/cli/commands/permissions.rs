@@ -1,0 +1,77 @@
+//! `holdshort permissions`: prints the RBAC rules or cloud permissions that the selected checks need.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use holdshort_model::text::suggest;
+
+use crate::cli::args::{PermissionsArgs, Purpose};
+use crate::cli::terminal;
+use crate::error::Error;
+use crate::report::json;
+use crate::{Holdshort, engines, sources};
+
+/// Each can let its holder take the cluster over: a Helm release in a ConfigMap holds the release's Secrets too.
+const SENSITIVE: [&str; 3] = ["list secrets", "list configmaps", "get nodes/proxy"];
+
+pub fn run(holdshort: &Holdshort, args: &PermissionsArgs) -> Result<(), Error> {
+    let wanted = BTreeSet::from_iter(
+        engines::selected_with_verification(holdshort, &args.rules.options())?
+            .needs()
+            .into_iter()
+            .map(|fact| fact.id),
+    );
+    let sources = sources::idle(&holdshort.registry);
+    let all = Vec::from_iter(sources.iter().filter_map(|source| Some((source, source.permissions()?))));
+    let Some((source, table)) = all.iter().find(|(_, table)| table.system == args.system) else {
+        let mut known = Vec::from_iter(all.iter().map(|(_, table)| table.system));
+        known.sort_unstable();
+        return Err(Error::usage(format!("--for: unknown system; {}", suggest(&args.system, &known))));
+    };
+    let reads = Vec::from_iter(
+        table.to_read.iter().filter(|(fact, _)| wanted.contains(fact)).map(|(_, actions)| *actions),
+    );
+    let always = (!reads.is_empty()).then_some(table.always);
+    let (name, writes) = match args.purpose {
+        Purpose::Check => ("holdshort", None),
+        Purpose::Apply => ("holdshort-apply", Some(table.to_apply)),
+    };
+    let actions = reads.into_iter().chain(always).chain(writes).flatten().copied();
+    let actions = BTreeSet::from_iter(actions.filter(|action| args.sensitive || !SENSITIVE.contains(action)));
+    // A right to one named object is part of the right to all of its kind.
+    let is_implied =
+        |action: &&str| action.rsplit_once(' ').is_some_and(|(to_all, _)| actions.contains(to_all));
+    let actions = BTreeSet::from_iter(actions.iter().copied().filter(|action| !is_implied(action)));
+    if actions.is_empty() {
+        return Err(Error::usage(format!("the selected checks need nothing of {}", args.system)));
+    }
+    terminal::print(&match table.system {
+        "kubernetes" => cluster_role(name, &actions),
+        _ => json::render(&source.policy_document(name, &actions))?,
+    })
+}
+
+fn cluster_role(name: &str, actions: &BTreeSet<&str>) -> String {
+    let mut rules = BTreeMap::<_, Vec<_>>::new();
+    for action in actions {
+        let mut words = action.split(' ');
+        let (verb, target, only) =
+            (words.next().unwrap_or_default(), words.next().unwrap_or_default(), words.next());
+        let (resource, group) = target.split_once('.').unwrap_or((target, ""));
+        rules.entry((target.starts_with('/'), group, verb, only)).or_default().push(resource);
+    }
+    let rules = rules.into_iter().map(|((is_url, group, verb, only), resources)| {
+        let (listed, only) =
+            (resources.join(", "), only.map(|name| format!(", resourceNames: [{name}]")).unwrap_or_default());
+        match is_url {
+            true => format!("  - {{nonResourceURLs: [{listed}], verbs: [{verb}]}}\n"),
+            false => {
+                format!("  - {{apiGroups: [\"{group}\"], resources: [{listed}]{only}, verbs: [{verb}]}}\n")
+            }
+        }
+    });
+    format!(
+        "# Bind it to whoever runs holdshort:\n#   kubectl create clusterrolebinding {name} --clusterrole={name} --user=NAME\n\
+         apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: {name}\nrules:\n{}",
+        rules.collect::<String>()
+    )
+}

@@ -1,0 +1,61 @@
+//! Every flag of a command that gives a verdict is either in the record of inputs, or has a reason not to be.
+
+use std::collections::BTreeSet;
+
+use clap::CommandFactory;
+
+use super::args::Cli;
+
+/// Each flag, and the field of `Inputs` that holds it.
+const RECORDED: [(&str, &[&str]); 15] = [
+    ("plan", &["to", "from", "region", "platform", "create"]),
+    ("cluster", &["kubeconfig", "context", "all-contexts"]),
+    ("read_at", &["snapshot"]),
+    ("data", &["data"]),
+    ("manifests", &["manifests"]),
+    ("pitfalls", &["pitfalls"]),
+    ("waivers", &["waivers"]),
+    ("mirrors", &["mirror"]),
+    ("skip_artifact", &["skip-artifact"]),
+    ("only and skip", &["only", "skip"]),
+    ("fail_on", &["fail-on"]),
+    ("strict", &["strict"]),
+    ("as_of", &["as-of"]),
+    ("offline", &["offline"]),
+    ("inspect_images", &["inspect-images"]),
+];
+
+const NOT_RECORDED: [(&str, &[&str]); 6] = [
+    ("it only chooses where the result goes", &["format", "output", "route", "show-output", "state"]),
+    ("what it cuts short is a gap in the report", &["timeout", "concurrency"]),
+    ("the report has it elsewhere", &["shard"]),
+    ("it only withholds go, with a gap in the report", &["wait"]),
+    ("it names what the record is compared with", &["approved", "before"]),
+    (
+        "it steers the run, whose journal has it, and not the preflight",
+        &[
+            "yes",
+            "dry-run",
+            "retired",
+            "settle",
+            "step-timeout",
+            "delete-bare-pods",
+            "delete-emptydir-data",
+            "take-over",
+            "retry",
+            "assume-done",
+            "accept",
+            "amend",
+        ],
+    ),
+];
+
+#[test]
+fn each_flag_is_recorded_or_has_a_reason_not_to_be() {
+    let cli = Cli::command();
+    let commands = ["check", "snapshot", "verify", "apply"].map(|name| cli.find_subcommand(name));
+    let arguments = commands.into_iter().flatten().flat_map(clap::Command::get_arguments);
+    let flags = BTreeSet::from_iter(arguments.filter_map(clap::Arg::get_long));
+    let decided = RECORDED.iter().chain(&NOT_RECORDED).flat_map(|(_, flags)| flags.iter().copied());
+    assert_eq!(flags, BTreeSet::from_iter(decided), "decide whether the flag can change a verdict");
+}

@@ -1,0 +1,48 @@
+//! How a call of `apply` or `resume` ended.
+
+use holdshort_model::Gap;
+use holdshort_model::report::Verdict;
+use holdshort_model::text::printable;
+use holdshort_runner::{Run, State};
+
+use crate::Holdshort;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RunOutcome {
+    /// Every step is done and the cluster is at the target, through this call or an earlier one.
+    Finished,
+    /// The cluster is as the plan says already, so no run was needed.
+    NothingToDo,
+    /// `dry_run` was set, and the preflight said go. Nothing was written.
+    DryRun,
+    /// The preflight or the approval said no-go. Nothing was started.
+    NoGo,
+    /// Something that matters could not be read. Nothing was started.
+    Incomplete,
+    /// The run stopped before its end, or another process holds it or the cluster.
+    Halted,
+    /// The run was given up.
+    Abandoned,
+}
+
+impl RunOutcome {
+    pub(crate) fn of_run(run: &Run) -> Self {
+        match run.state {
+            State::Finished => Self::Finished,
+            State::Abandoned => Self::Abandoned,
+            State::Held(_) | State::Halted(_) => Self::Halted,
+        }
+    }
+
+    /// For a preflight whose verdict is not go.
+    pub(crate) fn of_refusal(verdict: Verdict) -> Self {
+        if verdict == Verdict::NoGo { Self::NoGo } else { Self::Incomplete }
+    }
+
+    /// For a run that cannot begin because of something that could not be read. Tells the observer what that is.
+    pub(crate) fn not_started(holdshort: &Holdshort, gap: &Gap) -> Self {
+        holdshort.notify(&printable(&format!("Nothing was started: {gap}")));
+        Self::Incomplete
+    }
+}
