@@ -10,7 +10,6 @@ use holdshort_model::{Cause, Gap, Plan};
 
 use crate::access::Access;
 use crate::error::Error;
-use crate::files;
 
 const CONTEXT: &str = "cluster.context";
 

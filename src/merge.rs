@@ -9,8 +9,8 @@ use holdshort_model::report::{ClusterReport, Report, Shard};
 use holdshort_model::text::printable;
 use jiff::{SignedDuration, Timestamp};
 
+use crate::Holdshort;
 use crate::error::Error;
-use crate::{Holdshort, files};
 
 /// The jobs of one pipeline may queue for hours, but a shard that last night's job left is older than this.
 const MAX_SHARD_SPREAD: SignedDuration = SignedDuration::from_hours(6);

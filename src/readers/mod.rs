@@ -19,18 +19,18 @@ use std::path::PathBuf;
 use holdshort_engine::Engine;
 use holdshort_engine::readers::terraform::is_plan;
 use holdshort_engine::readers::{Field, Reader};
+use holdshort_model::Plan;
 use holdshort_model::document::Node;
 use holdshort_model::plan::{GivenAs, Remark, RemarkKind};
 use holdshort_model::text::some_of;
 use holdshort_model::yaml::{self, InputError};
-use holdshort_model::{Plan, SettingAllowlist};
 
 pub use self::flags::with_flags;
 pub use self::inventory::Inventory;
 use self::inventory::NotRead;
+use crate::PlanOptions;
 use crate::error::Error;
 use crate::files::{self, Entry, Hidden, Input};
-use crate::{Holdshort, PlanOptions, RuleOptions};
 
 const MAX_TERRAFORM_BYTES: usize = 512 << 20;
 const MAX_BYTES: usize = 16 << 20;
@@ -273,6 +273,7 @@ mod tests {
     use proptest::test_runner::TestRunner;
 
     use super::*;
+    use crate::{Holdshort, RuleOptions};
 
     #[test]
     fn no_damage_to_a_file_panics_a_reader_or_shows_a_secret() {

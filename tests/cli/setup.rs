@@ -39,14 +39,23 @@ fn the_clouds_policies_have_every_action_that_a_call_names() {
                     || text.ends_with("/action")
                     || text.split(':').nth(1).is_some_and(|it| it.starts_with(char::is_uppercase)))
         };
-        let files = walkdir::WalkDir::new(format!("{}/providers/{cloud}/src", env!("CARGO_MANIFEST_DIR")))
-            .into_iter()
-            .flatten();
+        let folder = format!("{}/providers/{cloud}/src", env!("CARGO_MANIFEST_DIR"));
+        let files = walkdir::WalkDir::new(&folder).into_iter().flatten();
         let code: String = files
             .filter(|file| file.file_name() != "permissions.rs")
             .filter_map(|file| fs::read_to_string(file.path()).ok())
             .collect();
-        let named = BTreeSet::from_iter(code.split('"').filter(is_action).map(str::to_owned));
+        let mut named = BTreeSet::from_iter(code.split('"').filter(is_action).map(str::to_owned));
+        // A call may also name its action by a constant of `permissions.rs`.
+        let identifiers = BTreeSet::from_iter(code.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        let permissions = fs::read_to_string(format!("{folder}/permissions.rs")).unwrap();
+        for (name, definition) in
+            permissions.split("pub const ").filter_map(|item| item.split_once(": &str ="))
+        {
+            if identifiers.contains(name) {
+                named.insert(definition.split('"').nth(1).unwrap().to_owned());
+            }
+        }
         let [check, apply] = ["check", "apply"].map(|purpose| {
             let policy = Shell::new().run(&format!("permissions {purpose} --for {cloud}")).exits(0).json();
             serde_json::from_value::<BTreeSet<String>>(policy.pointer(list).unwrap().clone()).unwrap()

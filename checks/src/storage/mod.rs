@@ -7,11 +7,11 @@ mod in_use_not_attached;
 mod missing_csi_driver;
 mod multi_attach;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use holdshort_engine::Rule;
 use holdshort_engine::volumes::disk_name;
-use holdshort_model::facts::{Attachment, Nodes, Volume, Volumes};
+use holdshort_model::facts::{Attachment, Volume, Volumes};
 
 pub fn rules() -> Vec<Rule> {
     vec![

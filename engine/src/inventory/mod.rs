@@ -2,13 +2,13 @@
 
 mod listed;
 
-use holdshort_model::facts::{HelmConfigMaps, HelmRelease, HelmReleases, Node, Nodes, Pods, Template};
+use holdshort_model::facts::{HelmConfigMaps, HelmRelease, HelmReleases, Node, Nodes, Pods};
 use holdshort_model::plan::Component;
 use holdshort_model::{FactType, Facts, ImageRef, Minor, Names, Settings, Version};
 
 use self::listed::Listed;
 pub use self::listed::{is_being_replaced, is_unchanged};
-use crate::detect::{group_by, is_system};
+use crate::detect::group_by;
 use crate::prelude::*;
 
 /// The names that a component goes by.

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use holdshort_model::Severity;
-use holdshort_model::plan::{Action, Platform};
+use holdshort_model::plan::Action;
 
 use super::Pitfall;
 use super::condition::{Condition, Setting};

@@ -116,9 +116,9 @@ pub fn region_fault(name: &str) -> Option<String> {
     }
     let region = name.strip_suffix(|c: char| c.is_ascii_lowercase())?;
     let parts = Vec::from_iter(region.split('-'));
-    let is_aws_zone =
+    let is_zone =
         matches!(parts[..], [area, .., _, number] if area.len() == 2 && number.parse::<u8>().is_ok());
-    is_aws_zone.then(|| format!("this is a zone; write its region, {region}"))
+    is_zone.then(|| format!("this is a zone; write its region, {region}"))
 }
 
 /// For the names of an operating system or a kernel.

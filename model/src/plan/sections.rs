@@ -15,7 +15,7 @@ pub trait PlanSection: Serialize + DeserializeOwned + 'static {
 }
 
 /// The sections of one plan, by key. They are kept as JSON, so a stored plan opens without the provider.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]
 pub struct Sections(pub BTreeMap<String, Value>);
 
@@ -31,16 +31,27 @@ impl Sections {
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.0.contains_key(key)
+        self.stated().any(|(stated_key, _)| stated_key == key)
+    }
+
+    /// A section that is null means the same as one that is left out.
+    fn stated(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.0.iter().filter(|(_, section)| !section.is_null())
     }
 }
 
-/// Takes every key of `cluster` that is not one of its fields. A section that is null is left out.
+impl PartialEq for Sections {
+    fn eq(&self, other: &Self) -> bool {
+        self.stated().eq(other.stated())
+    }
+}
+
+/// Takes every key of `cluster` that is not one of its fields.
 impl<'de> Deserialize<'de> for Sections {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut sections = BTreeMap::<String, Value>::deserialize(deserializer)?;
-        sections.retain(|_, section| !section.is_null());
-        match sections.iter().find(|(_, section)| !section.is_object()) {
+        let sections = BTreeMap::<String, Value>::deserialize(deserializer)?;
+
+        match sections.iter().find(|(_, section)| !section.is_object() && !section.is_null()) {
             Some((key, _)) => Err(D::Error::unknown_field(key, super::Cluster::KEYS)),
             None => Ok(Self(sections)),
         }

@@ -56,7 +56,7 @@ impl ResourceId {
 
     /// A disk calls instance 3 of a scale set `…/virtualMachines/SET_3`, and all else calls it `…/3`.
     #[must_use]
-    pub fn as_machine(mut self) -> Self {
+    pub fn into_machine(mut self) -> Self {
         if self.up_to("virtualMachineScaleSets").is_some()
             && let Some(last) = self.0.last_mut()
         {
@@ -146,7 +146,7 @@ mod tests {
                 .unwrap();
         let of_disk: ResourceId =
             format!("/subscriptions/s/resourcegroups/MC_G/{set}/my_set_3").parse().unwrap();
-        assert_eq!(of_node, of_disk.as_machine());
+        assert_eq!(of_node, of_disk.into_machine());
         assert_eq!((of_node.machine_name().as_str(), of_node.group().unwrap().name()), ("my_set_3", "mc_g"));
     }
 

@@ -8,20 +8,15 @@ mod schema;
 mod verify;
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use holdshort_kubernetes::{LoginError, Logins};
 use holdshort_model::Severity;
-use holdshort_model::plan::Platform;
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
 pub use self::review::{DiffArgs, FleetArgs, MergeArgs, PermissionsArgs, Purpose};
-pub use self::run::{
-    AbandonArgs, ApplyArgs, ResumeArgs, RunArgs, StateArgs, StatusArgs, StepArgs, SuperviseArgs,
-};
+pub use self::run::{AbandonArgs, ApplyArgs, ResumeArgs, RunArgs, StatusArgs, StepArgs, SuperviseArgs};
 pub use self::schema::Document;
 use self::verify::repeatable;
 pub use self::verify::{SnapshotArgs, VerifyArgs};

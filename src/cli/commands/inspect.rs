@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::flatten::flatten_plan;
 use crate::readers::{self, Inventory};
 use crate::report::{Format, json};
-use crate::{Holdshort, engines, files};
+use crate::{Holdshort, engines};
 
 pub fn run(holdshort: &Holdshort, args: &InspectArgs) -> Result<(), Error> {
     if args.plan.files.is_empty() {

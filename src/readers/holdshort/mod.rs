@@ -10,15 +10,12 @@ use holdshort_engine::readers::Field;
 use holdshort_engine::readers::recorder::{FILLABLE, Recorder, Text, each, is_unexpanded};
 use holdshort_engine::readers::values::{action, endpoint, hop, image, one_of, sha256, url, version};
 use holdshort_model::document::Documents;
-use holdshort_model::facts::{Labels, NodePlatform, Selector};
+use holdshort_model::facts::{Labels, NodePlatform};
 use holdshort_model::plan::{
-    Action, Cluster, Component, ForEach, Kubernetes, Network, NetworkMode, Origin, Pool, Remark, Replacement,
-    Sections, Setting, Step, Unsettled,
+    Action, Cluster, Component, ForEach, Kubernetes, Network, Origin, Pool, Sections, Step, Unsettled,
 };
 use holdshort_model::yaml::{self, InputError, Spanned, Whole};
 use holdshort_model::{Names, Plan, SettingAllowlist, Settings, redact};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use self::layout::{
     File, FileCluster, FileComponent, FileKubernetes, FileNetwork, FilePool, FileSettings, FileStep,

@@ -11,12 +11,12 @@ mod unread;
 use std::borrow::Cow;
 
 use holdshort_engine::Registry;
+use holdshort_engine::readers::Field;
 use holdshort_engine::readers::terraform::Resource;
 use holdshort_engine::readers::terraform::Text;
 use holdshort_engine::readers::terraform::{
     Configuration, Providers, TERRAFORM_FORMAT, TerraformFile, Variables,
 };
-use holdshort_engine::readers::{Field, PlanDraft};
 use holdshort_model::text::count;
 use holdshort_model::yaml::InputError;
 use holdshort_model::{Plan, WrittenVersion};

@@ -22,9 +22,9 @@ use tokio::sync::Mutex;
 
 use self::gate::Survey;
 use super::Flags;
+use crate::Holdshort;
 use crate::access::Access;
 use crate::error::Error;
-use crate::{Holdshort, files};
 
 /// The timeout for a few small requests. An API server that has lost etcd can otherwise hang for a minute.
 const SHORT_TIMEOUT: Duration = Duration::from_secs(20);

@@ -57,7 +57,10 @@ fn a_component_that_is_due_after_the_hop_is_verified() {
 fn a_built_in_step_needs_a_driver_and_has_no_command() {
     let world = World::new();
     world.plan(json!({"steps": [{"id": "upgrade", "built_in": true}]}));
-    world.apply("").exits(2).says("derived only for an upgrade of AKS or EKS");
+    world
+        .apply("")
+        .exits(2)
+        .says("derived only for an upgrade of a platform with a driver, such as AKS or EKS");
     world.plan(json!({"steps": [{"id": "upgrade", "built_in": true, "run": ["x"]}]}));
     world.apply("").exits(2).says("a `built_in` step has no `run`");
     world.plan(json!({"steps": [{"id": "upgrade"}]}));

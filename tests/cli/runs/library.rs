@@ -63,8 +63,7 @@ impl Observer for Refuses {
 /// The commands run in this process's directory and environment, so each step goes to the world's folder itself.
 fn world() -> World {
     let world = World::new();
-    let run =
-        json!(["sh", "-c", "cd \"$0\" && . \"$1\"", world.shell.path(""), world.shell.path("bin/upgrade")]);
+    let run = json!(["sh", "-c", "cd \"$0\" && . \"$1\"", world.shell.path(""), world.shell.path("upgrade")]);
     let steps = [("masters", "control-plane"), ("workers", "workers")]
         .map(|(id, each)| json!({"id": id, "for_each": each, "run": run}));
     world.plan(json!({"steps": steps}));
@@ -88,38 +87,44 @@ fn apply_options(world: &World) -> ApplyOptions {
     options
 }
 
+/// The mock server has a runtime of its own, which cannot start inside another, so the tests are not async.
+fn block_on<T>(future: impl Future<Output = T>) -> T {
+    tokio::runtime::Runtime::new().unwrap().block_on(future)
+}
+
 fn holdshort() -> Holdshort {
     Holdshort::new().supervisor(Supervisor::Program(env!("CARGO_BIN_EXE_holdshort").into()))
 }
 
-#[tokio::test]
-async fn a_program_checks_a_cluster_and_its_snapshot() {
+#[test]
+fn a_program_checks_a_cluster_and_its_snapshot() {
     let world = world();
     let mut check = CheckOptions::default();
     check.access = access(&world);
     check.plan.to = Some("1.34.3".into());
-    assert_eq!(holdshort().check(check.clone()).await.unwrap().verdict, Verdict::Go);
+    assert_eq!(block_on(holdshort().check(check.clone())).unwrap().verdict, Verdict::Go);
 
     let mut snapshot = SnapshotOptions::default();
     (snapshot.plan, snapshot.access, snapshot.output) =
         (check.plan, check.access, world.shell.path("facts.json"));
-    assert_eq!(holdshort().snapshot(snapshot).await.unwrap(), Verdict::Go);
+    assert_eq!(block_on(holdshort().snapshot(snapshot)).unwrap(), Verdict::Go);
 
     let mut replay = CheckOptions::default();
     (replay.snapshot, replay.plan.to) = (Some(world.shell.path("facts.json")), Some("1.35.0".into()));
-    let report = holdshort().check(replay).await.unwrap();
+    let report = block_on(holdshort().check(replay)).unwrap();
     assert_eq!(report.verdict, Verdict::NoGo);
     assert!(ReportFormat::Text.render(&report).unwrap().contains("[version/skipped-minor]"));
 }
 
-#[tokio::test]
-async fn a_program_runs_a_plan_of_commands_and_resumes_it() {
+#[test]
+fn a_program_runs_a_plan_of_commands_and_resumes_it() {
     let (world, recorder) = (world(), Recorder::default());
     let holdshort = holdshort().observer(Arc::new(recorder.clone()));
     world.on("worker-0", "exit 1");
     // A task of its own shows that the future is `Send`.
     let (for_task, options) = (holdshort.clone(), apply_options(&world));
-    let outcome = tokio::spawn(async move { for_task.apply(options).await }).await.unwrap();
+    let outcome =
+        block_on(async { tokio::spawn(async move { for_task.apply(options).await }).await }).unwrap();
     assert_eq!(outcome.unwrap(), RunOutcome::Halted);
     assert_eq!(world.ran(), ALL[..4]);
     for told in ["the preflight says GO", "Run 1 has begun", "event: masters", "HALTED"] {
@@ -129,35 +134,35 @@ async fn a_program_runs_a_plan_of_commands_and_resumes_it() {
     world.on("worker-0", "");
     let mut resume = ResumeOptions::default();
     resume.run = apply_options(&world).run;
-    assert_eq!(holdshort.resume(resume).await.unwrap(), RunOutcome::Finished);
+    assert_eq!(block_on(holdshort.resume(resume)).unwrap(), RunOutcome::Finished);
     assert_eq!(world.ran()[4..], ALL[3..]);
 }
 
-#[tokio::test]
-async fn nothing_runs_without_consent_or_with_options_that_contradict() {
+#[test]
+fn nothing_runs_without_consent_or_with_options_that_contradict() {
     let world = world();
-    let refused = holdshort().observer(Arc::new(Refuses)).apply(apply_options(&world)).await;
+    let refused = block_on(holdshort().observer(Arc::new(Refuses)).apply(apply_options(&world)));
     assert_eq!(refused.unwrap_err().to_string(), "not today");
 
     let mut dry_run = apply_options(&world);
     dry_run.run.dry_run = true;
-    assert_eq!(holdshort().apply(dry_run).await.unwrap(), RunOutcome::DryRun);
+    assert_eq!(block_on(holdshort().apply(dry_run)).unwrap(), RunOutcome::DryRun);
 
     let mut endless = apply_options(&world);
     endless.run.access.timeout = Some(Duration::MAX);
-    assert!(holdshort().apply(endless).await.unwrap_err().to_string().contains("at most a day"));
+    assert!(block_on(holdshort().apply(endless)).unwrap_err().to_string().contains("at most a day"));
 
     let mut both = apply_options(&world);
     (both.run.after_halt.retry, both.run.after_halt.assume_done) = (true, true);
-    assert!(holdshort().apply(both).await.unwrap_err().to_string().contains("cannot be given with"));
+    assert!(block_on(holdshort().apply(both)).unwrap_err().to_string().contains("cannot be given with"));
     assert!(world.ran().is_empty());
 }
 
-#[tokio::test]
-async fn an_error_keeps_its_cause() {
+#[test]
+fn an_error_keeps_its_cause() {
     let mut options = CheckOptions::default();
     options.plan.files = vec!["no-such-plan.yaml".into()];
-    let error = holdshort().check(options).await.err().unwrap();
+    let error = block_on(holdshort().check(options)).err().unwrap();
     let cause = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>().unwrap();
     assert_eq!(cause.kind(), std::io::ErrorKind::NotFound);
 }

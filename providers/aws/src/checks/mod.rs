@@ -23,7 +23,6 @@ mod volume_wrong_instance;
 mod zone;
 
 use holdshort_engine::{Change, Rule};
-use holdshort_model::plan::Platform;
 use holdshort_model::{Cause, Gap, Minor, WrittenVersion};
 
 pub use self::old_sdk::inspections;

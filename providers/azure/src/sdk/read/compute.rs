@@ -162,7 +162,7 @@ pub async fn disks(arm: &Arm<'_>, volumes: &Volumes) -> Observed<Disks> {
             .iter()
             .chain(&disk.managed_by_extended)
             .filter_map(|id| id.parse().ok())
-            .map(ResourceId::as_machine)
+            .map(ResourceId::into_machine)
             .collect();
         let id = disk.resource.id?.parse().ok().filter(|id| ids.contains(id))?;
         Some(Disk { id, holders: holders.into_iter().collect(), zone: disk.zones.into_iter().next() })

@@ -6,8 +6,8 @@ use holdshort_model::{Names, SettingAllowlist, Settings, redact};
 use prost::Message;
 use serde::Deserialize;
 
-use crate::read::meta::{Present, raw, text};
 use crate::read::quantity::Quantities;
+use crate::read::{Present, raw, text};
 
 #[derive(Deserialize, Message)]
 #[serde(default, rename_all = "camelCase")]

@@ -19,7 +19,7 @@ use serde::Deserialize;
 
 use self::spec::Spec;
 use self::status::Status;
-use super::meta::Meta;
+use super::Meta;
 use crate::api::{Api, List};
 
 /// The annotations, each with its value, by which a pod asks an autoscaler not to move it.

@@ -5,9 +5,9 @@ use prost::Message;
 use serde::Deserialize;
 
 use super::container::{Requirements, WireContainer};
-use crate::read::meta::{Present, or_default};
 use crate::read::quantity::Quantities;
 use crate::read::selectors::{LabelSelector, NodeSelector};
+use crate::read::{Present, or_default};
 
 #[derive(Deserialize, Message)]
 #[serde(default, rename_all = "camelCase")]

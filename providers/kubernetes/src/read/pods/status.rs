@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use prost::Message;
 use serde::Deserialize;
 
-use crate::read::meta::{Meta, Time, WireCondition, raw, text};
+use crate::read::{Meta, Time, WireCondition, raw, text};
 
 #[derive(Deserialize, Message)]
 #[serde(default, rename_all = "camelCase")]
