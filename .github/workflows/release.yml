@@ -24,7 +24,7 @@ jobs:
             --volume "$(rustc --print sysroot):/rust:ro" --volume "$PWD:/source" --workdir /source \
             "quay.io/pypa/manylinux_2_28_$(uname -m)" \
             bash -c 'PATH=/rust/bin:$PATH cargo build --locked --release'
-      - run: scripts/archive target/release/holdshort "holdshort-$RUNNER_OS-$RUNNER_ARCH.tar.gz"
+      - run: scripts/archive target/release/holdshort "holdshort-$(rustc --print host-tuple).tar.gz"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
@@ -46,4 +46,5 @@ jobs:
           docker push "$image"
       - uses: actions/download-artifact@v4
         with: {path: archives, merge-multiple: true}
+      - run: scripts/krew-manifest "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_REF_NAME" archives >archives/krew.yaml
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes archives/*

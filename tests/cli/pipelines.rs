@@ -12,7 +12,7 @@ use crate::create_with;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const TAG: &str = concat!("v", env!("CARGO_PKG_VERSION"));
-const ARCHIVE: &str = "holdshort-Linux-X64.tar.gz";
+const ARCHIVE: &str = "holdshort-x86_64-unknown-linux-gnu.tar.gz";
 const RELEASED: &str = "1111111111111111111111111111111111111111";
 const LATER: &str = "2222222222222222222222222222222222222222";
 
