@@ -1,6 +1,10 @@
-//! The checks that hold on every platform, and the data that all checks consult. Nothing here does I/O.
+//! The checks that apply to every platform, and the built-in data that all checks use. Nothing here does I/O.
 //!
-//! No check here names a platform. Each asks the platform's profile instead, and a test keeps it so.
+//! A check here must not refer to a platform by name. It reads the platform's profile instead, and a test enforces
+//! that.
+//!
+//! A check reads facts (data collected from the cluster or the cloud) and reports findings. If it cannot decide, it
+//! records a gap. A gap prevents a go verdict unless it is marked as routine.
 
 mod addon;
 mod api;
@@ -23,11 +27,12 @@ pub use self::view::view;
 
 static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
 
-/// The built-in releases, tables and pitfalls.
+/// The built-in release lists, compatibility tables and pitfalls.
 pub fn data() -> Data {
     Data::new(&DATA)
 }
 
+/// The provider that registers this crate's checks.
 pub struct GenericChecks;
 
 impl Provider for GenericChecks {

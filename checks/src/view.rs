@@ -1,4 +1,4 @@
-//! The facts of a cluster, as a guarded run needs them between its steps.
+//! Builds the [`View`]: the summary of a cluster's state that a guarded run evaluates between its steps.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,29 +12,31 @@ use holdshort_model::{Area, Cause, Facts, Finding, Gap, Plan, Severity, WrittenV
 
 use crate::health::{ETCD_PODS, is_essential, stale_proxy};
 
-type Hosted<'a> = BTreeMap<&'a str, Vec<(&'a Template, &'a Pod)>>;
+/// The DaemonSet pods and static pods that are system or critical pods, by node name.
+type SystemPodsByNode<'a> = BTreeMap<&'a str, Vec<(&'a Template, &'a Pod)>>;
 
-/// `engine` gives the problems, and only where `is_whole`. The nodes and the quorum do not depend on what it selects.
+/// Summarises the facts for a run. The checks that `engine` selects are run only if `is_whole` is true, and produce the
+/// view's problems. The state of the nodes and of the quorum does not depend on that selection.
 pub fn view(engine: &Engine, plan: &Plan, facts: &Facts, clock: Clock, is_whole: bool) -> Result<View, Gap> {
     let (nodes, pods, id) =
         (facts.get::<Nodes>().whole()?, facts.get::<Pods>().whole()?, facts.get::<ClusterId>().whole()?);
-    // What such a server says of the nodes may come from its cache.
+    // An API server that cannot reach etcd may serve stale nodes from its cache.
     if facts.get::<Readiness>().whole()?.failing.iter().any(|name| name.starts_with("etcd")) {
         let detail = "the API server answers, but its /readyz fails the etcd check";
         return Err(Gap::new(
             Cause::ServerError,
             detail,
-            "if that lasts, look at etcd's members and their disks",
+            "if that persists, check etcd's members and their disks",
         ));
     }
     let change = engine.change(plan, facts, clock);
-    let mut hosted = Hosted::new();
+    let mut system_pods = SystemPodsByNode::new();
     for (template, pod) in pods.all().filter(|(template, _)| {
         template.workload.is_per_node() && (template.critical || is_system(&template.workload))
     }) {
-        hosted.entry(pod.node.as_deref().unwrap_or_default()).or_default().push((template, pod));
+        system_pods.entry(pod.node.as_deref().unwrap_or_default()).or_default().push((template, pod));
     }
-    // A line of a runbook may have no target. Its cluster is then judged as it is.
+    // A step command in a runbook may have no target version. The cluster is then checked at its current version.
     let mut plan = plan.clone();
     plan.kubernetes.to.get_or_insert(WrittenVersion::Valid(change.from()?.clone()));
     let report = is_whole.then(|| engine.evaluate(&plan, facts, clock, Policy::default()));
@@ -51,7 +53,7 @@ pub fn view(engine: &Engine, plan: &Plan, facts: &Facts, clock: Clock, is_whole:
             it.names_image_or_template() || it.version.is_none_or(|own| own.version().minor() >= minor)
         });
         let in_plan = node.role == Role::ControlPlane || (follows && !node.leaving && !node.stopped);
-        node_view(node, in_plan, nodes, &hosted)
+        node_view(node, in_plan, nodes, &system_pods)
     };
     Ok(View {
         server: id.server.clone(),
@@ -61,13 +63,14 @@ pub fn view(engine: &Engine, plan: &Plan, facts: &Facts, clock: Clock, is_whole:
         state,
         problems: report
             .iter()
-            .flat_map(|report| Problem::all_in(report, |finding| halts(finding, nodes, clock)))
+            .flat_map(|report| Problem::all_in(report, |finding| halts_run(finding, nodes, clock)))
             .collect(),
     })
 }
 
-/// Teams make claims and webhooks of their own all the time, and autoscalers nodes; their warnings are not the run's doing.
-fn halts(finding: &Finding, nodes: &Nodes, clock: Clock) -> bool {
+/// Whether the finding should halt a run. Teams create PersistentVolumeClaims and webhooks all the time, and
+/// autoscalers add nodes. The run does not cause the warnings about those, so they are ignored.
+fn halts_run(finding: &Finding, nodes: &Nodes, clock: Clock) -> bool {
     let node = finding.subject.strip_prefix("Node/").and_then(|name| nodes.named(name));
     match finding.severity {
         Severity::Blocker => true,
@@ -79,18 +82,18 @@ fn halts(finding: &Finding, nodes: &Nodes, clock: Clock) -> bool {
     }
 }
 
-fn on<'a>(hosted: &'a Hosted, node: &Node) -> &'a [(&'a Template, &'a Pod)] {
-    hosted.get(node.name.as_str()).map_or(&[], Vec::as_slice)
+fn pods_on<'a>(system_pods: &'a SystemPodsByNode, node: &Node) -> &'a [(&'a Template, &'a Pod)] {
+    system_pods.get(node.name.as_str()).map_or(&[], Vec::as_slice)
 }
 
-fn node_view(node: &Node, in_plan: bool, nodes: &Nodes, hosted: &Hosted) -> NodeView {
-    let (name, pods) = (&node.name, on(hosted, node));
+fn node_view(node: &Node, in_plan: bool, nodes: &Nodes, system_pods: &SystemPodsByNode) -> NodeView {
+    let (name, pods) = (&node.name, pods_on(system_pods, node));
     let serving: BTreeSet<_> = pods
         .iter()
         .filter(|(_, pod)| pod.is_serving())
         .map(|(template, _)| template.workload.subject())
         .collect();
-    let dead = pods.iter().filter(|(template, _)| {
+    let unready_essential = pods.iter().filter(|(template, _)| {
         is_essential(&template.workload) && !serving.contains(&template.workload.subject())
     });
     let proxies = pods.iter().filter(|(template, _)| template.workload.is_static("kube-proxy"));
@@ -100,7 +103,7 @@ fn node_view(node: &Node, in_plan: bool, nodes: &Nodes, hosted: &Hosted) -> Node
         Some(condition) => vec![format!("{name} is not Ready: {condition}")],
         None => no_network
             .map(|condition| format!("{name} has no pod network: {condition}"))
-            .chain(dead.map(|(_, pod)| pod.describe()))
+            .chain(unready_essential.map(|(_, pod)| pod.describe()))
             .chain(stale)
             .collect(),
     };
@@ -114,17 +117,22 @@ fn node_view(node: &Node, in_plan: bool, nodes: &Nodes, hosted: &Hosted) -> Node
         cordoned: node.cordoned,
         serving,
         flaws,
-        outage: (node.role == Role::ControlPlane).then(|| outage(node, nodes, hosted)).flatten(),
+        outage: (node.role == Role::ControlPlane).then(|| outage(node, nodes, system_pods)).flatten(),
     }
 }
 
-/// A pod is missed if another node with the same duties has one. Members outside pods show only as their node does.
-fn outage(node: &Node, nodes: &Nodes, hosted: &Hosted) -> Option<Outage> {
+/// Returns the outage of etcd or the API server on a control-plane node, if there is one. A pod counts as missing if
+/// another node with the same control-plane roles has it. For an etcd member that does not run in a pod, only the
+/// node's readiness is known.
+fn outage(node: &Node, nodes: &Nodes, system_pods: &SystemPodsByNode) -> Option<Outage> {
     if let Some(condition) = &node.not_ready {
         return Some(Outage::Member(format!("control-plane node {} is not Ready: {condition}", node.name)));
     }
     let pod = |node, name| {
-        on(hosted, node).iter().find(|(template, _)| template.workload.is_static(name)).map(|(_, pod)| *pod)
+        pods_on(system_pods, node)
+            .iter()
+            .find(|(template, _)| template.workload.is_static(name))
+            .map(|(_, pod)| *pod)
     };
     let down = |name| match pod(node, name) {
         Some(pod) => (!pod.is_serving()).then(|| pod.describe()),

@@ -18,6 +18,7 @@ id!(ResourceId);
 id!(HostSetId);
 id!(WorkloadId);
 
+/// Pods that have the same template, and so the same scheduling constraints.
 pub struct Class<'a> {
     pub template: &'a Template,
     pub workload: WorkloadId,
@@ -84,7 +85,7 @@ pub enum Health {
 }
 
 impl Health {
-    pub fn counts(self) -> bool {
+    pub fn counts_as_healthy(self) -> bool {
         matches!(self, Self::Ready | Self::AssumedReady)
     }
 }
@@ -124,7 +125,7 @@ impl Resource<'_> {
     pub fn capacity(self, host: &Host, limits: Option<&AttachLimits>) -> i64 {
         const UNLIMITED: i64 = 1 << 60;
         match self {
-            Self::Allocatable(name) => host.node.allocatable.get(name).map_or(0, |it| amount(*it)),
+            Self::Allocatable(name) => host.node.allocatable.get(name).map_or(0, |it| capped_amount(*it)),
             Self::Port(_) => 1,
             Self::Attachments(driver) => limits
                 .and_then(|all| all.0.get(&host.node.name)?.get(driver))
@@ -134,7 +135,7 @@ impl Resource<'_> {
 }
 
 /// Caps an amount, so that the sum over any number of pods cannot overflow.
-fn amount(units: u64) -> i64 {
+fn capped_amount(units: u64) -> i64 {
     units.min(1 << 50) as i64
 }
 
@@ -156,17 +157,21 @@ impl<'a> Demands<'a> {
     }
 
     /// A host port on all addresses conflicts with that port on each single address. A shared volume is attached only
-    /// once, so `own` has just the volumes that no other pod mounts.
-    pub fn of(&mut self, template: &'a Template, own: &[&'a Volume]) -> Vec<(ResourceId, i64)> {
-        let asked = &template.constraints;
-        let requests =
-            asked.requests.iter().map(|(name, units)| (Resource::Allocatable(name), amount(*units)));
-        let ports = asked.host_ports.iter().flat_map(|wanted| {
+    /// once, so `unshared_volumes` has just the volumes that no other pod mounts.
+    pub fn of(&mut self, template: &'a Template, unshared_volumes: &[&'a Volume]) -> Vec<(ResourceId, i64)> {
+        let constraints = &template.constraints;
+        let requests = constraints
+            .requests
+            .iter()
+            .map(|(name, units)| (Resource::Allocatable(name), capped_amount(*units)));
+        let ports = constraints.host_ports.iter().flat_map(|wanted| {
             let alike = self.ports.get(wanted.port.as_str()).into_iter().flatten().copied();
             alike.filter(move |other| wanted.address.is_none() || *other == wanted)
         });
         let ports = BTreeSet::from_iter(ports).into_iter().map(|port| (Resource::Port(port), 1));
-        let disks = own.iter().filter_map(|volume| Some((Resource::Attachments(volume.driver.as_ref()?), 1)));
+        let disks = unshared_volumes
+            .iter()
+            .filter_map(|volume| Some((Resource::Attachments(volume.driver.as_ref()?), 1)));
         let mut demand = BTreeMap::new();
         for (resource, units) in
             requests.chain([(Resource::Allocatable("pods"), 1)]).chain(ports).chain(disks)

@@ -40,14 +40,14 @@ pub fn static_failure<'a>(
     volumes: &[&'a Volume],
     host: &Host<'a>,
 ) -> Option<FilterFailure<'a>> {
-    let (asked, label) = (&template.constraints, |key: &str| host.label(key));
-    if !asked.nodes.admits(label) {
+    let (constraints, label) = (&template.constraints, |key: &str| host.label(key));
+    if !constraints.nodes.admits(label) {
         return Some(FilterFailure::NodeSelector);
     }
     let taint = host
         .taints
         .iter()
-        .find(|taint| !asked.tolerates(taint))
+        .find(|taint| !constraints.tolerates(taint))
         .map(|taint| FilterFailure::Taint(&taint.key));
     taint.or_else(|| {
         volumes.iter().find(|it| !it.nodes.admits(label)).map(|volume| FilterFailure::Volume(&volume.name))
@@ -80,9 +80,10 @@ impl<'a> State<'_, 'a> {
             return Some(FilterFailure::Insufficient(*resource));
         }
         let domain = |term: TermId| self.model.topologies[self.model.terms[term].topology].of[host];
-        let ours = class.anti_affinity.iter().map(|term| (*term, &self.term_counts[*term].matching));
-        let theirs = class.counted_by.iter().map(|term| (*term, &self.term_counts[*term].with_anti_affinity));
-        let mut terms = ours.chain(theirs);
+        let own_terms = class.anti_affinity.iter().map(|term| (*term, &self.term_counts[*term].matching));
+        let terms_of_other_pods =
+            class.counted_by.iter().map(|term| (*term, &self.term_counts[*term].with_anti_affinity));
+        let mut terms = own_terms.chain(terms_of_other_pods);
         terms
             .find(|(term, pods)| domain(*term).is_some_and(|it| pods.contains_key(&it)))
             .map(|it| FilterFailure::AntiAffinity(it.0))
@@ -107,8 +108,8 @@ impl<'a> State<'_, 'a> {
                 &self.term_counts[*term].matching,
                 self.hosts_by_domain[self.model.terms[*term].topology].domains,
             );
-            let has_empty_one = (counts.len() as i32) < domains || domains < *min_domains;
-            let least = if has_empty_one { 0 } else { counts.values().copied().min().unwrap_or(0) };
+            let has_empty_domain = (counts.len() as i32) < domains || domains < *min_domains;
+            let least = if has_empty_domain { 0 } else { counts.values().copied().min().unwrap_or(0) };
             let own = i32::from(class.counted_by.contains(term));
             domain(*term).is_none_or(|domain| counts.get(&domain).unwrap_or(&0) + own - least > *max_skew)
         };

@@ -203,10 +203,10 @@ pub fn plan_phases(schedule: &Schedule, pool_nodes: &[PoolNodes], mut rng: Optio
                 surge_candidates.into_iter().take(rollout.surge).collect()
             }
         };
-        let drain = |(place, (host, node)): (usize, (&HostId, &&Node))| NodeDrain {
+        let drain = |(position, (host, node)): (usize, (&HostId, &&Node))| NodeDrain {
             host: *host,
             after_drain: match rollout.strategy {
-                _ if place < rollout.leaving => AfterDrain::Leaves(None),
+                _ if position < rollout.leaving => AfterDrain::Leaves(None),
                 RolloutStrategy::InPlace { keeps_cordon: true } if node.cordoned => {
                     AfterDrain::ReturnsCordoned
                 }

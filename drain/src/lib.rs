@@ -1,5 +1,6 @@
-//! Simulates a rolling drain: a [`Cluster`] and a [`Schedule`] go in, and the stalls come out. It knows nothing of
-//! plans or platforms, and writes no messages.
+//! Simulates a rolling drain: a [`Cluster`] and a [`Schedule`] go in, and the stalls come out. A stall is an
+//! eviction that a PodDisruptionBudget refuses for ever. This crate does not depend on plans or platforms, and writes no
+//! messages.
 //!
 //! Build a [`ClusterModel`] first. [`SimulationResults::of`] then simulates the drain a few times to find stalls. A
 //! stall that it finds may depend on where pods happen to be placed, so there are two ways to prove one:

@@ -71,11 +71,11 @@ impl<'a> ClusterModel<'a> {
             model.add_pdb(budget, &index);
         }
         let mut term_builder =
-            TermBuilder { index: &index, namespaces: cluster.namespaces, known: Default::default() };
+            TermBuilder { index: &index, namespaces: cluster.namespaces, cache: Default::default() };
         for class in model.classes.ids() {
             term_builder.add_terms(&mut model, class);
         }
-        model.add_daemons();
+        model.add_daemon_pods();
         model
     }
 
@@ -123,7 +123,7 @@ impl<'a> ClusterModel<'a> {
         let (mut cache, mut workloads) = (Cache::default(), BTreeMap::new());
         for PodGroup { template, pods } in &cluster.pods.groups {
             let (name, volumes) = (&template.workload, volumes(template));
-            let own =
+            let unshared_volumes =
                 Vec::from_iter(volumes.iter().copied().filter(|volume| mounts.get(&volume.name) == Some(&1)));
             let workload =
                 *workloads.entry(name).or_insert_with(|| self.workloads.add(Replicas { name, ready: 0 }));
@@ -133,7 +133,7 @@ impl<'a> ClusterModel<'a> {
                 workload,
                 on_eviction: OnEviction::of(name),
                 pods: Vec::new(),
-                demand: demands.of(template, &own),
+                demand: demands.of(template, &unshared_volumes),
                 volumes,
                 host_set,
                 tolerates_cordon: tolerates_cordon(template),
@@ -168,45 +168,58 @@ impl<'a> ClusterModel<'a> {
         volumes: &[&'a Volume],
         cache: &mut Cache<'a>,
     ) -> HostSetId {
-        let asked = &template.constraints;
-        let bounds = Vec::from_iter(volumes.iter().map(|volume| &volume.nodes));
+        let constraints = &template.constraints;
+        let volume_affinities = Vec::from_iter(volumes.iter().map(|volume| &volume.nodes));
         let Cache { host_sets, hosts_by_label } = cache;
-        *host_sets.entry((&asked.nodes, &asked.tolerations, bounds.clone())).or_insert_with(|| {
-            // Each local volume selects a different host, so testing every host for each volume would be quadratic.
-            let listed =
-                bounds.into_iter().chain([&asked.nodes]).find_map(|choice| match choice.0.as_slice() {
-                    [only] => only.listings().next(),
-                    _ => None,
-                });
-            let candidates: BTreeSet<HostId> = match listed {
-                None => self.hosts.ids().collect(),
-                Some(listed) => {
-                    let by_value = hosts_by_label.entry(&listed.key).or_insert_with(|| {
-                        let labelled =
-                            self.hosts.ids().filter_map(|id| Some((self.hosts[id].label(&listed.key)?, id)));
-                        labelled.fold(HashMap::new(), |mut all, (value, id)| {
-                            all.entry(value.to_owned()).or_default().push(id);
-                            all
-                        })
+        *host_sets
+            .entry((&constraints.nodes, &constraints.tolerations, volume_affinities.clone()))
+            .or_insert_with(|| {
+                // Each local volume selects a different host, so testing every host for each volume would be quadratic.
+                let listed =
+                    volume_affinities.into_iter().chain([&constraints.nodes]).find_map(|choice| match choice
+                        .0
+                        .as_slice()
+                    {
+                        [only] => only.listings().next(),
+                        _ => None,
                     });
-                    listed.values.iter().filter_map(|value| by_value.get(value)).flatten().copied().collect()
-                }
-            };
-            let admits = |id: &HostId| static_failure(template, volumes, &self.hosts[*id]).is_none();
-            self.host_sets.add(candidates.into_iter().filter(admits).collect())
-        })
+                let candidates: BTreeSet<HostId> = match listed {
+                    None => self.hosts.ids().collect(),
+                    Some(listed) => {
+                        let by_value = hosts_by_label.entry(&listed.key).or_insert_with(|| {
+                            let labelled = self
+                                .hosts
+                                .ids()
+                                .filter_map(|id| Some((self.hosts[id].label(&listed.key)?, id)));
+                            labelled.fold(HashMap::new(), |mut all, (value, id)| {
+                                all.entry(value.to_owned()).or_default().push(id);
+                                all
+                            })
+                        });
+                        listed
+                            .values
+                            .iter()
+                            .filter_map(|value| by_value.get(value))
+                            .flatten()
+                            .copied()
+                            .collect()
+                    }
+                };
+                let admits = |id: &HostId| static_failure(template, volumes, &self.hosts[*id]).is_none();
+                self.host_sets.add(candidates.into_iter().filter(admits).collect())
+            })
     }
 
     /// A new node gets the same DaemonSet pods and static pods as the node that it is a copy of.
-    fn add_daemons(&mut self) {
-        let mut fixed = self.hosts.map(|_| Vec::new());
+    fn add_daemon_pods(&mut self) {
+        let mut per_node_pods = self.hosts.map(|_| Vec::new());
         for id in self.pods.ids().filter(|id| self.class_of(*id).on_eviction == OnEviction::Stays) {
             if let Some(host) = self.pods[id].host {
-                fixed[host].push(id);
+                per_node_pods[host].push(id);
             }
         }
         for host in self.hosts.ids() {
-            for id in self.hosts[host].added.iter().flat_map(|added| &fixed[added.copy_of]) {
+            for id in self.hosts[host].added.iter().flat_map(|added| &per_node_pods[added.copy_of]) {
                 let (host, health) = (Some(host), Health::Ready);
                 self.pods.add(ModelPod { host, health, ..self.pods[*id] });
             }

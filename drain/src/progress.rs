@@ -24,7 +24,9 @@ pub struct Slot {
 /// What a step of the rollout changed, which may let pending pods be scheduled.
 #[derive(Default)]
 pub struct StepEffects {
+    /// The hosts that became schedulable.
     pub opened: Vec<HostId>,
+    /// The pods that were still on a deleted host, and whose replacements are now pending.
     pub displaced: Vec<PodId>,
 }
 
@@ -70,12 +72,17 @@ impl Progress {
 
     /// Starts the upgrade of an empty host, or finishes one that has started. Returns `None` if the host still has
     /// pods to evict.
-    pub fn advance_host(&mut self, place: usize, phases: &[Phase], state: &mut State) -> Option<StepEffects> {
-        let slot = self.window.get_mut(place)?;
+    pub fn advance_host(
+        &mut self,
+        slot_index: usize,
+        phases: &[Phase],
+        state: &mut State,
+    ) -> Option<StepEffects> {
+        let slot = self.window.get_mut(slot_index)?;
         let NodeDrain { host, after_drain } = *phases.get(self.phase)?.drains.get(slot.drain)?;
         let mut effects = StepEffects::default();
         if slot.is_upgrading {
-            self.window.remove(place);
+            self.window.remove(slot_index);
             match after_drain {
                 AfterDrain::Returns => effects.opened.push(host),
                 AfterDrain::ReturnsCordoned => state.set_status(host, Status::Cordoned),

@@ -47,9 +47,9 @@ pub fn must_stall(model: &ClusterModel, suspects: &BTreeSet<PdbId>) -> BTreeMap<
         work_limit,
     };
     if is_serial {
-        prover.in_order()
+        prover.prove_in_order()
     } else {
-        prover.in_any_order()
+        prover.prove_in_any_order()
     }
     prover.proofs
 }
@@ -64,7 +64,7 @@ struct StallProver<'s, 'a> {
 
 impl StallProver<'_, '_> {
     /// For a known order of nodes, in which the later nodes still have their pods.
-    fn in_order(&mut self) {
+    fn prove_in_order(&mut self) {
         let model = self.state.model;
         let (phases, mut progress) =
             (plan_phases(model.schedule, &model.pool_nodes, None), Progress::default());
@@ -82,7 +82,7 @@ impl StallProver<'_, '_> {
 
     /// For an unknown order. Each node is treated as the last, with all the others upgraded and surge nodes in every
     /// zone.
-    fn in_any_order(&mut self) {
+    fn prove_in_any_order(&mut self) {
         let model = self.state.model;
         let old = model.pool_nodes.iter().flat_map(|pool| &pool.old);
         let requirements: Vec<_> = old.map(|host| (*host, self.evict_all(*host))).collect();
@@ -153,11 +153,14 @@ impl StallProver<'_, '_> {
                 gone.clone().filter(|pod| state.placements[**pod] == Placement::Pending).count() as i32;
             waiting.extend((number > 0).then_some((*id, number)));
             // If the order is unknown, a pod may still be on a node where its replacement could not be scheduled.
-            let may_stay =
-                |home: &HostId| !self.is_serial && *home != host && state.status[*home] != Status::Absent;
-            let homes = gone.filter_map(|pod| model.pods[*pod].host).filter(may_stay);
-            unmoved += homes
-                .filter(|home| class.on_eviction == OnEviction::Lost || !self.admits(class, *home))
+            let may_stay = |original_host: &HostId| {
+                !self.is_serial && *original_host != host && state.status[*original_host] != Status::Absent
+            };
+            let original_hosts = gone.filter_map(|pod| model.pods[*pod].host).filter(may_stay);
+            unmoved += original_hosts
+                .filter(|original_host| {
+                    class.on_eviction == OnEviction::Lost || !self.admits(class, *original_host)
+                })
                 .count() as i32;
             model.work.update(|work| work + class.pods.len() as u64);
         }
@@ -173,8 +176,9 @@ impl StallProver<'_, '_> {
         }
         let classes = Vec::from_iter(waiting.iter().map(|(id, _)| *id));
         let may_fit = model.work.get() > self.work_limit
-            || (self.room(&classes, wanted) >= wanted
-                && waiting.iter().map(|(id, number)| self.room(&[*id], *number)).sum::<i32>() >= wanted);
+            || (self.max_schedulable(&classes, wanted) >= wanted
+                && waiting.iter().map(|(id, number)| self.max_schedulable(&[*id], *number)).sum::<i32>()
+                    >= wanted);
         (!may_fit).then_some(Proof::TooLittleCapacity)
     }
 
@@ -189,30 +193,36 @@ impl StallProver<'_, '_> {
     fn may_satisfy_affinity(&self, class: &Class, term: TermId, host: HostId) -> bool {
         let (state, model) = (&self.state, self.state.model);
         let of = &model.topologies[model.terms[term].topology].of;
-        let sought = model.terms[term].classes.iter().map(|id| &model.classes[*id]);
+        let selected_classes = model.terms[term].classes.iter().map(|id| &model.classes[*id]);
         let may_be_there = |other: &Class, pod| match (state.placements[pod], model.pods[pod].host) {
-            (Placement::On { .. }, home) => home.is_some_and(|home| of[home] == of[host]),
-            (_, Some(home)) if other.on_eviction == OnEviction::Lost => of[home] == of[host],
+            (Placement::On { .. }, original_host) => {
+                original_host.is_some_and(|original_host| of[original_host] == of[host])
+            }
+            (_, Some(original_host)) if other.on_eviction == OnEviction::Lost => {
+                of[original_host] == of[host]
+            }
             _ => true,
         };
         of[host].is_some_and(|domain| {
             state.term_counts[term].matching.contains_key(&domain)
                 || (class.counted_by.contains(&term) && state.term_counts[term].matching.is_empty())
-                || sought.into_iter().any(|other| other.pods.iter().any(|pod| may_be_there(other, *pod)))
+                || selected_classes
+                    .into_iter()
+                    .any(|other| other.pods.iter().any(|pod| may_be_there(other, *pod)))
         })
     }
 
     /// An upper bound on how many pods of these classes can be scheduled. Counting stops at `enough`.
-    fn room(&self, ids: &[ClassId], enough: i32) -> i32 {
+    fn max_schedulable(&self, ids: &[ClassId], enough: i32) -> i32 {
         let (state, model) = (&self.state, self.state.model);
         let classes = Vec::from_iter(ids.iter().map(|id| &model.classes[*id]));
         let Some((first, others)) = classes.split_first() else { return 0 };
-        let asks =
+        let demand_of =
             |class: &Class, id: ResourceId| class.demand.iter().find(|it| it.0 == id).map_or(0, |it| it.1);
         let least = first
             .demand
             .iter()
-            .map(|(id, _)| (*id, classes.iter().map(|it| asks(it, *id)).min().unwrap_or(0)));
+            .map(|(id, _)| (*id, classes.iter().map(|it| demand_of(it, *id)).min().unwrap_or(0)));
         let least: Vec<_> = least.filter(|(_, amount)| *amount > 0).collect();
         let mut domain_limits = self.domain_limits(first);
         domain_limits.retain(|limit| {
@@ -244,8 +254,8 @@ impl StallProver<'_, '_> {
     fn domain_limits(&self, class: &Class) -> Vec<DomainLimit> {
         let model = self.state.model;
         let limit = |term, most| DomainLimit { term, most, taken: HashMap::new(), total: 0 };
-        let apart = class.anti_affinity.iter().map(|term| limit(*term, 1));
-        // A domain may be ahead of the emptiest by the skew, and the emptiest has at most an even share.
+        let anti_affinity_limits = class.anti_affinity.iter().map(|term| limit(*term, 1));
+        // A domain may have `maxSkew` more pods than the emptiest one, and the emptiest has at most an even share.
         let spread = class.spreads.iter().filter_map(|rule| {
             let term = &model.terms[rule.term];
             let topology = &model.topologies[term.topology];
@@ -257,14 +267,14 @@ impl StallProver<'_, '_> {
                 return None;
             }
             let pods = matched.map(|class| class.pods.len() as i32).sum::<i32>();
-            let ever = model.hosts.ids().filter(|host| model.hosts[*host].added.is_none());
-            let lasting =
-                ever.filter(|host| model.rollout(*host).is_none_or(|rollout| rollout.keeps_disks()));
+            let existing_hosts = model.hosts.ids().filter(|host| model.hosts[*host].added.is_none());
+            let lasting = existing_hosts
+                .filter(|host| model.rollout(*host).is_none_or(|rollout| rollout.keeps_disks()));
             let lasting = BTreeSet::from_iter(lasting.filter_map(|host| topology.of[host])).len() as i32;
             model.work.update(|work| work + model.hosts.len() as u64);
             Some(limit(rule.term, rule.max_skew + (pods - 1) / lasting.max(1)))
         });
-        apart.chain(spread).filter(|limit| class.counted_by.contains(&limit.term)).collect()
+        anti_affinity_limits.chain(spread).filter(|limit| class.counted_by.contains(&limit.term)).collect()
     }
 }
 
@@ -282,8 +292,8 @@ impl DomainLimit {
             self.total += fitting;
             return;
         };
-        let there = state.term_counts[self.term].matching.get(&domain).copied().unwrap_or(0);
-        let taken = self.taken.entry(domain).or_insert(there);
+        let already_in_domain = state.term_counts[self.term].matching.get(&domain).copied().unwrap_or(0);
+        let taken = self.taken.entry(domain).or_insert(already_in_domain);
         let more = fitting.min(self.most - *taken).max(0);
         *taken += more;
         self.total += more;

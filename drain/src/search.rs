@@ -30,7 +30,7 @@ pub fn always_stalls(model: &ClusterModel) -> bool {
     state.undo_log = Some(Vec::new());
     let work_limit = model.work.get() + MAX_WORK;
     !Search { state, phases: &phases, moving, seen: HashSet::new(), work_limit }
-        .may_end(&Progress::default(), 0)
+        .may_finish(&Progress::default(), 0)
 }
 
 struct Search<'r, 's, 'a> {
@@ -42,11 +42,13 @@ struct Search<'r, 's, 'a> {
 }
 
 impl Search<'_, '_, '_> {
-    fn may_end(&mut self, progress: &Progress, depth: usize) -> bool {
+    /// Whether some sequence of choices finishes the drain from this state. Also true once the search is over its
+    /// limits, because a stall is then not proved.
+    fn may_finish(&mut self, progress: &Progress, depth: usize) -> bool {
         let (model, phases) = (self.state.model, self.phases);
-        let is_too_much =
+        let is_over_limit =
             self.seen.len() > MAX_STATES || model.work.get() > self.work_limit || depth > MAX_DEPTH;
-        if progress.is_over(phases) || is_too_much {
+        if progress.is_over(phases) || is_over_limit {
             return true;
         }
         let mut hasher = DefaultHasher::new();
@@ -60,28 +62,31 @@ impl Search<'_, '_, '_> {
             .filter(|pod| classes.insert(model.pods[**pod].class))
             .flat_map(|pod| self.state.hosts_for(model.class_of(*pod)).map(|host| (*pod, host)))
             .collect();
-        let due = progress.window.iter().flat_map(|slot| self.state.pods_to_evict(slot.host));
-        let evictions: Vec<_> = due.filter(|pod| self.state.may_evict(*pod)).collect();
+        let to_evict = progress.window.iter().flat_map(|slot| self.state.pods_to_evict(slot.host));
+        let evictions: Vec<_> = to_evict.filter(|pod| self.state.may_evict(*pod)).collect();
         // Scheduling takes seconds and a node's upgrade takes minutes, so pods are placed first. The two can
         // interleave only while several nodes are out.
         let is_settled = placements.is_empty();
-        let may_turn = is_settled || !(progress.is_serial(phases) || progress.is_idle());
+        let may_advance_rollout = is_settled || !(progress.is_serial(phases) || progress.is_idle());
+        // Applies a change, searches on from there, and undoes the change. Returns `None` if the change was not
+        // possible.
         let mut attempt = |change: &dyn Fn(&mut Progress, &mut State) -> bool| {
             let (mut next, mark) = (progress.clone(), self.state.undo_log.as_ref().map_or(0, Vec::len));
-            let ends = change(&mut next, &mut self.state).then(|| self.may_end(&next, depth + 1));
+            let finishes = change(&mut next, &mut self.state).then(|| self.may_finish(&next, depth + 1));
             self.state.rewind(mark);
-            ends
+            finishes
         };
-        match may_turn
+        match may_advance_rollout
             .then(|| attempt(&|progress, state| progress.advance(phases, state).is_some()))
             .flatten()
         {
-            Some(ends) if ends || is_settled => return ends,
+            Some(finishes) if finishes || is_settled => return finishes,
             _ => {}
         }
-        let mut places = 0..if may_turn { progress.window.len() } else { 0 };
-        places.any(|place| {
-            attempt(&|progress, state| progress.advance_host(place, phases, state).is_some()) == Some(true)
+        let mut slot_indexes = 0..if may_advance_rollout { progress.window.len() } else { 0 };
+        slot_indexes.any(|slot_index| {
+            attempt(&|progress, state| progress.advance_host(slot_index, phases, state).is_some())
+                == Some(true)
         }) || placements.into_iter().any(|(pod, host)| {
             attempt(&|_, state| {
                 state.place(pod, host, Health::Ready);

@@ -17,8 +17,9 @@ use crate::state::{Assumptions, Placement, State};
 
 const MAX_SIMULATIONS: u64 = 24;
 /// No further simulation begins after this much work, so a large cluster is simulated once.
-const ENOUGH_WORK: u64 = 200_000;
-const TOO_MUCH_WORK: u64 = 400_000_000;
+const SOFT_WORK_LIMIT: u64 = 200_000;
+/// A simulation is abandoned after this much work.
+const HARD_WORK_LIMIT: u64 = 400_000_000;
 /// With more eligible hosts than this, only some of them are scored, as kube-scheduler does.
 const SCORE_ALL_UP_TO: usize = 64;
 const CANDIDATES: usize = 3;
@@ -66,7 +67,7 @@ impl<'a> SimulationResults<'a> {
     pub fn of(model: &ClusterModel<'a>) -> Option<Self> {
         let (mut results, start) = (Self::default(), State::new(model, Assumptions::AsObserved));
         let lowest_priority = model.classes.iter().map(Class::priority).min().unwrap_or(0);
-        for seed in (0..MAX_SIMULATIONS).take_while(|seed| *seed == 0 || model.work.get() < ENOUGH_WORK) {
+        for seed in (0..MAX_SIMULATIONS).take_while(|seed| *seed == 0 || model.work.get() < SOFT_WORK_LIMIT) {
             let mut simulation = Simulation::new(start.clone(), seed, lowest_priority, &mut results);
             simulation.run()?;
             let Simulation { state, first_stalled_pdb, with_downtime, backlog, .. } = simulation;
@@ -155,7 +156,7 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
         let mut progress = Progress::default();
         self.schedule_pending(StepEffects::default());
         while !progress.is_over(&phases) {
-            if model.work.get() > TOO_MUCH_WORK {
+            if model.work.get() > HARD_WORK_LIMIT {
                 return None;
             }
             let mut slots = 0..progress.window.len();
@@ -174,33 +175,33 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
     /// Evicts every pod that can be evicted. If none can, records the stall and evicts a pod anyway, so that later
     /// stalls are found too.
     fn evict(&mut self, progress: &Progress) {
-        let mut due =
+        let mut to_evict =
             Vec::from_iter(progress.window.iter().flat_map(|slot| self.state.pods_to_evict(slot.host)));
         if self.seed > 0 {
-            self.rng.shuffle(&mut due);
+            self.rng.shuffle(&mut to_evict);
         }
         let (model, before) = (self.state.model, self.evictions);
-        for pod in &due {
+        for pod in &to_evict {
             if self.state.may_evict(*pod) {
                 self.remove(*pod);
             }
         }
-        model.work.update(|work| work + due.len() as u64);
+        model.work.update(|work| work + to_evict.len() as u64);
         if self.evictions == before {
             // Pods that no placement could unblock are all removed at once. That keeps the time linear when many
             // PodDisruptionBudgets are too tight.
-            let can_never_go = |pod: &PodId| {
+            let is_never_evictable = |pod: &PodId| {
                 self.state
                     .required_healthy(*pod)
                     .is_some_and(|(id, needed)| needed >= model.pdbs[id].size + model.pdbs[id].missing)
             };
-            let blocked_for_good = Vec::from_iter(due.iter().copied().filter(can_never_go));
+            let blocked_for_good = Vec::from_iter(to_evict.iter().copied().filter(is_never_evictable));
             for pod in if blocked_for_good.is_empty() {
-                Vec::from_iter(due.first().copied())
+                Vec::from_iter(to_evict.first().copied())
             } else {
                 blocked_for_good
             } {
-                self.record(pod);
+                self.record_stall(pod);
                 self.remove(pod);
             }
         }
@@ -217,7 +218,7 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
         }
     }
 
-    fn record(&mut self, pod: PodId) {
+    fn record_stall(&mut self, pod: PodId) {
         let (state, model) = (&self.state, self.state.model);
         let (Some((id, _)), Placement::On { host, .. }) =
             (state.required_healthy(pod), state.placements[pod])
@@ -244,7 +245,7 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
                     StallKind::TooTight
                 } else if let Some(class) = unschedulable_class {
                     StallKind::NoRoom(state.unschedulable(*class))
-                } else if state.healthy[id] < replicas && !has_lost(state, id) {
+                } else if state.healthy[id] < replicas && !has_lost_bare_pod(state, id) {
                     StallKind::Unready
                 } else {
                     StallKind::TooTight
@@ -303,7 +304,7 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
         if let Some((pods, _)) = self.backlog.get_mut(&id) {
             return pods.push(pod);
         }
-        if let Some(host) = self.choose(id) {
+        if let Some(host) = self.choose_host(id) {
             let (model_pod, replicas) = (&model.pods[pod], &model.workloads[class.workload]);
             let is_broken =
                 model_pod.is_broken || (model_pod.health == Health::Unready && replicas.ready == 0);
@@ -320,7 +321,7 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
 
     /// Like kube-scheduler, prefers the emptiest host with the fewest pods of the same workload. Every fourth
     /// simulation picks at random.
-    fn choose(&mut self, id: ClassId) -> Option<HostId> {
+    fn choose_host(&mut self, id: ClassId) -> Option<HostId> {
         let (state, model) = (&self.state, self.state.model);
         let class = &model.classes[id];
         let eligible = model.eligible(class);
@@ -355,7 +356,7 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
 }
 
 /// Whether a pod that the PodDisruptionBudget selects was evicted with no controller to replace it.
-fn has_lost(state: &State, pdb: PdbId) -> bool {
+fn has_lost_bare_pod(state: &State, pdb: PdbId) -> bool {
     let model = state.model;
     let classes = model.pdbs[pdb].classes.iter().map(|id| &model.classes[*id]);
     let mut bare =

@@ -30,7 +30,7 @@ pub enum Placement {
     Gone,
 }
 
-/// What to assume where the facts leave the future open.
+/// What to assume about pods and nodes whose future state is not known.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Assumptions {
     AsObserved,
@@ -154,7 +154,7 @@ impl<'s, 'a> State<'s, 'a> {
         if let Some(undo_log) = &mut self.undo_log {
             undo_log.push(Undo::Placement(pod, old));
         }
-        self.account(pod, -1);
+        self.update_pod_totals(pod, -1);
         if let Placement::On { host, .. } = old {
             self.pods_on_host[host].retain(|other| *other != pod);
         }
@@ -162,8 +162,8 @@ impl<'s, 'a> State<'s, 'a> {
         if let Placement::On { host, .. } = placement {
             self.pods_on_host[host].push(pod);
         }
-        self.account(pod, 1);
-        let code = |placement| match placement {
+        self.update_pod_totals(pod, 1);
+        let encode = |placement| match placement {
             Placement::Gone => 0,
             Placement::Pending => 1,
             Placement::On { host, health, late } => {
@@ -172,7 +172,7 @@ impl<'s, 'a> State<'s, 'a> {
         };
         let class = (self.model.pods[pod].class.index() as u64) << 32;
         self.digest =
-            self.digest.wrapping_sub(mix(class | code(old))).wrapping_add(mix(class | code(placement)));
+            self.digest.wrapping_sub(mix(class | encode(old))).wrapping_add(mix(class | encode(placement)));
     }
 
     pub fn set_status(&mut self, host: HostId, status: Status) {
@@ -180,9 +180,9 @@ impl<'s, 'a> State<'s, 'a> {
         if let Some(undo_log) = &mut self.undo_log {
             undo_log.push(Undo::Status(host, old));
         }
-        self.account_host(host, -1);
+        self.update_host_totals(host, -1);
         self.status[host] = status;
-        self.account_host(host, 1);
+        self.update_host_totals(host, 1);
     }
 
     /// Undoes changes until the undo log has this length.
@@ -247,15 +247,18 @@ impl<'s, 'a> State<'s, 'a> {
     /// How many of the PodDisruptionBudget's pods are healthy, not counting this one.
     pub fn others_healthy(&self, pdb: PdbId, pod: PodId) -> i32 {
         self.healthy[pdb]
-            - i32::from(matches!(self.placements[pod], Placement::On { health, .. } if health.counts()))
+            - i32::from(
+                matches!(self.placements[pod], Placement::On { health, .. } if health.counts_as_healthy()),
+            )
     }
 
     pub fn may_evict(&self, pod: PodId) -> bool {
         self.required_healthy(pod).is_none_or(|(pdb, needed)| self.others_healthy(pdb, pod) >= needed)
     }
 
-    fn account_host(&mut self, host: HostId, sign: i32) {
-        self.pods_on_host[host].clone().into_iter().for_each(|pod| self.account(pod, sign));
+    /// Adds the host and its pods to the running totals if `sign` is 1, and removes them if it is -1.
+    fn update_host_totals(&mut self, host: HostId, sign: i32) {
+        self.pods_on_host[host].clone().into_iter().for_each(|pod| self.update_pod_totals(pod, sign));
         for topology in self.model.topologies.ids() {
             if let Some(domain) = self.domain(topology, host) {
                 let hosts_by_domain = &mut self.hosts_by_domain[topology];
@@ -266,7 +269,8 @@ impl<'s, 'a> State<'s, 'a> {
         }
     }
 
-    fn account(&mut self, pod: PodId, sign: i32) {
+    /// Adds the pod to the running totals if `sign` is 1, and removes it if it is -1.
+    fn update_pod_totals(&mut self, pod: PodId, sign: i32) {
         let Placement::On { host, health, .. } = self.placements[pod] else { return };
         if self.status[host] == Status::Absent {
             return;
@@ -293,7 +297,7 @@ impl<'s, 'a> State<'s, 'a> {
             }
             totals.changes += 1;
         }
-        if health.counts() {
+        if health.counts_as_healthy() {
             class.pdbs.iter().for_each(|pdb| self.healthy[*pdb] += sign);
             self.ready[class.workload] += sign;
         }

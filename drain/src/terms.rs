@@ -46,32 +46,33 @@ struct Scope<'a> {
 pub struct TermBuilder<'s, 'a> {
     pub index: &'s LabelIndex<'a>,
     pub namespaces: &'a Namespaces,
-    pub known: Known<'a>,
+    pub cache: TermCache<'a>,
 }
 
 #[derive(Default)]
-pub struct Known<'a> {
+pub struct TermCache<'a> {
     topologies: BTreeMap<(&'a str, Scope<'a>), TopologyId>,
     terms: BTreeMap<(TopologyId, &'a str, Vec<&'a PodTerm>), TermId>,
 }
 
 impl<'a> TermBuilder<'_, 'a> {
     pub fn add_terms(&mut self, model: &mut ClusterModel<'a>, id: ClassId) {
-        let asked: &'a Constraints = &model.classes[id].template.constraints;
-        for term in &asked.anti_affinity {
+        let constraints: &'a Constraints = &model.classes[id].template.constraints;
+        for term in &constraints.anti_affinity {
             let term = self.term(model, id, &term.key, Scope::default(), vec![term]);
             model.classes[id].anti_affinity.push(term);
         }
         // Only a pod that matches all the terms of an affinity counts for any of them.
-        for term in &asked.affinity {
-            let term = self.term(model, id, &term.key, Scope::default(), asked.affinity.iter().collect());
+        for term in &constraints.affinity {
+            let term =
+                self.term(model, id, &term.key, Scope::default(), constraints.affinity.iter().collect());
             model.classes[id].affinity.push(term);
         }
-        for Spread { term, max_skew, min_domains, ignores_choice, honours_taints } in &asked.spread {
+        for Spread { term, max_skew, min_domains, ignores_choice, honours_taints } in &constraints.spread {
             let scope = Scope {
-                keys: asked.spread.iter().map(|spread| spread.term.key.as_str()).collect(),
-                choice: (!ignores_choice).then_some(&asked.nodes),
-                tolerations: honours_taints.then_some(&asked.tolerations),
+                keys: constraints.spread.iter().map(|spread| spread.term.key.as_str()).collect(),
+                choice: (!ignores_choice).then_some(&constraints.nodes),
+                tolerations: honours_taints.then_some(&constraints.tolerations),
             };
             let [max_skew, min_domains] = [max_skew, min_domains].map(|number| (*number).min(1 << 30) as i32);
             let term = self.term(model, id, &term.key, scope, vec![term]);
@@ -88,8 +89,8 @@ impl<'a> TermBuilder<'_, 'a> {
         all: Vec<&'a PodTerm>,
     ) -> TermId {
         let (template, tolerates_cordon) = (model.classes[of].template, model.classes[of].tolerates_cordon);
-        let topology = *self.known.topologies.entry((key, scope.clone())).or_insert_with(|| {
-            let takes_in = |host: &Host| {
+        let topology = *self.cache.topologies.entry((key, scope.clone())).or_insert_with(|| {
+            let is_in_scope = |host: &Host| {
                 scope.keys.iter().all(|key| host.label(key).is_some())
                     && scope.choice.is_none_or(|choice| choice.admits(|key| host.label(key)))
                     && (scope.tolerations.is_none()
@@ -97,16 +98,18 @@ impl<'a> TermBuilder<'_, 'a> {
             };
             let (mut domains, mut ids) = (Table::default(), HashMap::new());
             let of = model.hosts.map(|host| {
-                let value = host.label(key).filter(|_| takes_in(host))?;
+                let value = host.label(key).filter(|_| is_in_scope(host))?;
                 Some(*ids.entry(value).or_insert_with(|| domains.add(())))
             });
             let honours_cordon = scope.tolerations.is_some() && !tolerates_cordon;
             model.topologies.add(Topology { domains, of, honours_cordon })
         });
-        let own = template.workload.namespace.as_str();
+        let own_namespace = template.workload.namespace.as_str();
         let (index, namespaces) = (self.index, self.namespaces);
-        *self.known.terms.entry((topology, own, all.clone())).or_insert_with(|| {
-            let matched = all.iter().map(|term| index.matching(&term.pods, &within(term, own, namespaces)));
+        *self.cache.terms.entry((topology, own_namespace, all.clone())).or_insert_with(|| {
+            let matched = all
+                .iter()
+                .map(|term| index.matching(&term.pods, &term_namespaces(term, own_namespace, namespaces)));
             let classes = Vec::from_iter(matched.reduce(|all, more| &all & &more).unwrap_or_default());
             let id = model.terms.add(Term { key, topology, classes: classes.clone() });
             classes.into_iter().for_each(|class| model.classes[class].counted_by.push(id));
@@ -115,12 +118,17 @@ impl<'a> TermBuilder<'_, 'a> {
     }
 }
 
-fn within<'a>(term: &'a PodTerm, own: &'a str, all: &'a Namespaces) -> BTreeSet<&'a str> {
-    let is_plain = term.namespaces.is_empty() && term.namespace_selector.is_none();
+fn term_namespaces<'a>(term: &'a PodTerm, own_namespace: &'a str, all: &'a Namespaces) -> BTreeSet<&'a str> {
+    let names_no_namespace = term.namespaces.is_empty() && term.namespace_selector.is_none();
     let selected = term
         .namespace_selector
         .iter()
         .flat_map(|selector| all.iter().filter(|it| selector.matches(&it.labels)));
     let selected = selected.map(|namespace| namespace.name.as_str());
-    term.namespaces.iter().map(String::as_str).chain(selected).chain(is_plain.then_some(own)).collect()
+    term.namespaces
+        .iter()
+        .map(String::as_str)
+        .chain(selected)
+        .chain(names_no_namespace.then_some(own_namespace))
+        .collect()
 }

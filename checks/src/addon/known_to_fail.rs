@@ -1,5 +1,5 @@
-//! The check `addon/known-to-fail`, which reports that an add-on's release is known to fail on a version that the
-//! plan stops at.
+//! The check `addon/known-to-fail`, which reports that an add-on's release is known to fail on a Kubernetes version in
+//! the upgrade path.
 
 use holdshort_engine::Tag;
 use holdshort_engine::inventory::{ComponentFacts, ManagedBy};
@@ -15,11 +15,14 @@ impl Check for KnownToFail {
     const TAGS: &'static [Tag] = &[Tag::AvoidableByRoute];
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "An add-on's release is known to fail on a version that the plan stops at",
-        trigger: "Its table cites a failure of that release on that Kubernetes. It only warns if the cluster is at such a \
-            version already, or if the plan installs another version of its chart.",
-        why: "It stops working as soon as the control plane is upgraded, and that cannot be undone.",
-        fix: "Move it to a release that is for both sides of the hop first.",
+        title: "An add-on's release is known to fail on a Kubernetes version in the upgrade path",
+        trigger: "The add-on's compatibility table records a failure of that release on that Kubernetes version. It \
+            only warns if the cluster already runs such a version, or if the plan installs another version of the \
+            add-on's chart.",
+        why: "The add-on stops working as soon as the control plane is upgraded, and that upgrade cannot be \
+            undone.",
+        fix: "First upgrade the add-on to a release that supports the Kubernetes versions before and after the \
+            hop.",
         sources: &[],
     };
     type Facts<'a> = ComponentFacts<'a>;
@@ -32,10 +35,10 @@ impl Check for KnownToFail {
                 continue;
             };
             let fails_now = change.from().is_ok_and(|now| matches!(addon.fit(version, now), Fit::Fails(_)));
-            let is_this_changes = instance.managed_by == ManagedBy::Plan
+            let is_caused_by_change = instance.managed_by == ManagedBy::Plan
                 || (instance.managed_by == ManagedBy::Nobody && !fails_now);
             out.finding(
-                if is_this_changes { Blocker } else { Warning },
+                if is_caused_by_change { Blocker } else { Warning },
                 &instance.subject,
                 format!("{} {version} fails on Kubernetes {}", addon.name, stop.minor()),
             )

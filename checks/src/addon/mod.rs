@@ -1,4 +1,4 @@
-//! Is each add-on's release made for every Kubernetes that it will run on?
+//! The `addon/*` checks: whether each add-on's release supports every Kubernetes version that it will run on.
 
 mod essential_removed;
 mod known_to_fail;
@@ -22,7 +22,8 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
-/// A release of an add-on, at the first stop where it fares like that.
+/// An add-on release that does not support a Kubernetes version. `stop` is the first version in the upgrade path at
+/// which it has this kind of incompatibility, and `from` is the version before that hop.
 struct Incompatibility<'a> {
     addon: &'a Addon,
     instance: Instance<'a>,
@@ -40,9 +41,9 @@ fn incompatibilities<'a>(
     change.hops()?;
     let (mut incompatibilities, hops) = (Vec::<Incompatibility>::new(), Hop::all(change));
     for addon in &change.knowledge.addons {
-        let (inventory, mut told) =
+        let (inventory, mut reported) =
             (ComponentInventory::of(addon.naming(), change, component_facts), BTreeSet::new());
-        let mut judged = BTreeSet::new();
+        let mut examined_versions = BTreeSet::new();
         for &Hop { from, to } in &hops {
             inventory.unseen_at(to).into_iter().for_each(|gap| out.gap(gap));
             let early = inventory.early(to).map(|instance| (instance, from));
@@ -55,18 +56,18 @@ fn incompatibilities<'a>(
                 else {
                     continue;
                 };
-                judged.insert(version.to_string());
+                examined_versions.insert(version.to_string());
                 let fit = addon.fit(&version, stop);
                 let kind = match fit {
                     Fit::Within => continue,
-                    // The upgrade only brings it nearer to its range.
+                    // The release needs a newer Kubernetes, so the upgrade can only improve matters.
                     Fit::TooNew(_) if instance.managed_by != ManagedBy::Plan => continue,
                     Fit::Fails(_) => "fails",
                     Fit::BeyondTable => "beyond",
                     Fit::TooOld(_) | Fit::TooNew(_) => "outside",
                 };
-                // An add-on's workloads move together.
-                if told.insert((version.to_string(), kind)) {
+                // An add-on's workloads are upgraded together, so each release is reported once.
+                if reported.insert((version.to_string(), kind)) {
                     incompatibilities.push(Incompatibility {
                         addon,
                         instance: instance.clone(),
@@ -78,7 +79,7 @@ fn incompatibilities<'a>(
                 }
             }
         }
-        out.examined(judged.len());
+        out.examined(examined_versions.len());
     }
     Ok(incompatibilities)
 }
@@ -87,13 +88,16 @@ impl Incompatibility<'_> {
     fn fix(&self, change: &Change, component_facts: ComponentFacts) -> String {
         let Self { addon, instance, version, stop, .. } = self;
         let (name, to) = (&addon.name, stop.minor());
-        let none = || {
-            format!("As of {}, no sound release of {name} is for {to}. Look for a newer one.", addon.as_of)
+        let no_release_advice = || {
+            format!(
+                "As of {}, no known-good release of {name} supports {to}. Look for a newer one.",
+                addon.as_of
+            )
         };
         let Some(from) = self.from.filter(|from| from.minor() != to) else {
             return addon
                 .nearest(version, &[stop], |_| true)
-                .map_or_else(none, |release| format!("Use {name} {release}."));
+                .map_or_else(no_release_advice, |release| format!("Use {name} {release}."));
         };
         let moves = AddonUpgradePlanner {
             change,
@@ -103,15 +107,21 @@ impl Incompatibility<'_> {
             running: instance,
         }
         .moves(version, from, stop);
-        let Some((last, earlier)) = moves.split_last() else { return none() };
-        let each = |say: fn(&Version) -> String| String::from_iter(earlier.iter().map(|step| say(&step.to)));
+        let Some((last, earlier)) = moves.split_last() else { return no_release_advice() };
+        let describe_earlier = |describe: fn(&Version) -> String| {
+            String::from_iter(earlier.iter().map(|step| describe(&step.to)))
+        };
         if last.before {
-            let through = each(|step| format!(" through {step}"));
-            format!("Move {name}{through} to {} first, which is for both {} and {to}.", last.to, from.minor())
-        } else {
-            let first = each(|step| format!(" to {step} first, and"));
+            let through = describe_earlier(|step| format!(" through {step}"));
             format!(
-                "No sound release of {name} is for both sides of this hop. Move it{first} to {} as soon as the cluster is at {to}.",
+                "Move {name}{through} to {} first, which supports both {} and {to}.",
+                last.to,
+                from.minor()
+            )
+        } else {
+            let first = describe_earlier(|step| format!(" to {step} first, and"));
+            format!(
+                "No known-good release of {name} supports both sides of this hop. Move it{first} to {} as soon as the cluster is at {to}.",
                 last.to
             )
         }

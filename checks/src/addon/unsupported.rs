@@ -15,11 +15,13 @@ impl Check for Unsupported {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "An add-on's release is outside its supported range",
-        trigger: "A version that the plan stops at is newer or older than its makers support. Where they only list what \
-            they test, that is a note. A release or a Kubernetes that is newer than our table is unknown. Add-ons that \
-            AKS, RKE2, k3s or kops upgrade with the cluster are left to them.",
-        why: "It may well work, but nobody has said so.",
-        fix: "Move it to a release that is for both sides of the hop first.",
+        trigger: "A Kubernetes version in the upgrade path is newer or older than the add-on's maintainers support. \
+            If they only list the versions that they test, it is a note. If the release or the Kubernetes version is \
+            newer than the built-in compatibility table, the result is unknown. Add-ons that AKS, RKE2, k3s or kops \
+            upgrade with the cluster are not checked.",
+        why: "The add-on may work, but its maintainers have not confirmed that.",
+        fix: "First upgrade the add-on to a release that supports the Kubernetes versions before and after the \
+            hop.",
         sources: &[],
     };
     type Facts<'a> = ComponentFacts<'a>;
@@ -34,8 +36,8 @@ impl Check for Unsupported {
                 Fit::BeyondTable => {
                     let gap = Gap::new(
                         Cause::BeyondData,
-                        "an add-on's release, or the target, is beyond our table for it",
-                        "see its makers' table, or use newer data with --data",
+                        "an add-on's release, or the target, is newer than its compatibility table",
+                        "see its maintainers' table, or use newer data with --data",
                     );
                     let gap = if instance.managed_by == ManagedBy::Plan { gap } else { gap.routine() };
                     out.gap(gap.about(format!("{name} {version} on {minor}")));

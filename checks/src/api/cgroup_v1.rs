@@ -8,7 +8,7 @@ use super::upgrades_in_place;
 
 pub struct CgroupV1;
 
-/// How `osImage` begins for the systems that boot with cgroup v1 unless they are told otherwise.
+/// The `osImage` prefixes of the operating systems that boot with cgroup v1 by default.
 const V1_BY_DEFAULT: [&str; 10] = [
     "Ubuntu 18.",
     "Ubuntu 20.",
@@ -27,9 +27,9 @@ impl Check for CgroupV1 {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "A node has cgroup v1, which the target's kubelet refuses",
-        trigger: "The change goes to 1.35 or later, and the metrics of one kubelet of each pool, system and kernel show cgroup \
-            v1. That blocks where nodes are upgraded in place, and warns elsewhere. Where the metrics cannot be read, a \
-            system that has cgroup v1 by default warns.",
+        trigger: "The target is 1.35 or later, and a kubelet's metrics show cgroup v1. One kubelet is sampled for \
+            each combination of pool, operating system and kernel. It blocks if nodes are upgraded in place, and \
+            warns otherwise. If the metrics cannot be read, an operating system that defaults to cgroup v1 warns.",
         why: "The upgraded kubelet exits at once.",
         fix: "Boot the nodes with cgroup v2, or set failCgroupV1: false in the new kubelet's configuration.",
         sources: &["https://github.com/kubernetes/kubernetes/pull/134744"],
@@ -47,16 +47,16 @@ impl Check for CgroupV1 {
     fn run(change: &Change, (nodes, cgroups): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let in_place = upgrades_in_place(change)?;
         let touched = nodes.machines().filter(|node| change.touches(node));
-        let (doubtful, sound): (Vec<_>, Vec<_>) = touched.partition(|node| node.may_have_cgroup_v1());
-        out.examined(sound.len());
-        for ((pool, system, kernel), nodes) in group_by(doubtful, |node| node.kind()) {
+        let (maybe_v1, known_v2): (Vec<_>, Vec<_>) = touched.partition(|node| node.may_have_cgroup_v1());
+        out.examined(known_v2.len());
+        for ((pool, system, kernel), nodes) in group_by(maybe_v1, |node| node.kind()) {
             let reported = nodes.iter().find_map(|node| cgroups.as_ref()?.0.get_key_value(&node.name));
             out.examined(reported.map_or(0, |_| nodes.len()));
-            let (severity, message, sign) = match reported {
+            let (severity, verb, evidence) = match reported {
                 Some((name, 1)) => (
                     if in_place { Blocker } else { Warning },
                     "has",
-                    format!("the kubelet of {name} says so"),
+                    format!("the kubelet of {name} reports it"),
                 ),
                 Some(_) => continue,
                 None if V1_BY_DEFAULT.iter().any(|old| format!("{system} ").starts_with(old)) => {
@@ -75,11 +75,14 @@ impl Check for CgroupV1 {
             out.finding(
                 severity,
                 format!("Pool/{pool}"),
-                format!("pool {pool} {message} cgroup v1, which a kubelet refuses from 1.35 on"),
+                format!("pool {pool} {verb} cgroup v1, which a kubelet refuses from 1.35 on"),
             )
             .evidence([
-                sign,
-                format!("its nodes of that kind are {}", all_of(nodes.iter().map(|node| &node.name))),
+                evidence,
+                format!(
+                    "the nodes with that operating system and kernel are {}",
+                    all_of(nodes.iter().map(|node| &node.name))
+                ),
             ])
             .on_nodes(nodes.iter().map(|node| &node.name))
             .aspect(format!("{system} {kernel}"));

@@ -4,7 +4,7 @@ use holdshort_engine::Detail;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{HelmConfigMaps, HelmReleases};
 
-use super::helm_range::admits;
+use super::helm_range::allows;
 
 pub struct ChartKubeVersion;
 
@@ -13,10 +13,10 @@ impl Check for ChartKubeVersion {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "A Helm release's chart excludes the target",
-        trigger: "The kubeVersion of a deployed chart does not admit the target, or only some of its patches.",
-        why: "The release keeps running, but Helm refuses the next `helm upgrade` with that chart: no value of the release \
-            can be changed until the chart is.",
-        fix: "Upgrade the release to a chart that admits both versions first.",
+        trigger: "The kubeVersion of a deployed chart excludes the target, or allows only some of its patches.",
+        why: "The release keeps running, but Helm refuses the next `helm upgrade` with that chart. None of the \
+            release's values can be changed until the chart is upgraded.",
+        fix: "First upgrade the release to a chart that allows both versions.",
         sources: &["https://helm.sh/docs/topics/charts/#the-kubeversion-field"],
     };
     type Facts<'a> = (Detail<'a, HelmReleases>, Detail<'a, HelmConfigMaps>);
@@ -34,14 +34,18 @@ impl Check for ChartKubeVersion {
                     .about(release.subject())
             };
             let range = release.kube_version.as_deref();
-            let admitted = range.map_or(Some(Some(true)), |range| admits(range, to));
-            let Some(admitted) = out.or_gap(admitted.ok_or_else(unreadable)) else { continue };
+            // A chart without a kubeVersion allows every version.
+            let allowed = range.map_or(Some(Some(true)), |range| allows(range, to));
+            let Some(allowed) = out.or_gap(allowed.ok_or_else(unreadable)) else { continue };
             out.examined(1);
-            let Some(range) = range.filter(|_| admitted != Some(true)) else { continue };
+            let Some(range) = range.filter(|_| allowed != Some(true)) else { continue };
             out.finding(
                 Warning,
                 release.subject(),
-                format!("the chart {} {} is not for Kubernetes {to}", release.chart, release.chart_version),
+                format!(
+                    "the chart {} {} does not support Kubernetes {to}",
+                    release.chart, release.chart_version
+                ),
             )
             .evidence([format!("its kubeVersion is {range}")]);
         }

@@ -1,28 +1,30 @@
-//! A chart's `kubeVersion`, in the notation of Masterminds/semver, which Helm uses.
+//! Evaluates a chart's `kubeVersion` constraint. Helm uses the syntax of Masterminds/semver for it.
 
 use holdshort_engine::pitfall::Ranges;
 use holdshort_model::Version;
 
-/// `None` if it cannot be read. Inside, `None` for a minor of which it admits only some patches.
-pub fn admits(range: &str, version: &Version) -> Option<Option<bool>> {
-    Ranges::of(range.split("||").map(comparators).collect::<Option<Vec<_>>>()?)
+/// Whether the constraint allows the version. Returns `None` if the constraint cannot be parsed, and `Some(None)` if
+/// `version` is a minor of which only some patches are allowed.
+pub fn allows(range: &str, version: &Version) -> Option<Option<bool>> {
+    Ranges::of(range.split("||").map(normalise_comparators).collect::<Option<Vec<_>>>()?)
         .map(|ranges| ranges.contain(version))
 }
 
-/// With commas between them, and without the `-0` that lets a vendor's suffix in.
-fn comparators(alternative: &str) -> Option<String> {
+/// Rewrites one `||` alternative as comma-separated comparators, without the `-0` that allows a vendor's suffix.
+fn normalise_comparators(alternative: &str) -> Option<String> {
     let spaced = match alternative.split_once(" - ") {
         Some((low, high)) => format!(">={low} <={high}"),
         None => alternative.replace(',', " ").replace("=>", ">=").replace("=<", "<=").replace("~>", "~"),
     };
     let (mut words, mut parts) = (spaced.split_whitespace(), Vec::new());
     while let Some(word) = words.next() {
-        let whole = if word.contains(|c: char| c.is_ascii_alphanumeric() || c == '*') {
+        // An operator may be separated from its version by a space.
+        let comparator = if word.contains(|c: char| c.is_ascii_alphanumeric() || c == '*') {
             word.to_owned()
         } else {
             format!("{word}{}", words.next()?)
         };
-        let plain = whole.split(['-', '+']).next()?.replace(['x', 'X'], "*");
+        let plain = comparator.split(['-', '+']).next()?.replace(['x', 'X'], "*");
         parts.push(plain.trim_end_matches(".*").to_owned());
     }
     Some(parts.join(","))
@@ -32,7 +34,7 @@ fn comparators(alternative: &str) -> Option<String> {
 mod tests {
     #[test]
     fn reads_the_forms_that_charts_use() {
-        for (range, admitted, refused) in [
+        for (range, allowed, refused) in [
             (">=1.19.0-0 <1.25.0-0", "1.24.9", "1.25.0"),
             (">= 1.19.0-0, < 1.25", "1.24.9-eks-1", "1.25"),
             ("~1.24.0-0 || ^1.26", "1.30", "1.25.1"),
@@ -40,9 +42,9 @@ mod tests {
             ("<=v1.24.x-0", "1.24.9", "1.25"),
             ("1.24.x", "1.24", "1.25"),
         ] {
-            let admits = |version: &str| super::admits(range, &version.parse().unwrap());
-            assert_eq!([admits(admitted), admits(refused)], [Some(Some(true)), Some(Some(false))], "{range}");
+            let allows = |version: &str| super::allows(range, &version.parse().unwrap());
+            assert_eq!([allows(allowed), allows(refused)], [Some(Some(true)), Some(Some(false))], "{range}");
         }
-        assert_eq!(super::admits("!=1.25.0", &"1.25".parse().unwrap()), None);
+        assert_eq!(super::allows("!=1.25.0", &"1.25".parse().unwrap()), None);
     }
 }

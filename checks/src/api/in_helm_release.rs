@@ -1,4 +1,4 @@
-//! The check `api/removed-in-helm-release`, which reports that a Helm release holds an API that the target does not
+//! The check `api/removed-in-helm-release`, which reports that a Helm release contains an API that the target does not
 //! serve.
 
 use std::collections::BTreeSet;
@@ -9,7 +9,7 @@ use holdshort_engine::{Detail, Hint};
 use holdshort_model::Minor;
 use holdshort_model::facts::{HelmConfigMaps, HelmObjects, HelmReleases, Pods, ServedOldApis, is_helms};
 
-use super::{GUIDE, crossed, fate, removal_of, target};
+use super::{GUIDE, assess_removal, removal_of, removed_by_change, target_minor};
 
 pub struct InHelmRelease;
 
@@ -17,15 +17,15 @@ impl Check for InHelmRelease {
     const ID: &'static str = "api/removed-in-helm-release";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A Helm release holds an API that the target does not serve",
-        trigger: "The stored manifest of a release's deployed revision has an API that this upgrade removes. It only warns \
-            if the API is merely deprecated, is gone already, or the plan uninstalls the chart or installs a newer one. \
-            Releases that may not be read withhold go if the upgrade removes an API that the cluster serves, and some \
-            object is labelled as Helm's.",
-        why: "Helm reads that manifest on every upgrade, rollback and uninstall, and fails once the server no longer knows \
-            it. A new chart does not help by then.",
-        fix: "Upgrade the release to a chart that has the new APIs before you upgrade the cluster. Afterwards only the \
-            mapkubeapis plug-in can mend it.",
+        title: "A Helm release contains an API that the target does not serve",
+        trigger: "The stored manifest of a release's deployed revision uses an API that this upgrade removes. It \
+            only warns if the API is merely deprecated or was removed earlier, or if the plan uninstalls the chart \
+            or installs a newer one. If access to the releases is denied, that prevents a go verdict when the \
+            upgrade removes an API that the cluster serves and some object has Helm's labels.",
+        why: "Helm reads that manifest on every upgrade, rollback and uninstall, and fails once the API server no \
+            longer serves the API. By then a new chart does not help.",
+        fix: "Upgrade the release to a chart that uses the new APIs before you upgrade the cluster. Afterwards only \
+            the mapkubeapis plug-in can repair it.",
         sources: &["https://helm.sh/docs/topics/kubernetes_apis/", GUIDE],
     };
     type Facts<'a> = (
@@ -45,12 +45,12 @@ impl Check for InHelmRelease {
         (releases, config_maps, served, objects, Hint(pods)): Self::Facts<'_>,
         out: &mut Outcome,
     ) -> Result<(), Gap> {
-        let target = target(change, out)?;
+        let target = target_minor(change, out)?;
         if let Some(gap) = releases.gap() {
-            let labelled = labelled_as_helms(objects.value(), pods);
+            let labelled = helm_managed_subjects(objects.value(), pods);
             let matters =
-                gap.routine && !labelled.is_empty() && loses_an_api(change, target, served.value())?;
-            out.gap(if matters { labelled.iter().fold(unread(gap), Gap::about) } else { gap });
+                gap.routine && !labelled.is_empty() && removes_enabled_api(change, target, served.value())?;
+            out.gap(if matters { labelled.iter().fold(escalate_gap(gap), Gap::about) } else { gap });
         } else if let Some(gap) = config_maps.routine_gap() {
             out.gap(gap);
         }
@@ -58,16 +58,16 @@ impl Check for InHelmRelease {
         let from = change.from()?.minor();
         out.examined(releases.len());
         for release in releases.iter() {
-            let fates = release.uses.iter().filter_map(|used| {
+            let problems = release.uses.iter().filter_map(|used| {
                 let removal = removal_of(change, used)?;
-                let (severity, message) = fate(removal, target)?;
-                let is_this_changes = !removal.is_gone_in(from) && !is_being_replaced(change, release);
-                Some((if is_this_changes { severity } else { Warning }, message, used, removal))
+                let (severity, message) = assess_removal(removal, target)?;
+                let is_caused_by_change = !removal.is_gone_in(from) && !is_being_replaced(change, release);
+                Some((if is_caused_by_change { severity } else { Warning }, message, used, removal))
             });
-            let mut fates: Vec<_> = fates.collect();
-            fates.sort_by_key(|(severity, ..)| std::cmp::Reverse(*severity));
-            let Some((severity, message, ..)) = fates.first() else { continue };
-            let advice: BTreeSet<_> = fates
+            let mut problems: Vec<_> = problems.collect();
+            problems.sort_by_key(|(severity, ..)| std::cmp::Reverse(*severity));
+            let Some((severity, message, ..)) = problems.first() else { continue };
+            let advice: BTreeSet<_> = problems
                 .iter()
                 .map(|(_, _, used, removal)| format!("for {}: {}", used.kind, removal.advice()))
                 .collect();
@@ -77,36 +77,39 @@ impl Check for InHelmRelease {
                     "revision {} is of the chart {} {}",
                     release.revision, release.chart, release.chart_version
                 )])
-                .evidence(fates.iter().map(|(_, _, used, _)| format!("{} is {}", used.subject, used.api)))
+                .evidence(problems.iter().map(|(_, _, used, _)| format!("{} is {}", used.subject, used.api)))
                 .evidence(advice)
-                .on_objects(fates.iter().map(|(_, _, used, _)| format!("{} as {}", used.subject, used.api)))
+                .on_objects(
+                    problems.iter().map(|(_, _, used, _)| format!("{} as {}", used.subject, used.api)),
+                )
                 .explains(
-                    fates
+                    problems
                         .iter()
                         .flat_map(|(_, _, used, _)| [used.subject.clone(), namespaced(&used.subject)]),
                 )
-                .explains(fates.iter().map(|(.., removal)| super::still_called::subject(removal)));
+                .explains(problems.iter().map(|(.., removal)| super::still_called::subject(removal)));
         }
         Ok(())
     }
 }
 
-/// A routine gap about the releases, once there is evidence that they matter to this upgrade.
-fn unread(gap: Gap) -> Gap {
+/// Turns a routine gap about unreadable releases into one that prevents a go verdict. It is used when there is evidence
+/// that the releases matter to this upgrade.
+fn escalate_gap(gap: Gap) -> Gap {
     let detail = format!("{}; this upgrade removes an API, and Helm manages objects here", gap.detail);
     let remedy = format!("{}, as `holdshort permissions --sensitive` does", gap.remedy);
     Gap::new(gap.cause, detail, remedy)
 }
 
-fn labelled_as_helms(objects: Option<&HelmObjects>, pods: Option<&Pods>) -> BTreeSet<String> {
+fn helm_managed_subjects(objects: Option<&HelmObjects>, pods: Option<&Pods>) -> BTreeSet<String> {
     let templates = pods.into_iter().flat_map(|pods| &pods.groups).map(|group| &group.template);
     let workloads = templates.filter(|it| is_helms(&it.labels)).map(|template| template.workload.subject());
     workloads.chain(objects.into_iter().flat_map(|objects| objects.iter().cloned())).collect()
 }
 
-/// Nearly every minor removes some alpha API, but a release can only hold one that the cluster has turned on.
-fn loses_an_api(change: &Change, target: Minor, served: Option<&ServedOldApis>) -> Result<bool, Gap> {
-    Ok(crossed(change, target)?.any(|removal| {
+/// Nearly every minor removes some alpha API, but a release can only contain an API that the cluster has enabled.
+fn removes_enabled_api(change: &Change, target: Minor, served: Option<&ServedOldApis>) -> Result<bool, Gap> {
+    Ok(removed_by_change(change, target)?.any(|removal| {
         removal.is_on_by_default() || served.is_some_and(|served| served.contains(&removal.api))
     }))
 }

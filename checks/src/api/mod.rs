@@ -1,4 +1,4 @@
-//! What the target no longer serves or runs on: APIs, runtimes, cgroups and volume types.
+//! The `api/*` checks: APIs, container runtimes, cgroup versions and volume types that the target no longer supports.
 
 mod cgroup_v1;
 mod chart_kube_version;
@@ -33,9 +33,9 @@ pub fn rules() -> Vec<Rule> {
 
 const GUIDE: &str = "https://kubernetes.io/docs/reference/using-api/deprecation-guide/";
 
-/// The target's minor. One past the table is judged as far as the table goes, and withholds go if the cluster is
-/// yet to get there.
-fn target(change: &Change, out: &mut Outcome) -> Result<Minor, Gap> {
+/// Returns the target's minor version. If it is newer than the table of removed APIs, the known removals are still
+/// checked and a gap is recorded. That gap prevents a go verdict unless the cluster is already at the target.
+fn target_minor(change: &Change, out: &mut Outcome) -> Result<Minor, Gap> {
     let (target, through) = (change.to()?.minor(), change.knowledge.apis.through);
     if target > through {
         let detail = format!("the table of removed APIs ends at {through}");
@@ -45,8 +45,11 @@ fn target(change: &Change, out: &mut Outcome) -> Result<Minor, Gap> {
     Ok(target)
 }
 
-/// What this very change takes away.
-fn crossed<'a>(change: &'a Change, target: Minor) -> Result<impl Iterator<Item = &'a Removal> + Clone, Gap> {
+/// The APIs that the current version serves and the target does not.
+fn removed_by_change<'a>(
+    change: &'a Change,
+    target: Minor,
+) -> Result<impl Iterator<Item = &'a Removal> + Clone, Gap> {
     let from = change.from()?.minor();
     Ok(change
         .knowledge
@@ -56,16 +59,18 @@ fn crossed<'a>(change: &'a Change, target: Minor) -> Result<impl Iterator<Item =
         .filter(move |removal| removal.is_gone_in(target) && !removal.is_gone_in(from)))
 }
 
-/// How a manifest fares on the target. A deprecation counts only once the target has something to move to.
-fn fate(removal: &Removal, target: Minor) -> Option<(Severity, String)> {
+/// The severity and message for a manifest that uses this API on the target. A deprecation is not reported while the
+/// target lacks the replacement API.
+fn assess_removal(removal: &Removal, target: Minor) -> Option<(Severity, String)> {
     let Removal { api, kind, removed, .. } = removal;
     match (removal.is_gone_in(target), removal.planned) {
         (true, false) => Some((Blocker, format!("{api} {kind} is not served from {removed} on"))),
         (true, true) => Some((Warning, format!("{api} {kind} is due to be removed in {removed}"))),
         (false, _) => {
-            let can_move =
+            let can_migrate =
                 removal.replacement.is_none() || removal.since.is_some_and(|since| since <= target);
-            can_move.then(|| (Warning, format!("{api} {kind} is deprecated, and goes in {removed}")))
+            can_migrate
+                .then(|| (Warning, format!("{api} {kind} is deprecated, and will be removed in {removed}")))
         }
     }
 }
@@ -74,7 +79,7 @@ fn removal_of<'a>(change: &'a Change, used: &ApiUse) -> Option<&'a Removal> {
     change.knowledge.apis.removal(&used.api, &used.kind)
 }
 
-/// Whether a node keeps its operating system and runtime through the upgrade.  Cluster API always makes new machines.
+/// Whether a node keeps its operating system and runtime through the upgrade. Cluster API always creates new machines.
 fn upgrades_in_place(change: &Change) -> Result<bool, Gap> {
     Ok(!change.plan.provenance.is_from("cluster-api") && change.profile()?.nodes.keeps_machines)
 }

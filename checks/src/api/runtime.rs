@@ -14,11 +14,13 @@ impl Check for Runtime {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The target's kubelet cannot use a node's container runtime",
-        trigger: "A node runs Docker through dockershim and the target is 1.24 or later, or containerd before 1.6 and it is \
-            1.26 or later. That blocks where nodes are upgraded in place, and warns where new machines take their place. \
-            containerd 1.x warns from 1.36 on. RKE2 and k3s bring their own, and a plan may list a newer one.",
+        trigger: "A node runs Docker through dockershim and the target is 1.24 or later, or it runs containerd older \
+            than 1.6 and the target is 1.26 or later. It blocks if nodes are upgraded in place, and warns if they \
+            are replaced. containerd 1.x warns from 1.36 on. RKE2 and k3s bundle their own runtime, and a newer \
+            containerd that the plan lists is taken into account.",
         why: "The upgraded kubelet does not start, and its node does not come back.",
-        fix: "Move the nodes to a current containerd, or put cri-dockerd in front of Docker, before the kubelet.",
+        fix: "Before you upgrade the kubelet, move the nodes to a current containerd, or put cri-dockerd in front of \
+            Docker.",
         sources: &[
             "https://github.com/containerd/containerd/issues/7799",
             "https://github.com/containerd/containerd/blob/HEAD/RELEASES.md",
@@ -31,8 +33,9 @@ impl Check for Runtime {
             return Err(Gap::not_applicable("the distribution brings its own runtime"));
         }
         let (target, in_place) = (change.to()?.minor(), upgrades_in_place(change)?);
-        // One that is installed after a hop comes too late for it.
-        let planned_for = |minor| {
+        // The newest containerd that the plan installs before the upgrade to this Kubernetes minor. One that is
+        // installed after that hop comes too late.
+        let planned_containerd = |minor| {
             let minor = Minor::new(1, minor);
             let in_time = change.plan.components.iter().filter(|component| {
                 component.name == "containerd"
@@ -42,23 +45,25 @@ impl Check for Runtime {
             });
             in_time.filter_map(|component| Some(component.release()?.minor())).max()
         };
-        let trouble = |node: &Node| {
-            let is_crossed = |minor| {
+        // Returns whether the node's problem stops the kubelet, and the message for it.
+        let problem = |node: &Node| {
+            let upgrades_to = |minor| {
                 target >= Minor::new(1, minor)
                     && node.kubelet.valid().is_some_and(|kubelet| kubelet.minor() < Minor::new(1, minor))
             };
-            let at = |minor| {
-                planned_for(minor).or(node.runtime_version("containerd").map(|version| version.minor()))
+            let containerd_at = |minor| {
+                planned_containerd(minor)
+                    .or(node.runtime_version("containerd").map(|version| version.minor()))
             };
-            if at(24).is_none()
+            if containerd_at(24).is_none()
                 && node.runtime.starts_with("docker://")
                 && !node.has_cri_dockerd
-                && is_crossed(24)
+                && upgrades_to(24)
             {
                 Some((true, "1.24 has no dockershim"))
-            } else if at(26).is_some_and(|version| version < Minor::new(1, 6)) && is_crossed(26) {
+            } else if containerd_at(26).is_some_and(|version| version < Minor::new(1, 6)) && upgrades_to(26) {
                 Some((true, "1.26 needs containerd 1.6 or later"))
-            } else if at(38).is_some_and(|version| version.major < 2)
+            } else if containerd_at(38).is_some_and(|version| version.major < 2)
                 && in_place
                 && target >= Minor::new(1, 36)
             {
@@ -71,7 +76,7 @@ impl Check for Runtime {
             }
         };
         let touched = nodes.machines().filter(|node| change.touches(node) && !node.runtime.is_empty());
-        let (unreadable, judged): (Vec<_>, Vec<_>) = touched.partition(|node| {
+        let (unreadable, readable): (Vec<_>, Vec<_>) = touched.partition(|node| {
             node.runtime.starts_with("containerd://") && node.runtime_version("containerd").is_none()
         });
         for node in unreadable {
@@ -82,10 +87,10 @@ impl Check for Runtime {
                     .about(&node.name),
             );
         }
-        out.examined(judged.len());
-        let troubled = judged.into_iter().filter_map(|node| Some((node, trouble(node)?)));
+        out.examined(readable.len());
+        let affected = readable.into_iter().filter_map(|node| Some((node, problem(node)?)));
         for ((pool, (is_fatal, message)), nodes) in
-            group_by(troubled, |(node, trouble)| (node.group(), *trouble))
+            group_by(affected, |(node, problem)| (node.group(), *problem))
         {
             out.finding(
                 if is_fatal && in_place { Blocker } else { Warning },

@@ -1,10 +1,10 @@
-//! The check `api/still-called`, which reports that something has called an API that this upgrade removes.
+//! The check `api/still-called`, which reports that a client has called an API that this upgrade removes.
 
 use holdshort_engine::knowledge::Removal;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::DeprecatedRequests;
 
-use super::{GUIDE, crossed, target};
+use super::{GUIDE, removed_by_change, target_minor};
 
 pub struct StillCalled;
 
@@ -16,10 +16,11 @@ impl Check for StillCalled {
     const ID: &'static str = "api/still-called";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "Something has called an API that this upgrade removes",
-        trigger: "The API server that answered has served a request for it since it started. An API whose successor is not \
-            served yet is passed over, since Kubernetes' own controllers then call it.",
-        why: "The caller will get 404. The metric says neither who it was nor when, and stays set until the server restarts.",
+        title: "A client has called an API that this upgrade removes",
+        trigger: "The API server that holdshort reached has served a request for that API since it started. An API \
+            whose replacement is not served yet is ignored, because Kubernetes' own controllers still call it.",
+        why: "The client will get 404. The metric records neither the client nor the time, and stays set until the \
+            API server restarts.",
         fix: "Find the caller in the audit log, by the annotation k8s.io/deprecated, and upgrade it.",
         sources: &[GUIDE],
     };
@@ -27,7 +28,7 @@ impl Check for StillCalled {
 
     fn run(change: &Change, called: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let from = change.from()?.minor();
-        for removal in crossed(change, target(change, out)?)?
+        for removal in removed_by_change(change, target_minor(change, out)?)?
             .filter(|removal| removal.since.is_some_and(|since| since <= from))
         {
             out.examined(1);

@@ -6,12 +6,12 @@ use holdshort_engine::knowledge::Removal;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{ApiWrites, HelmReleases, Write, WrittenObject};
 
-use super::{GUIDE, crossed, target};
+use super::{GUIDE, removed_by_change, target_minor};
 
 pub struct StillWritten;
 
-/// The control plane is upgraded with the cluster.
-const OWN: [&str; 4] =
+/// Field managers that are part of the control plane. They are upgraded with the cluster, so their writes are ignored.
+const CONTROL_PLANE_MANAGERS: [&str; 4] =
     ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "api-priority-and-fairness"];
 
 impl Check for StillWritten {
@@ -19,9 +19,11 @@ impl Check for StillWritten {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "A live object was last written through an API that this upgrade removes",
-        trigger: "An object's managedFields or last-applied annotation shows that API, and nobody has written it through a \
-            surviving one since. What Helm wrote is judged by its release, if that can be read.",
-        why: "The object itself survives, unless its kind has no successor. Whatever wrote it will fail the next time.",
+        trigger: "An object's managedFields or last-applied annotation shows that API, and nothing has written the \
+            object through a remaining API since. An object that Helm wrote is checked through its release instead, \
+            if that can be read.",
+        why: "The object itself remains, unless its kind has no replacement. The client that wrote it will fail on \
+            its next write.",
         fix: "Migrate the manifest or upgrade the program that wrote it.",
         sources: &[GUIDE],
     };
@@ -32,10 +34,11 @@ impl Check for StillWritten {
         (objects, Hint(releases)): Self::Facts<'_>,
         out: &mut Outcome,
     ) -> Result<(), Gap> {
-        let removals: Vec<_> = crossed(change, target(change, out)?)?.collect();
+        let removals: Vec<_> = removed_by_change(change, target_minor(change, out)?)?.collect();
         out.examined(removals.len());
-        // An upgrade that changes only the API leaves no trace in managedFields. The release's own record is right.
-        let is_helms = |object: &WrittenObject| {
+        // A Helm upgrade that changes only the API version leaves no trace in managedFields, so the release's stored
+        // manifest is more reliable.
+        let is_covered_by_helm_release = |object: &WrittenObject| {
             releases.is_some_and(|all| !all.is_empty())
                 && object
                     .writes
@@ -43,7 +46,7 @@ impl Check for StillWritten {
                     .max_by_key(|write| write.at)
                     .is_some_and(|write| write.manager == "helm")
         };
-        for object in objects.iter().filter(|object| !is_helms(object)) {
+        for object in objects.iter().filter(|object| !is_covered_by_helm_release(object)) {
             let removal = |api: &str| {
                 removals.iter().find(|removal| removal.kind == object.kind && removal.api == api).copied()
             };
@@ -62,13 +65,17 @@ impl Check for StillWritten {
     }
 }
 
-/// An old entry stays for as long as its manager owns one field, so only the newest write says anything.
+/// Returns the removed API that the object was last written through, with a line of evidence. An old managedFields
+/// entry stays for as long as its manager owns one field, so only the newest write counts.
 fn last_use<'a>(
     object: &WrittenObject,
     removal: impl Fn(&str) -> Option<&'a Removal>,
 ) -> Option<(&'a Removal, String)> {
-    let theirs = object.writes.iter().filter(|write| !OWN.iter().any(|own| write.manager.starts_with(own)));
-    match theirs.max_by_key(|write| (write.at, removal(&write.api).is_none())) {
+    let client_writes = object
+        .writes
+        .iter()
+        .filter(|write| !CONTROL_PLANE_MANAGERS.iter().any(|prefix| write.manager.starts_with(prefix)));
+    match client_writes.max_by_key(|write| (write.at, removal(&write.api).is_none())) {
         Some(Write { manager, api, at }) => {
             let when = at.map(|at| format!(" at {at}")).unwrap_or_default();
             Some((removal(api)?, format!("{manager} wrote {} as {api}{when}", object.subject)))

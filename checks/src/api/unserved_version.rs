@@ -13,8 +13,9 @@ impl Check for Unserved {
         worst: Warning,
         title: "A CustomResourceDefinition records a stored version that it no longer serves",
         trigger: "Its status.storedVersions lists a version that its spec does not serve.",
-        why: "Objects may still be stored like that. The API server refuses the operator's next definition if that drops \
-            the version, so an add-on upgrade which this change needs can fail halfway.",
+        why: "Objects may still be stored in that version. The API server rejects the operator's next \
+            CustomResourceDefinition if it drops the version, so an add-on upgrade that this change needs can fail \
+            halfway.",
         fix: "Rewrite every object of that kind, then remove the version from status.storedVersions.",
         sources: &[
             "https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definition-versioning/",

@@ -12,10 +12,11 @@ impl Check for VolumeType {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "Volumes are of a type that the target cannot mount",
-        trigger: "A pod or a bound PersistentVolume uses scaleIO (gone in 1.22), flocker, quobyte or storageos (1.25), \
-            glusterfs (1.26), cephfs or rbd (1.31), or gitRepo (1.33). A volume that is not bound, or a type that \
-            is gone already, only warns.",
-        why: "No CSI driver takes these over by itself. Once its node is upgraded, the pod never starts.",
+        trigger: "A pod or a bound PersistentVolume uses scaleIO (removed in 1.22), flocker, quobyte or storageos \
+            (1.25), glusterfs (1.26), cephfs or rbd (1.31), or gitRepo (1.33). An unbound volume, or a type that the \
+            current version has already removed, only warns.",
+        why: "These types are not migrated to a CSI driver automatically. Once its node is upgraded, the pod never \
+            starts.",
         fix: "Move the data to a volume of a CSI driver. For gitRepo, clone in an init container.",
         sources: &[
             "https://github.com/kubernetes/api/blob/HEAD/core/v1/types.go",

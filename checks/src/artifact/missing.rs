@@ -1,4 +1,4 @@
-//! The check `artifact/missing`, which reports that a file or image that the change will download is not there.
+//! The check `artifact/missing`, which reports that a file or image that the change will download is missing.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use holdshort_engine::downloads::{Downloads, Need, Reason};
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Absence, Probe, Probes};
 
-use super::{begin, file_answer, image_answer};
+use super::{file_probe, image_probe, require_downloads};
 
 pub struct Missing;
 
@@ -15,30 +15,36 @@ impl Check for Missing {
     const ID: &'static str = "artifact/missing";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A file or image that the change will download is not there",
-        trigger: "The server answers 404 or 410 for one of the plan's components, for something that kubeadm, \
-            RKE2, k3s or kops fetches for the target, or for an image that runs now. It only warns where \
-            nothing would be lost: a Job's image, one that already cannot be pulled, an optional add-on's.",
+        title: "A file or image that the change will download is missing",
+        trigger: "The server returns 404 or 410 for one of the plan's components, for something that kubeadm, RKE2, \
+            k3s or kops downloads for the target, or for an image that is running now. It only warns if nothing \
+            would be lost: for a Job's image, an image that already cannot be pulled, or an optional add-on's \
+            image.",
         why: "Installers take a node down first and download second. A new node has no image cache, so a pod \
             that runs today does not come back once its tag is gone.",
-        fix: "Correct the version or the address, or publish it there. If the nodes get it from a mirror, \
-            name that with --mirror.",
+        fix: "Correct the version or the URL, or publish the artifact there. If the nodes get it from a mirror, \
+            specify that with --mirror.",
         sources: &["https://github.com/Azure/acs-engine/issues/2022"],
     };
     type Facts<'a> = (&'a Downloads, &'a Probes);
 
     fn run(_: &Change, (downloads, probes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        begin(downloads, downloads.files.len() + downloads.images.len() > 0, "nothing is downloaded", out)?;
+        require_downloads(
+            downloads,
+            downloads.files.len() + downloads.images.len() > 0,
+            "nothing is downloaded",
+            out,
+        )?;
         let mut missing = Vec::new();
         for file in &downloads.files {
-            match file_answer(probes, file, out) {
+            match file_probe(probes, file, out) {
                 Some(Probe::Missing(absence)) => missing.push((file.url.to_string(), &file.need, absence)),
                 Some(_) => out.examined(1),
                 None => {}
             }
         }
         for image in &downloads.images {
-            match image_answer(probes, image, out) {
+            match image_probe(probes, image, out) {
                 Some(Probe::Missing(absence)) => {
                     missing.push((image.image.to_string(), &image.need, absence))
                 }
@@ -47,11 +53,11 @@ impl Check for Missing {
             }
         }
         missing.retain(|(artifact, need, absence)| {
-            out.or_gap(is_conclusive(need, absence).map_err(|gap| gap.about(artifact))).is_some()
+            out.or_gap(require_conclusive(need, absence).map_err(|gap| gap.about(artifact))).is_some()
         });
         out.examined(missing.len());
 
-        // One image that many workloads run is one cause, and so is one release with many missing parts.
+        // An image that many workloads run gets one finding, and so does a release with many missing parts.
         let cause = |(artifact, need, _): &(String, &Need, &Absence)| match &need.reason {
             Reason::Running { .. } => artifact.clone(),
             Reason::Installer { release } | Reason::Optional { release } => release.clone(),
@@ -64,7 +70,7 @@ impl Check for Missing {
     }
 }
 
-fn is_conclusive(need: &Need, absence: &Absence) -> Result<(), Gap> {
+fn require_conclusive(need: &Need, absence: &Absence) -> Result<(), Gap> {
     match &need.reason {
         Reason::Assumed { release } => {
             let detail = format!("downloads are missing for {release}, which is only a guess at the target");
@@ -72,7 +78,7 @@ fn is_conclusive(need: &Need, absence: &Absence) -> Result<(), Gap> {
         }
         Reason::Running { has_pull_secrets: true, .. } if absence.may_be_hidden => {
             let detail = "images that pods pull with a secret are either gone, or hidden from this machine: the \
-                registry answers 404, and may say that of both";
+                registry answers 404, which can mean either";
             let remedy = "look for them in the registry, or run `docker login` as a user who may pull them";
             Err(Gap::new(Cause::Denied, detail, remedy).routine())
         }

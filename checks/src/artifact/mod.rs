@@ -1,4 +1,4 @@
-//! Is each thing that the change will download really there?
+//! The `artifact/*` checks: whether each file and image that the change will download exists and is usable.
 
 mod missing;
 mod wrong_checksum;
@@ -19,34 +19,40 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
-/// Ends a check that has nothing to look at, and passes on the reasons why the list may be short.
-fn begin(downloads: &Downloads, has_work: bool, nothing: &str, out: &mut Outcome) -> Result<(), Gap> {
+/// Records the gaps that may make the list of downloads incomplete. If there are no gaps and nothing to check, ends the
+/// check as not applicable.
+fn require_downloads(
+    downloads: &Downloads,
+    has_work: bool,
+    reason_if_none: &str,
+    out: &mut Outcome,
+) -> Result<(), Gap> {
     out.examined(0);
     downloads.gaps.iter().for_each(|gap| out.gap(gap));
-    if has_work || !downloads.gaps.is_empty() { Ok(()) } else { Err(Gap::not_applicable(nothing)) }
+    if has_work || !downloads.gaps.is_empty() { Ok(()) } else { Err(Gap::not_applicable(reason_if_none)) }
 }
 
-fn file_answer<'a>(probes: &'a Probes, file: &File, out: &mut Outcome) -> Option<&'a Probe<FoundFile>> {
-    answer(probes.files.get(&file.key()), &file.url, out)
+fn file_probe<'a>(probes: &'a Probes, file: &File, out: &mut Outcome) -> Option<&'a Probe<FoundFile>> {
+    conclusive_probe(probes.files.get(&file.key()), &file.url, out)
 }
 
-fn image_answer<'a>(probes: &'a Probes, image: &Image, out: &mut Outcome) -> Option<&'a Probe<FoundImage>> {
+fn image_probe<'a>(probes: &'a Probes, image: &Image, out: &mut Outcome) -> Option<&'a Probe<FoundImage>> {
     match probes.images.get(&image.image) {
-        // The nodes may have credentials that this machine lacks, or know a name that it does not. Only an image that
-        // they already run shows that they can pull it.
+        // The nodes may have credentials that this machine lacks, or resolve a host name that it cannot. Only an image
+        // that they already run proves that they can pull it.
         Some(Probe::CouldNotTell(gap)) if gap.is_unknown() && (gap.routine || is_internal(&image.image)) => {
-            out.gap(unseen(image, gap).about(&image.image));
+            out.gap(unverified_image_gap(image, gap).about(&image.image));
             None
         }
-        probe => answer(probe, &image.image, out),
+        probe => conclusive_probe(probe, &image.image, out),
     }
 }
 
-fn unseen(image: &Image, gap: &Gap) -> Gap {
+fn unverified_image_gap(image: &Image, gap: &Gap) -> Gap {
     if image.already_runs || matches!(image.need.reason, Reason::Optional { .. }) {
         return gap.clone().routine();
     }
-    let detail = format!("the change brings in images that were not seen: {}", gap.detail);
+    let detail = format!("the change adds images that could not be checked: {}", gap.detail);
     let remedy = match gap.cause {
         Cause::Denied => format!("{}, or leave them out with --skip-artifact", gap.remedy),
         _ => gap.remedy.clone(),
@@ -54,15 +60,15 @@ fn unseen(image: &Image, gap: &Gap) -> Gap {
     Gap::new(gap.cause, detail, remedy)
 }
 
-/// Whether the registry's name means something only on a node.
+/// Whether the registry's host name resolves correctly only on a node.
 fn is_internal(image: &ImageRef) -> bool {
     let host = image.registry();
     let name = host.split(':').next().unwrap_or(host);
     host == "localhost" || name.ends_with(".svc") || name.ends_with(".cluster.local")
 }
 
-/// Present or missing. Anything else is recorded as a gap.
-fn answer<'a, T>(
+/// Returns the probe if it found the artifact present or missing. Any other result is recorded as a gap.
+fn conclusive_probe<'a, T>(
     probe: Option<&'a Probe<T>>,
     artifact: impl std::fmt::Display,
     out: &mut Outcome,
@@ -70,11 +76,11 @@ fn answer<'a, T>(
     match probe {
         Some(Probe::CouldNotTell(gap)) => out.gap(gap.clone().about(artifact)),
         Some(answered) => return Some(answered),
-        None => out.gap(not_asked().about(artifact)),
+        None => out.gap(not_probed_gap().about(artifact)),
     }
     None
 }
 
-fn not_asked() -> Gap {
+fn not_probed_gap() -> Gap {
     Gap::new(Cause::NotCollected, "the snapshot was taken for other downloads", "take one with this plan")
 }

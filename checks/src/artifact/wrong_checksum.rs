@@ -1,11 +1,11 @@
-//! The check `artifact/wrong-checksum`, which reports that a download does not have the checksum that the plan gives.
+//! The check `artifact/wrong-checksum`, which reports that a download's checksum differs from the one in the plan.
 
 use holdshort_engine::downloads::Downloads;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{FoundFile, Probe, Probes};
 
-use super::wrong_content::mismatch;
-use super::{file_answer, not_asked};
+use super::wrong_content::mismatch_severity;
+use super::{file_probe, not_probed_gap};
 
 pub struct WrongChecksum;
 
@@ -13,10 +13,10 @@ impl Check for WrongChecksum {
     const ID: &'static str = "artifact/wrong-checksum";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A download does not have the checksum that the plan gives",
-        trigger: "A component has a `sha256`, and the whole file, downloaded now, has another.",
-        why: "The file was replaced or cut short, or the checksum belongs to another version. An installer \
-            that verifies it stops halfway; one that does not installs the wrong thing.",
+        title: "A download's checksum differs from the one in the plan",
+        trigger: "A component has a `sha256`, and the whole file, downloaded now, has a different one.",
+        why: "The file was replaced or truncated, or the checksum belongs to another version. An installer that \
+            verifies it stops halfway; one that does not installs the wrong thing.",
         fix: "Run `sha256sum` on the file, and compare both values with the publisher's. Then correct the plan \
             or replace the file.",
         sources: &[],
@@ -35,7 +35,7 @@ impl Check for WrongChecksum {
         out.examined(0);
         downloads.gaps.iter().for_each(|gap| out.gap(gap));
         for (file, wanted) in downloads.files.iter().filter_map(|file| Some((file, file.sha256.as_ref()?))) {
-            let Some(Probe::Present(found)) = file_answer(probes, file, out) else { continue };
+            let Some(Probe::Present(found)) = file_probe(probes, file, out) else { continue };
             let Some(is_right) = out.or_gap(has_hash(found, wanted).map_err(|gap| gap.about(&file.url)))
             else {
                 continue;
@@ -47,10 +47,11 @@ impl Check for WrongChecksum {
                     &file.need.subject,
                     format!("{} has another checksum than the plan's", file.url),
                 );
-                // The file's own hash is left out: the plan may come from a pull request, and name a secret's address.
+                // The file's actual hash is not reported, because the plan may come from a pull request and point to
+                // the URL of a secret.
                 finding.evidence([format!("the plan says sha256 {wanted}")]).aspect(&file.url);
                 // An error page has the wrong checksum too.
-                if mismatch(file.expected, found.content) == Some(Blocker) {
+                if mismatch_severity(file.expected, found.content) == Some(Blocker) {
                     finding.symptom();
                 }
             }
@@ -63,6 +64,6 @@ fn has_hash(found: &FoundFile, wanted: &str) -> Result<bool, Gap> {
     match &found.sha256 {
         Some(hashed) => Ok(hashed.as_ref()? == wanted),
         None if found.sha256_is_not.contains(wanted) => Ok(false),
-        None => Err(not_asked()),
+        None => Err(not_probed_gap()),
     }
 }

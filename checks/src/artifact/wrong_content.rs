@@ -1,4 +1,4 @@
-//! The check `artifact/wrong-content`, which reports that a download is not what it claims to be.
+//! The check `artifact/wrong-content`, which reports that a download has the wrong type of content.
 
 use holdshort_engine::detect::group_by;
 use holdshort_engine::downloads::Downloads;
@@ -6,7 +6,7 @@ use holdshort_engine::prelude::*;
 use holdshort_model::Severity;
 use holdshort_model::facts::{Content, Probe, Probes};
 
-use super::{begin, file_answer};
+use super::{file_probe, require_downloads};
 
 pub struct WrongContent;
 
@@ -14,37 +14,39 @@ impl Check for WrongContent {
     const ID: &'static str = "artifact/wrong-content";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A download is not what it claims to be",
-        trigger: "The server answers 200, but the first bytes are a web page, an XML error or nothing at all, \
-            or are not the archive or program that the name promises. An archive of another kind only warns, \
-            since tar can often tell by itself.",
+        title: "A download has the wrong type of content",
+        trigger: "The server returns 200, but the response is a web page, an XML error or empty, or its first bytes \
+            are not those of the archive or program that the file name implies. An archive of another format only \
+            warns, because tar can often detect the format.",
         why: "Proxies, login portals and storage front ends serve error pages with status 200. The installer \
             saves the page, fails to unpack it, and leaves the node without the program.",
-        fix: "Open the address and see what it serves. Correct it, or replace the file on the server.",
+        fix: "Open the URL and see what it serves. Correct the URL, or replace the file on the server.",
         sources: &["https://github.com/Azure/acs-engine/issues/2022"],
     };
     type Facts<'a> = (&'a Downloads, &'a Probes);
 
     fn run(_: &Change, (downloads, probes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        begin(downloads, !downloads.files.is_empty(), "no file is downloaded", out)?;
+        require_downloads(downloads, !downloads.files.is_empty(), "no file is downloaded", out)?;
         let mut wrong = Vec::new();
         for file in &downloads.files {
-            let Some(Probe::Present(found)) = file_answer(probes, file, out) else { continue };
+            let Some(Probe::Present(found)) = file_probe(probes, file, out) else { continue };
             out.examined(1);
-            // The right checksum outweighs the name.
+            // If the checksum matches, the file is the intended one, whatever its name implies.
             if file.sha256.is_some()
                 && found.sha256.as_ref().and_then(|hash| hash.as_ref().ok()) == file.sha256.as_ref()
             {
                 continue;
             }
-            wrong.extend(mismatch(file.expected, found.content).map(|severity| (severity, file, found)));
+            wrong.extend(
+                mismatch_severity(file.expected, found.content).map(|severity| (severity, file, found)),
+            );
         }
-        // A mirror that serves one page for every file of a release is one cause.
-        for ((subject, severity, content), files) in
-            group_by(wrong, |(severity, file, found)| (&file.need.subject, *severity, name(found.content)))
-        {
+        // A mirror that serves the same page for every file of a release gets one finding.
+        for ((subject, severity, content), files) in group_by(wrong, |(severity, file, found)| {
+            (&file.need.subject, *severity, describe_content(found.content))
+        }) {
             let Some((_, file, _)) = files.first() else { continue };
-            let expected = file.expected.map_or("a file to install", name);
+            let expected = file.expected.map_or("a file to install", describe_content);
             out.finding(severity, subject, format!("{} is {content}, not {expected}", file.url))
                 .evidence(files.iter().map(|(.., found)| {
                     format!("{} answers with status 200, and is {content}", found.served_by)
@@ -57,7 +59,7 @@ impl Check for WrongContent {
     }
 }
 
-pub(super) fn mismatch(expected: Option<Content>, found: Content) -> Option<Severity> {
+pub(super) fn mismatch_severity(expected: Option<Content>, found: Content) -> Option<Severity> {
     use Content::{Bzip2, Empty, Gzip, Html, Other, Tar, Xml, Xz, Zstd};
     match (expected, found) {
         (Some(expected), found) if expected == found => None,
@@ -69,7 +71,7 @@ pub(super) fn mismatch(expected: Option<Content>, found: Content) -> Option<Seve
     }
 }
 
-fn name(content: Content) -> &'static str {
+fn describe_content(content: Content) -> &'static str {
     match content {
         Content::Gzip => "a gzip archive",
         Content::Zstd => "a zstd archive",

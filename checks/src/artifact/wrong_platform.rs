@@ -7,7 +7,7 @@ use holdshort_engine::downloads::{Downloads, Image, Platforms, Reason, unknown_a
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{FoundImage, NodePlatform, Probe, Probes};
 
-use super::{begin, image_answer};
+use super::{image_probe, require_downloads};
 
 pub struct WrongPlatform;
 
@@ -16,8 +16,8 @@ impl Check for WrongPlatform {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "An image is not built for the nodes that will run it",
-        trigger: "The image's index lacks the operating system or architecture of a pool that must run it. It \
-            only warns of nodes that the pod could be sent to, but need not be.",
+        trigger: "The image's index lacks the operating system or architecture of a pool that must run it. It only \
+            warns for nodes that the pod may be scheduled on but does not have to run on.",
         why: "The pull fails, or the container exits with `exec format error`, and only on some of the nodes.",
         fix: "Use a tag that is built for those nodes, or keep it off them: with a node selector on the \
             workload, or `pools` on the plan's component.",
@@ -26,25 +26,30 @@ impl Check for WrongPlatform {
     type Facts<'a> = (&'a Downloads, &'a Probes);
 
     fn run(_: &Change, (downloads, probes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        begin(downloads, !downloads.images.is_empty(), "no image is pulled", out)?;
-        let (mut must_run, mut may_land) = (Vec::new(), Vec::new());
+        require_downloads(downloads, !downloads.images.is_empty(), "no image is pulled", out)?;
+        let (mut must_run, mut may_run) = (Vec::new(), Vec::new());
         for image in &downloads.images {
-            let Some(Probe::Present(found)) = image_answer(probes, image, out) else { continue };
-            let Some(built) = out.or_gap(built_for(image, found).map_err(|gap| gap.about(&image.image)))
+            let Some(Probe::Present(found)) = image_probe(probes, image, out) else { continue };
+            let Some(built) =
+                out.or_gap(built_platforms(image, found).map_err(|gap| gap.about(&image.image)))
             else {
                 continue;
             };
-            // Pods that are Ready have shown the image's platforms, even if its manifest was not read.
+            // Ready pods prove that the image runs on their nodes, even if its manifest was not read.
             out.examined(usize::from(built.is_some() || image.is_seen_running()));
             let Some(built) = built else { continue };
             let lacks = |wanted: &Platforms| -> Platforms {
-                wanted.iter().filter(|node| !built.iter().any(|built| runs(node, built))).cloned().collect()
+                wanted
+                    .iter()
+                    .filter(|node| !built.iter().any(|built| can_run(node, built)))
+                    .cloned()
+                    .collect()
             };
             let (needed, possible) = (lacks(&image.platforms), lacks(&image.possible_platforms));
             if !needed.is_empty() && (found.is_index || !image.is_seen_running()) {
                 must_run.push((image, needed, built));
             } else if !possible.is_empty() {
-                may_land.push((image, possible));
+                may_run.push((image, possible));
             }
         }
         let is_certain = |image: &Image| {
@@ -68,8 +73,8 @@ impl Check for WrongPlatform {
                 .on_objects(group.iter().flat_map(|(_, lacking, _)| lacking))
                 .aspect(reference);
         }
-        // One pool that lacks a taint is one cause, however many images could land there.
-        for (lacking, group) in group_by(may_land, |(_, lacking)| all_of(lacking)) {
+        // A pool that lacks a taint gets one finding, however many images could be scheduled there.
+        for (lacking, group) in group_by(may_run, |(_, lacking)| all_of(lacking)) {
             let Some((first, _)) = group.first() else { continue };
             let images: BTreeSet<_> = group.iter().map(|(image, _)| &image.image).collect();
             out.finding(
@@ -85,8 +90,8 @@ impl Check for WrongPlatform {
     }
 }
 
-/// `None` where there is no need to know.
-fn built_for<'a>(image: &Image, found: &'a FoundImage) -> Result<Option<&'a Vec<NodePlatform>>, Gap> {
+/// The platforms that the image is built for. Returns `None` if they were not read and the check does not need them.
+fn built_platforms<'a>(image: &Image, found: &'a FoundImage) -> Result<Option<&'a Vec<NodePlatform>>, Gap> {
     let is_running = matches!(image.need.reason, Reason::Running { .. });
     match &found.platforms {
         _ if image.platforms.is_empty() && !is_running => Err(unknown_architecture()),
@@ -97,14 +102,14 @@ fn built_for<'a>(image: &Image, found: &'a FoundImage) -> Result<Option<&'a Vec<
             Ok(None)
         }
         None => {
-            let detail = "some images' platforms were not read, to spare Docker Hub's allowance";
+            let detail = "some images' platforms were not read, to stay within Docker Hub's rate limit";
             Err(Gap::new(Cause::NotVisible, detail, "name a mirror of docker.io with --mirror").routine())
         }
     }
 }
 
-/// A 64-bit node also takes the 32-bit images of its family.
-fn runs(node: &NodePlatform, built: &NodePlatform) -> bool {
+/// A 64-bit node can also run the 32-bit images of its architecture family.
+fn can_run(node: &NodePlatform, built: &NodePlatform) -> bool {
     node.os == built.os
         && (node.arch == built.arch
             || matches!((node.arch.as_str(), built.arch.as_str()), ("arm64", "arm") | ("amd64", "386")))

@@ -1,11 +1,11 @@
-//! The check `drain/bare-pod`, which reports that pods that nothing owns will be gone for good.
+//! The check `drain/bare-pod`, which reports that pods without a controller will be deleted permanently.
 
 use holdshort_engine::prelude::*;
 use holdshort_engine::rollout::NodeFacts;
 use holdshort_model::check_ids;
 use holdshort_model::facts::Pods;
 
-use super::{DRAINING, by_workload, evicted, workloads};
+use super::{DRAINING, describe_by_workload, evicted, workload_subjects};
 
 pub struct BarePod;
 
@@ -13,9 +13,10 @@ impl Check for BarePod {
     const ID: &'static str = check_ids::BARE_POD;
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "Pods that nothing owns will be gone for good",
+        title: "Pods without a controller will be deleted permanently",
         trigger: "A pod with no owner runs on a node that the plan drains.",
-        why: "Nothing makes it again once it is evicted, and `kubectl drain` refuses its node without --force.",
+        why: "Nothing recreates the pod after its eviction, and `kubectl drain` refuses to drain its node without \
+            --force.",
         fix: "Give each a controller, such as a Deployment, or delete those that are no longer needed.",
         sources: &[DRAINING],
     };
@@ -25,11 +26,13 @@ impl Check for BarePod {
         let schedule = node_facts.schedule(change)?;
         out.examined(schedule.node_count());
         let bare = evicted(&schedule, &pods, |template| template.workload.is_bare());
-        let lines = by_workload(&bare);
+        let lines = describe_by_workload(&bare);
         if !lines.is_empty() {
             let message =
-                format!("the drain deletes {} that nothing will make again", count(lines.len(), "pod"));
-            out.finding(Warning, change.subject(), message).evidence(lines).on_objects(workloads(&bare));
+                format!("the drain deletes {} that nothing will recreate", count(lines.len(), "pod"));
+            out.finding(Warning, change.subject(), message)
+                .evidence(lines)
+                .on_objects(workload_subjects(&bare));
         }
         Ok(())
     }

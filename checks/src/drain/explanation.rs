@@ -34,11 +34,11 @@ pub fn explain(
         budget.limit.map_or_else(|| "no minAvailable or maxUnavailable".to_owned(), |it| it.to_string());
     let counts = match pdb.desired {
         0 => format!(
-            "PodDisruptionBudget {} has {limit}, but lets a pod that is not ready go only while another is healthy",
+            "PodDisruptionBudget {} has {limit}, but allows evicting an unready pod only while another is healthy",
             budget.name
         ),
         desired => format!(
-            "PodDisruptionBudget {} has {limit}: it needs {} healthy and has {}, so none can go",
+            "PodDisruptionBudget {} has {limit}: it needs {} healthy and has {}, so none can be evicted",
             budget.name,
             count(desired.unsigned_abs() as usize, "pod"),
             stall.healthy
@@ -100,7 +100,9 @@ pub fn explain(
             ];
             let room = more_nodes.zip(model.rollout(stall.host)).map(|(more, rollout)| {
                 match rollout.keeps_disks() {
-                    true => format!("Add {} like {node} for the time of the upgrade", count(more, "node")),
+                    true => {
+                        format!("Add {} like {node} for the duration of the upgrade", count(more, "node"))
+                    }
                     false => format!(
                         "Raise the surge of pool {} from {} to {}",
                         rollout.pool,
@@ -157,8 +159,9 @@ pub fn explain(
         },
         (None, Some(owner)) if matches!(stall.kind, StallKind::TooTight) => StallExplanation {
             fix: format!(
-                "An operator owns this PodDisruptionBudget and would undo an edit. In the {owner} that it is made \
-                from, add replicas or loosen it, unless the operator moves its pods off a cordoned node itself."
+                "An operator owns this PodDisruptionBudget and would undo an edit. In the {owner} that it is \
+                generated from, add replicas or loosen it, unless the operator moves its pods off a cordoned node \
+                itself."
             ),
             ..explanation
         },
@@ -170,7 +173,7 @@ fn after_deadline(deadline: Deadline) -> String {
     match deadline {
         Deadline::Forced(what_happens) | Deadline::Deletion(what_happens) => what_happens.into(),
         Deadline::GracePeriod(period) => {
-            format!("after {period}, the NodePool's terminationGracePeriod, the pod is deleted all the same")
+            format!("after {period}, the NodePool's terminationGracePeriod, the pod is deleted anyway")
         }
     }
 }
@@ -218,20 +221,20 @@ fn filter_failures(model: &ClusterModel, unschedulable: &Unschedulable) -> Vec<S
         let why = match *refusal {
             FilterFailure::Draining => "being drained".to_owned(),
             FilterFailure::Cordoned => "cordoned, or not Ready".to_owned(),
-            FilterFailure::NodeSelector => "not chosen by its node selector or affinity".to_owned(),
+            FilterFailure::NodeSelector => "not matched by its node selector or affinity".to_owned(),
             FilterFailure::Taint(key) => format!("it does not tolerate the taint {key}"),
-            FilterFailure::Volume(name) => format!("out of reach of its volume {name}"),
+            FilterFailure::Volume(name) => format!("its volume {name} cannot be attached there"),
             FilterFailure::Insufficient(resource) => {
-                let asked =
+                let requested =
                     class.demand.iter().find(|(id, _)| *id == resource).map_or(0, |(_, amount)| *amount);
-                describe_shortage(model.resources[resource], asked)
+                describe_shortage(model.resources[resource], requested)
             }
             FilterFailure::AntiAffinity(term) => format!("anti-affinity by {}", model.terms[term].key),
             FilterFailure::AffinityUnmet(term) => {
-                format!("no pod that its affinity asks for is in the same {}", model.terms[term].key)
+                format!("no pod that its affinity requires is in the same {}", model.terms[term].key)
             }
             FilterFailure::TopologySpread(term) => {
-                format!("it would break its spread by {}", model.terms[term].key)
+                format!("it would violate its topology spread by {}", model.terms[term].key)
             }
         };
         let more =
@@ -261,7 +264,7 @@ pub fn with_downtime(model: &ClusterModel, workloads: &[WorkloadId]) -> Vec<Stri
 fn describe_rollout(rollout: &PoolRollout) -> String {
     let how = match rollout.strategy {
         RolloutStrategy::InPlace { .. } => "in place".to_owned(),
-        RolloutStrategy::Removed { is_recreated: true } => "before its new nodes come".to_owned(),
+        RolloutStrategy::Removed { is_recreated: true } => "before its new nodes join".to_owned(),
         RolloutStrategy::Removed { is_recreated: false } => {
             format!("to remove {}", count(rollout.leaving, "node"))
         }
@@ -270,14 +273,16 @@ fn describe_rollout(rollout: &PoolRollout) -> String {
     format!("{how}, {} at a time", count(rollout.window(), "node"))
 }
 
-fn describe_shortage(resource: Resource, asked: i64) -> String {
+fn describe_shortage(resource: Resource, requested: i64) -> String {
     match resource {
         Resource::Allocatable("pods") => "at the limit of pods".to_owned(),
-        Resource::Allocatable("cpu") => format!("less than the {asked}m of cpu that it requests is free"),
+        Resource::Allocatable("cpu") => format!("less than the {requested}m of cpu that it requests is free"),
         Resource::Allocatable(name @ ("memory" | "ephemeral-storage")) => {
-            format!("less than the {}Mi of {name} that it requests is free", asked >> 20)
+            format!("less than the {}Mi of {name} that it requests is free", requested >> 20)
         }
-        Resource::Allocatable(name) => format!("less than the {asked} of {name} that it requests is free"),
+        Resource::Allocatable(name) => {
+            format!("less than the {requested} of {name} that it requests is free")
+        }
         Resource::Port(taken) => format!("the host port {} is taken", taken.port),
         Resource::Attachments(driver) => format!("at the limit of volumes of {driver}"),
     }

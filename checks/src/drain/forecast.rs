@@ -61,7 +61,7 @@ pub struct DrainForecast {
 }
 
 impl DrainInputs<'_> {
-    /// The simulation runs once for a change, however many checks ask.
+    /// The simulation runs once for a change, and all checks share its result.
     pub fn forecast(self, change: &Change) -> Result<Arc<DrainForecast>, Gap> {
         Result::clone(&change.cached(|| self.simulate(change).map(Arc::new)))
     }
@@ -82,7 +82,7 @@ impl DrainInputs<'_> {
         let model = ClusterModel::new(cluster, &schedule);
         let results = SimulationResults::of(&model).ok_or_else(|| {
             let remedy = "check a few pools at a time, or remove the pods that no node has room for";
-            Gap::new(Cause::TimedOut, "the simulation of the drain is over its limit of work", remedy)
+            Gap::new(Cause::TimedOut, "the simulation of the drain is over its work limit", remedy)
         })?;
         let mut proofs = must_stall(&model, &results.stalls.keys().copied().collect());
         let mitigations = Mitigations::new(&model, &results);
@@ -105,8 +105,10 @@ impl DrainInputs<'_> {
                 mitigation.or_else(|| (!proofs.contains_key(pdb)).then(|| explanation::doubt(&model, stall)));
             explanation::explain(&model, stall, doubt, trials.more_nodes(stall))
         };
-        let (mitigated, stranded): (Vec<_>, Vec<_>) =
-            results.stranded.iter().partition(|it| mitigations.more_room(&model.classes[it.class]).is_some());
+        let (mitigated, stranded): (Vec<_>, Vec<_>) = results
+            .stranded
+            .iter()
+            .partition(|it| mitigations.possible_extra_capacity(&model.classes[it.class]).is_some());
         let with_downtime = Vec::from_iter(
             results
                 .with_downtime
@@ -169,12 +171,14 @@ impl FixTrials<'_, '_> {
                 Some(results.stalls.into_keys().collect())
             };
             let key = (rollout.pool.as_str(), node.zone.as_deref().filter(|_| rollout.keeps_disks()), *more);
-            let left = if can_afford {
+            let still_stalling = if can_afford {
                 Some(&*self.tried.entry(key).or_insert_with(simulate))
             } else {
                 self.tried.get(&key)
             };
-            left.and_then(Option::as_ref).is_some_and(|left| !left.contains(&stall.pdb))
+            still_stalling
+                .and_then(Option::as_ref)
+                .is_some_and(|still_stalling| !still_stalling.contains(&stall.pdb))
         })
     }
 }
@@ -187,7 +191,7 @@ fn not_simulated(model: &ClusterModel) -> Vec<Gap> {
     let gap = |template: &Template| {
         let detail = match (&template.constraints.scheduler, template.constraints.claims_devices) {
             (Some(_), _) => {
-                "pods under a PodDisruptionBudget have another scheduler, whose own rules are not simulated"
+                "pods under a PodDisruptionBudget use a custom scheduler, whose rules are not simulated"
             }
             (_, true) => "pods under a PodDisruptionBudget claim devices, which are not simulated",
             _ => return None,

@@ -11,8 +11,8 @@ impl Check for GoesDark {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "Workloads lose their replicas in the drain",
-        trigger: "In every simulation of the drain, pods that run now end up with no node, which warns. Workloads \
-            that have no ready replica for a time are a note.",
+        trigger: "In every simulation of the drain, pods that are running now end up unschedulable. That warns. \
+            Workloads that temporarily have no ready replica are a note.",
         why: "No PodDisruptionBudget protects them, so the upgrade succeeds and the service is down.",
         fix: "Make room for the pods, or loosen the rule that keeps them off the nodes.",
         sources: &[DISRUPTIONS],

@@ -1,4 +1,4 @@
-//! The check `drain/left-behind`, which reports that Karpenter will not bring some of its nodes to the new version.
+//! The check `drain/left-behind`, which reports that Karpenter will not upgrade some of its nodes.
 
 use holdshort_engine::Background;
 use holdshort_engine::detect::group_by;
@@ -12,12 +12,13 @@ impl Check for LeftBehind {
     const ID: &'static str = "drain/left-behind";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "Karpenter will not bring some of its nodes to the new version",
-        trigger: "The control plane moves, and a NodePool's EC2NodeClass selects AMIs without an alias, a disruption \
-            budget of the NodePool never allows a drifted node to go, or a node has the do-not-disrupt annotation.",
+        title: "Karpenter will not upgrade some of its nodes",
+        trigger: "The control plane is upgraded, and a NodePool's EC2NodeClass selects AMIs without an alias, a \
+            disruption budget of the NodePool never allows a drifted node to be replaced, or a node has the \
+            do-not-disrupt annotation.",
         why: "Karpenter and EKS Auto Mode replace a node only once it has drifted and may be disrupted. The others \
             stay at the old version, and the upgrade seems finished without them.",
-        fix: "Let Karpenter replace the nodes once the control plane has moved.",
+        fix: "Let Karpenter replace the nodes once the control plane is upgraded.",
         sources: &[
             "https://karpenter.sh/docs/concepts/disruption/",
             "https://karpenter.sh/docs/tasks/managing-amis/",
@@ -32,7 +33,7 @@ impl Check for LeftBehind {
     fn run(change: &Change, (nodes, labels, pools): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let owned = Vec::from_iter(karpenter::nodes(change, nodes.machines(), &labels.0));
         if owned.is_empty() {
-            return Err(Gap::not_applicable("no node is Karpenter's"));
+            return Err(Gap::not_applicable("no node is managed by Karpenter"));
         }
         change.to()?;
         if !karpenter::drifts(change) {
@@ -41,8 +42,8 @@ impl Check for LeftBehind {
         let Some(Background(pools)) = pools else { return Ok(()) };
         out.examined(owned.len());
         let behind = owned.into_iter().filter(|node| change.is_behind(node) && !node.leaving);
-        let held = behind.filter_map(|node| Some((node, karpenter::obstacle(pools, node)?)));
-        for ((pool, obstacle), nodes) in group_by(held, |(node, obstacle)| (node.group(), *obstacle)) {
+        let blocked = behind.filter_map(|node| Some((node, karpenter::obstacle(pools, node)?)));
+        for ((pool, obstacle), nodes) in group_by(blocked, |(node, obstacle)| (node.group(), *obstacle)) {
             let (aspect, cause, fix) = match obstacle {
                 Obstacle::PinnedImage(class) => (
                     "image",
@@ -50,7 +51,7 @@ impl Check for LeftBehind {
                         "EC2NodeClass {class} selects its AMIs without an alias, so they do not follow the control plane"
                     ),
                     format!(
-                        "After the control plane has moved, set amiSelectorTerms of EC2NodeClass {class} to an AMI for the new version."
+                        "After the control plane is upgraded, set amiSelectorTerms of EC2NodeClass {class} to an AMI for the new version."
                     ),
                 ),
                 Obstacle::ZeroBudget => (
@@ -66,7 +67,7 @@ impl Check for LeftBehind {
                     "annotation",
                     format!("they have the annotation {DO_NOT_DISRUPT}"),
                     format!(
-                        "Remove it with `kubectl annotate node NAME {DO_NOT_DISRUPT}-` once the node may go."
+                        "Remove it with `kubectl annotate node NAME {DO_NOT_DISRUPT}-` once the node can be replaced."
                     ),
                 ),
             };

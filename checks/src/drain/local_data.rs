@@ -7,7 +7,7 @@ use holdshort_engine::rollout::NodeFacts;
 use holdshort_model::check_ids;
 use holdshort_model::facts::{Pods, Template, Volumes};
 
-use super::{DRAINING, by_workload, evicted, workloads};
+use super::{DRAINING, describe_by_workload, evicted, workload_subjects};
 
 pub struct LocalData;
 
@@ -16,9 +16,10 @@ impl Check for LocalData {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "Data on the nodes' own disks will be lost",
-        trigger: "A pod has a local or hostPath PersistentVolume on a node that is replaced or reimaged, which warns, \
-            or an emptyDir on disk, which is a note.",
-        why: "An emptyDir goes with its pod. A local volume goes with its node, and its claim stays bound to it.",
+        trigger: "A pod has a local or hostPath PersistentVolume on a node that is replaced or reimaged, which \
+            warns, or a disk-backed emptyDir, which is a note.",
+        why: "An emptyDir is deleted with its pod. A local volume is lost with its node, and its \
+            PersistentVolumeClaim stays bound to it.",
         fix: "Copy out what is needed, or move it to a volume that outlives the node.",
         sources: &[DRAINING, "https://kubernetes.io/docs/concepts/storage/volumes/#local"],
     };
@@ -37,24 +38,26 @@ impl Check for LocalData {
             |it: &Template| it.claims.iter().any(|claim| local.contains(&(&it.workload.namespace, claim)));
         let mut wiped = evicted(&schedule, &pods, has_local);
         wiped.retain(|evicted| evicted.from.iter().any(|(_, rollout)| !rollout.keeps_disks()));
-        let lines = by_workload(&wiped);
+        let lines = describe_by_workload(&wiped);
         if !lines.is_empty() {
-            let message =
-                format!("the local volumes of {} go with their nodes", count(lines.len(), "workload"));
+            let message = format!(
+                "the local volumes of {} will be lost with their nodes",
+                count(lines.len(), "workload")
+            );
             out.finding(Warning, change.subject(), message)
                 .evidence(lines)
-                .on_objects(workloads(&wiped))
+                .on_objects(workload_subjects(&wiped))
                 .aspect("volumes");
         }
         let emptied = evicted(&schedule, &pods, |template| template.has_scratch);
-        let lines = by_workload(&emptied);
+        let lines = describe_by_workload(&emptied);
         if !lines.is_empty() {
             let message =
                 format!("the drain empties the emptyDir volumes of {}", count(lines.len(), "workload"));
             out.finding(Note, change.subject(), message)
                 .evidence(lines)
-                .on_objects(workloads(&emptied))
-                .fix("Nothing, if they hold only what can be made again. `kubectl drain` needs --delete-emptydir-data.");
+                .on_objects(workload_subjects(&emptied))
+                .fix("Nothing, if they hold only data that can be recreated. `kubectl drain` needs --delete-emptydir-data.");
         }
         Ok(())
     }

@@ -8,11 +8,12 @@ use holdshort_drain::{
     StallKind,
 };
 
+/// The workload kinds that do not indicate an operator.
 const CONTROLLERS: [&str; 7] =
     ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "Job", "Pod", "Rollout"];
 /// Label prefixes of operators that move their pods or delete their PodDisruptionBudgets when a node is cordoned,
 /// although no owner reference shows that.
-const OPERATED: [&str; 3] = ["longhorn.io/", "rook-ceph-", "spilo"];
+const OPERATOR_LABEL_PREFIXES: [&str; 3] = ["longhorn.io/", "rook-ceph-", "spilo"];
 
 /// The primary of a CloudNativePG cluster, whose PodDisruptionBudget never allows an eviction. When its node is
 /// cordoned the operator promotes a replica, and the old primary can then go.
@@ -62,43 +63,49 @@ impl<'s, 'a> Mitigations<'s, 'a> {
         Self { model, results, autoscaler, has_jobs: model.classes.iter().any(is_job) }
     }
 
+    /// Describes the first mitigation that applies to the stall, if any does.
     pub fn for_stall(&self, stall: &Stall, proof: Option<Proof>) -> Option<String> {
         let Self { model, results, .. } = self;
         let (pdb, class) = (&model.pdbs[stall.pdb], model.class_of(stall.pod));
-        let mut words = pdb.budget.selector.0.iter().flat_map(|it| it.values.iter().chain([&it.key]));
+        let mut selector_strings =
+            pdb.budget.selector.0.iter().flat_map(|it| it.values.iter().chain([&it.key]));
         let has_operator = pdb.budget.owner.is_some()
             || !CONTROLLERS.contains(&class.template.workload.kind.as_str())
-            || words.any(|word| OPERATED.iter().any(|start| word.starts_with(start)));
-        let is_operated = has_operator && Postgres::of(model, stall) != Some(Postgres::LonePrimary);
+            || selector_strings
+                .any(|word| OPERATOR_LABEL_PREFIXES.iter().any(|start| word.starts_with(start)));
+        let operator_may_help = has_operator && Postgres::of(model, stall) != Some(Postgres::LonePrimary);
         let rollout = model.rollout(stall.host)?;
-        let is_victim =
+        let may_be_preempted =
             results.preemptors.iter().map(|id| &model.classes[*id]).any(|other| {
                 other.priority() > class.priority() && model.eligible(other).contains(&stall.host)
             });
-        let whatever_the_cause = [
-            (rollout.is_optional, "this installer drains a node only if it is told to"),
+        let general_mitigations = [
+            (rollout.is_optional, "this installer drains a node only if it is configured to"),
             (
                 matches!(rollout.deadline, Some(Deadline::Forced(_))),
-                "the plan forces the update, so the drain ends all the same",
+                "the plan forces the update, so the drain ends anyway",
             ),
             (
-                self.may_be_spared(stall, rollout),
-                "the platform chooses which nodes go, and may choose others",
+                self.may_choose_other_nodes(stall, rollout),
+                "the platform chooses which nodes to remove, and may choose others",
             ),
             (
-                is_operated,
+                operator_may_help,
                 "an operator manages these pods or their PodDisruptionBudget, and may move them itself",
             ),
-            (is_victim, "a pod of higher priority may preempt it, which no PodDisruptionBudget prevents"),
+            (
+                may_be_preempted,
+                "a pod of higher priority may preempt it, which no PodDisruptionBudget prevents",
+            ),
             (
                 pdb.classes.iter().any(|id| is_job(&model.classes[*id])),
                 "the PodDisruptionBudget covers a Job, which may finish first",
             ),
         ];
-        if let Some((_, mitigation)) = whatever_the_cause.into_iter().find(|(holds, _)| *holds) {
+        if let Some((_, mitigation)) = general_mitigations.into_iter().find(|(holds, _)| *holds) {
             return Some(mitigation.to_owned());
         }
-        let (class, is_crowded) = match (&stall.kind, proof) {
+        let (class, lacks_resources) = match (&stall.kind, proof) {
             (_, Some(Proof::TooFewPods))
             | (StallKind::Overlap | StallKind::Uncountable | StallKind::TooTight, _) => {
                 return None;
@@ -114,28 +121,28 @@ impl<'s, 'a> Mitigations<'s, 'a> {
             Some(format!("the scheduler {name} has rules of its own"))
         } else if pdb.classes.iter().any(|id| results.preemptors.contains(id)) {
             Some("the replacement may preempt pods of lower priority".into())
-        } else if is_crowded && self.is_beside_a_job(class) {
+        } else if lacks_resources && self.may_share_node_with_job(class) {
             Some("a Job may finish, and so make room".into())
         } else {
-            self.more_room(class)
+            self.possible_extra_capacity(class)
         }
     }
 
-    /// Whether a pool that shrinks could lose its nodes without meeting this stall.
-    fn may_be_spared(&self, stall: &Stall, rollout: &PoolRollout) -> bool {
+    /// Whether a pool that shrinks could remove its nodes without running into this stall.
+    fn may_choose_other_nodes(&self, stall: &Stall, rollout: &PoolRollout) -> bool {
         let model = self.model;
         if !rollout.drains_only_some() {
             return false;
         }
         let pods = model.pdbs[stall.pdb].classes.iter().flat_map(|id| &model.classes[*id].pods);
         let hosts = pods.filter_map(|pod| model.pods[*pod].host);
-        let held = BTreeSet::from_iter(hosts.map(|host| &model.hosts[host].name));
-        let free = rollout.nodes.iter().filter(|node| !held.contains(&node.name)).count();
+        let nodes_with_pods = BTreeSet::from_iter(hosts.map(|host| &model.hosts[host].name));
+        let free = rollout.nodes.iter().filter(|node| !nodes_with_pods.contains(&node.name)).count();
         free >= rollout.leaving || !matches!(stall.kind, StallKind::TooTight)
     }
 
     /// Why the class may get a node that the simulation does not have.
-    pub fn more_room(&self, class: &Class) -> Option<String> {
+    pub fn possible_extra_capacity(&self, class: &Class) -> Option<String> {
         let model = self.model;
         let of_pool = model.eligible(class).iter().find_map(|host| {
             let may_grow = model.schedule.growing.contains(model.hosts[*host].node.group());
@@ -149,7 +156,7 @@ impl<'s, 'a> Mitigations<'s, 'a> {
         of_pool.map(str::to_owned).or_else(of_cluster).or_else(of_plan).filter(|_| !model.is_pinned(class))
     }
 
-    fn is_beside_a_job(&self, class: &Class) -> bool {
+    fn may_share_node_with_job(&self, class: &Class) -> bool {
         let (model, eligible) = (self.model, self.model.eligible(class));
         let jobs = model.classes.iter().filter(|other| is_job(other)).flat_map(|job| &job.pods);
         self.has_jobs

@@ -1,4 +1,4 @@
-//! The checks on a drain: whether every node can be emptied, and what is lost when it is.
+//! The `drain/*` checks: whether every node can be drained, and what is lost when it is.
 
 mod bare_pod;
 mod explanation;
@@ -45,23 +45,25 @@ struct Evicted<'a> {
 fn evicted<'a>(
     schedule: &'a Schedule,
     pods: &'a Pods,
-    picks: impl Fn(&Template) -> bool,
+    is_selected: impl Fn(&Template) -> bool,
 ) -> Vec<Evicted<'a>> {
     let drained =
         schedule.rollouts.iter().flat_map(|rollout| rollout.nodes.iter().map(move |node| (*node, rollout)));
     let drained: BTreeMap<_, _> = drained.map(|(node, rollout)| (&node.name, (node, rollout))).collect();
-    let groups =
-        pods.groups.iter().filter(|group| !group.template.workload.is_per_node() && picks(&group.template));
+    let groups = pods
+        .groups
+        .iter()
+        .filter(|group| !group.template.workload.is_per_node() && is_selected(&group.template));
     let found = groups.map(|group| {
-        let staying = group.pods.iter().filter(|pod| pod.deleting.is_none());
-        let from = staying.filter_map(|pod| drained.get(pod.node.as_ref()?).copied()).collect();
+        let not_terminating = group.pods.iter().filter(|pod| pod.deleting.is_none());
+        let from = not_terminating.filter_map(|pod| drained.get(pod.node.as_ref()?).copied()).collect();
         Evicted { template: &group.template, from }
     });
     found.filter(|evicted| !evicted.from.is_empty()).collect()
 }
 
 /// A line for each workload: `Deployment/shop/cart on w1, w2`.
-fn by_workload(evicted: &[Evicted]) -> Vec<String> {
+fn describe_by_workload(evicted: &[Evicted]) -> Vec<String> {
     let line = |(workload, alike): (&Workload, Vec<&Evicted>)| {
         let nodes = alike.iter().flat_map(|evicted| &evicted.from).map(|(node, _)| &node.name);
         let nodes = all_of(BTreeSet::from_iter(nodes));
@@ -70,6 +72,6 @@ fn by_workload(evicted: &[Evicted]) -> Vec<String> {
     group_by(evicted, |evicted| &evicted.template.workload).into_iter().map(line).collect()
 }
 
-fn workloads<'a>(evicted: &'a [Evicted]) -> impl Iterator<Item = String> + 'a {
+fn workload_subjects<'a>(evicted: &'a [Evicted]) -> impl Iterator<Item = String> + 'a {
     evicted.iter().map(|evicted| evicted.template.workload.stable_subject())
 }

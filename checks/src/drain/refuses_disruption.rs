@@ -1,11 +1,11 @@
-//! The check `drain/refuses-disruption`, which reports that pods ask, by annotation, not to be moved.
+//! The check `drain/refuses-disruption`, which reports that pods have an annotation that forbids their eviction.
 
 use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
 use holdshort_engine::rollout::NodeFacts;
 use holdshort_model::facts::Pods;
 
-use super::{by_workload, evicted, workloads};
+use super::{describe_by_workload, evicted, workload_subjects};
 
 pub struct RefusesDisruption;
 
@@ -13,7 +13,7 @@ impl Check for RefusesDisruption {
     const ID: &'static str = "drain/refuses-disruption";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "Pods ask, by annotation, not to be moved",
+        title: "Pods have an annotation that forbids their eviction",
         trigger: "A pod on a node that the plan drains has Karpenter's do-not-disrupt or do-not-evict, which warns, \
             or the cluster autoscaler's safe-to-evict: \"false\", which is a note.",
         why: "Karpenter does not replace a node while such a pod runs on it. Every other drain ignores these \
@@ -30,14 +30,14 @@ impl Check for RefusesDisruption {
         for (annotation, alike) in group_by(refusing, |it| it.template.refusal.as_deref().unwrap_or_default())
         {
             let severity = if annotation.starts_with("karpenter.sh/") { Warning } else { Note };
-            let lines = by_workload(&alike);
+            let lines = describe_by_workload(&alike);
             let message = format!(
-                "the drain meets {} with the annotation {annotation}",
+                "the drain affects {} with the annotation {annotation}",
                 count(lines.len(), "workload")
             );
             out.finding(severity, change.subject(), message)
                 .evidence(lines)
-                .on_objects(workloads(&alike))
+                .on_objects(workload_subjects(&alike))
                 .aspect(annotation);
         }
         Ok(())

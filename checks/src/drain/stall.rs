@@ -1,4 +1,4 @@
-//! The check `drain/stall`, which reports that a node will never empty.
+//! The check `drain/stall`, which reports that a node's drain will never finish.
 
 use holdshort_engine::Tag;
 use holdshort_engine::prelude::*;
@@ -15,13 +15,13 @@ impl Check for Stall {
     const TAGS: &'static [Tag] = &[Tag::SimulatesDrain];
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A node will never empty",
-        trigger: "In a simulation of the drain, a PodDisruptionBudget refuses an eviction and nothing is left to wait \
-            for. It blocks if that is so wherever the scheduler puts the pods. It warns if it depends on placement or \
-            order, or if an autoscaler, preemption, an operator or another scheduler may help.",
+        title: "A node's drain will never finish",
+        trigger: "In a simulation of the drain, a PodDisruptionBudget refuses an eviction and waiting cannot change \
+            that. It blocks if that happens wherever the scheduler puts the pods. It warns if it depends on \
+            placement or order, or if an autoscaler, preemption, an operator or another scheduler may help.",
         why: "A PodDisruptionBudget that allows one eviction now allows the next only once the replacement is ready. If that has \
             no node to run on, the drain waits until it times out, with the cluster half upgraded.",
-        fix: "Make room for the replacements, or loosen the PodDisruptionBudget for the time of the upgrade.",
+        fix: "Make room for the replacements, or loosen the PodDisruptionBudget for the duration of the upgrade.",
         sources: &[DRAINING, DISRUPTIONS],
     };
     type Facts<'a> = DrainInputs<'a>;
@@ -29,7 +29,7 @@ impl Check for Stall {
     fn run(change: &Change, inputs: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let forecast = inputs.forecast(change)?;
         for pool in change.plan.pools.iter().filter(|pool| relabels(pool, inputs.node_facts)) {
-            let detail = "the simulation does not simulate a new value for a label that the nodes have";
+            let detail = "the simulation does not cover a new value for a label that the nodes have";
             let remedy = "make sure that no pod selects the old value, then waive this check";
             out.gap(Gap::new(Cause::BeyondData, detail, remedy).about(&pool.name));
         }

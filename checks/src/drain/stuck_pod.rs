@@ -1,4 +1,4 @@
-//! The check `drain/stuck-pod`, which reports that pods that should be gone still hold their nodes.
+//! The check `drain/stuck-pod`, which reports that pods that are stuck terminating will delay the drain.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ impl Check for StuckPod {
     const ID: &'static str = "drain/stuck-pod";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "Pods that should be gone still hold their nodes",
+        title: "Pods that are stuck terminating will delay the drain",
         trigger: "A pod on a Ready node that the plan drains has been terminating for five minutes past its grace \
             period. System pods are left to health/system-pod.",
         why: "A drain waits until each pod is gone, and some installers wait for ever.",

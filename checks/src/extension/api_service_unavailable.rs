@@ -1,4 +1,4 @@
-//! The check `extension/api-service-unavailable`, which reports that an aggregated API does not answer.
+//! The check `extension/api-service-unavailable`, which reports that an aggregated API is unavailable.
 
 use holdshort_engine::Detail;
 use holdshort_engine::detect::group_by;
@@ -11,9 +11,9 @@ impl Check for ApiServiceUnavailable {
     const ID: &'static str = "extension/api-service-unavailable";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "An aggregated API does not answer",
+        title: "An aggregated API is unavailable",
         trigger: "An APIService's Available condition is not true.",
-        why: "Discovery is then incomplete. Namespaces cannot finish deleting, and clients that insist on full \
+        why: "API discovery is then incomplete. Namespaces cannot finish deleting, and clients that require full \
             discovery fail, which can include the add-on steps of an upgrade.",
         fix: "Bring its backend up. If its product was uninstalled, delete the APIService.",
         sources: &[

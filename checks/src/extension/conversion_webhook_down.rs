@@ -16,8 +16,8 @@ impl Check for ConversionWebhookDown {
         title: "A custom resource's conversion webhook has no backend",
         trigger: "A CustomResourceDefinition with more than one version converts through a Service that is \
             missing or has no ready endpoint.",
-        why: "A restarted API server and controller manager must list those objects afresh, and cannot. Their \
-            operator stops, and garbage collection can stall for the whole cluster.",
+        why: "After a restart, the API server and the controller manager must list those objects again, and cannot. \
+            Their operator stops, and garbage collection can stall for the whole cluster.",
         fix: "Bring the backend up. If its product was uninstalled, set the conversion strategy to None, then \
             delete the definition.",
         sources: &[

@@ -1,8 +1,8 @@
-//! Which requests an admission webhook is called for.
+//! The write requests that an upgrade makes, and whether an admission webhook intercepts them.
 
 use holdshort_model::facts::{AdmissionWebhook, Namespace};
 
-/// A kind of write.
+/// A kind of write request to the API server.
 pub struct Write {
     group: &'static str,
     pub resource: &'static str,
@@ -23,7 +23,7 @@ pub const NEW_POD: Write = write("", "pods", "CREATE", true);
 pub const NEW_NODE: Write = write("", "nodes", "CREATE", false);
 pub const HEARTBEAT: Write = write("coordination.k8s.io", "leases", "UPDATE", true);
 
-/// What draining and replacing a node writes, in any namespace.
+/// The requests that draining and replacing a node makes, in any namespace.
 pub const NODE_WRITES: [Write; 9] = [
     NEW_POD,
     write("", "pods", "DELETE", true),
@@ -36,7 +36,7 @@ pub const NODE_WRITES: [Write; 9] = [
     HEARTBEAT,
 ];
 
-/// What installers write to kube-system when they update add-ons.
+/// The requests that installers make in kube-system when they update add-ons.
 pub const ADDON_WRITES: [Write; 4] = [
     write("", "configmaps", "UPDATE", true),
     write("", "services", "UPDATE", true),
@@ -45,9 +45,9 @@ pub const ADDON_WRITES: [Write; 4] = [
 ];
 
 impl Write {
-    /// Whether the webhook's rules take in this write in any of `namespaces`. Its object selector and its
-    /// conditions may still let the request by.
-    pub fn is_caught<'a>(
+    /// Whether the webhook's rules match this request in any of `namespaces`. Its objectSelector and matchConditions
+    /// may still exempt the request.
+    pub fn is_intercepted_by<'a>(
         &self,
         webhook: &AdmissionWebhook,
         mut namespaces: impl Iterator<Item = &'a Namespace>,
@@ -58,14 +58,14 @@ impl Write {
             has(&rule.groups, self.group)
                 && has(&rule.operations, self.operation)
                 && rule.scope.as_deref() != Some(other_scope)
-                && rule.resources.iter().any(|pattern| self.is_named_by(pattern))
+                && rule.resources.iter().any(|pattern| self.matches_resource(pattern))
         });
         by_rule
             && (!self.namespaced || namespaces.any(|namespace| webhook.namespaces.matches(&namespace.labels)))
     }
 
     /// `*` is every resource but no subresource; `pods/*` is pods and all their subresources.
-    fn is_named_by(&self, pattern: &str) -> bool {
+    fn matches_resource(&self, pattern: &str) -> bool {
         let (resource, sub) = self.resource.split_once('/').unwrap_or((self.resource, ""));
         let (wanted, wanted_sub) = pattern.split_once('/').unwrap_or((pattern, ""));
         (wanted == "*" || wanted == resource) && (wanted_sub == "*" || wanted_sub == sub)

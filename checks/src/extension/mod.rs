@@ -1,4 +1,4 @@
-//! Will the API server's extensions let the upgrade through?
+//! The `extension/*` checks: whether webhooks or aggregated APIs will block the upgrade.
 
 mod api_service_unavailable;
 mod conversion_webhook_down;
@@ -23,7 +23,7 @@ pub fn rules() -> Vec<Rule> {
 const WEBHOOK_PRACTICES: &str =
     "https://kubernetes.io/docs/concepts/cluster-administration/admission-webhooks-good-practices/";
 
-/// The Service that cannot answer and why, or `None` if the backend is up.
+/// Returns the backend's Service and the reason why it is down, or `None` if the backend is up.
 fn outage(backend: &Backend) -> Result<Option<(&ServiceName, &'static str)>, Gap> {
     match backend {
         Backend::MissingService { service } => Ok(Some((service, "does not exist"))),

@@ -1,5 +1,4 @@
-//! The check `extension/webhook-deadlock`, which reports that a webhook that fails closed stands in the way of its
-//! own return.
+//! The check `extension/webhook-deadlock`, which reports that a fail-closed webhook can block its own recovery.
 
 use std::collections::BTreeSet;
 
@@ -19,12 +18,13 @@ impl Check for WebhookDeadlock {
     const ID: &'static str = "extension/webhook-deadlock";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A webhook that fails closed stands in the way of its own return",
-        trigger: "A fail-closed webhook takes in the creation of its own pods, the registration of nodes, or \
-            their heartbeats. It blocks when it takes in its own pods and they are all on one node that the plan \
+        title: "A fail-closed webhook can block its own recovery",
+        trigger: "A fail-closed webhook intercepts the creation of its own pods, the registration of nodes, or their \
+            heartbeats. It blocks when it intercepts its own pods and they are all on one node that the plan \
             upgrades. Otherwise it warns.",
-        why: "Once its last pod is drained, the API server asks the webhook whether to admit the replacement, \
-            gets no answer, and refuses. Nothing that it guards can be created until someone deletes it.",
+        why: "Once its last pod is evicted, the API server calls the webhook to admit the replacement, gets no \
+            response, and rejects the pod. Nothing that the webhook intercepts can be created until someone deletes \
+            the webhook.",
         fix: "Exempt the webhook's own namespace and kube-node-lease with a namespaceSelector, leave nodes out of \
             its rules, and run it on more than one node.",
         sources: &[WEBHOOK_PRACTICES],
@@ -43,18 +43,19 @@ impl Check for WebhookDeadlock {
                     out.examined(1);
                     let backends = backend_pods(&webhook.backend, pods);
                     risky.extend(
-                        catches(webhook, service, &backends, namespaces)
-                            .map(|caught| (service, webhook, caught, backends)),
+                        most_severe_interception(webhook, service, &backends, namespaces)
+                            .map(|intercepted| (service, webhook, intercepted, backends)),
                     );
                 }
                 Backend::Unseen { gap } => out.gap(gap.clone().about(&webhook.name)),
-                // One that is down already is reported as that, and one outside needs no pod to return.
+                // `extension/webhook-down` reports a webhook that is already down. A webhook outside the cluster does
+                // not need a pod to recover.
                 _ => {}
             }
         }
         for (service, group) in group_by(risky, |(service, ..)| *service) {
-            let Some((_, webhook, caught, backends)) =
-                group.iter().min_by_key(|(_, webhook, caught, _)| (*caught, webhook.conditional))
+            let Some((_, webhook, intercepted, backends)) =
+                group.iter().min_by_key(|(_, webhook, intercepted, _)| (*intercepted, webhook.conditional))
             else {
                 continue;
             };
@@ -67,12 +68,14 @@ impl Check for WebhookDeadlock {
                 && hosts.iter().filter_map(|host| nodes.named(host)).any(|node| change.touches(node));
             // A drain leaves the pods of DaemonSets where they are.
             let is_drained = backends.iter().all(|(template, _)| !template.workload.is_per_node());
-            let is_certain =
-                *caught == Caught::OwnPods && !webhook.conditional && goes_down_at_once && is_drained;
-            let what = match caught {
-                Caught::OwnPods => "its own pods",
-                Caught::Nodes => "new nodes",
-                Caught::Heartbeats => "nodes' heartbeats",
+            let is_certain = *intercepted == Intercepted::OwnPods
+                && !webhook.conditional
+                && goes_down_at_once
+                && is_drained;
+            let what = match intercepted {
+                Intercepted::OwnPods => "its own pods",
+                Intercepted::Nodes => "new nodes",
+                Intercepted::Heartbeats => "nodes' heartbeats",
             };
             out.finding(
                 if is_certain { Blocker } else { Warning },
@@ -94,34 +97,34 @@ impl Check for WebhookDeadlock {
     }
 }
 
-/// Gravest first.
+/// The requests that a webhook intercepts and needs for its own recovery, with the most severe first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Caught {
+enum Intercepted {
     OwnPods,
     Nodes,
     Heartbeats,
 }
 
-fn catches(
+fn most_severe_interception(
     webhook: &AdmissionWebhook,
     service: &ServiceName,
     backends: &[(&Template, &Pod)],
     namespaces: &Namespaces,
-) -> Option<Caught> {
+) -> Option<Intercepted> {
     let named = |name| namespaces.iter().filter(move |namespace| namespace.name == name);
     // A kubelet starts a static pod without asking the API server.
     let needs_admission = |template: &Template| {
         template.workload.kind != Workload::STATIC && webhook.objects.matches(&template.labels)
     };
-    let takes_any_object = webhook.objects.matches(&Labels::new());
-    if NEW_POD.is_caught(webhook, named(service.namespace.as_str()))
+    let matches_any_object = webhook.objects.matches(&Labels::new());
+    if NEW_POD.is_intercepted_by(webhook, named(service.namespace.as_str()))
         && backends.iter().any(|(template, _)| needs_admission(template))
     {
-        Some(Caught::OwnPods)
-    } else if takes_any_object && NEW_NODE.is_caught(webhook, namespaces.iter()) {
-        Some(Caught::Nodes)
+        Some(Intercepted::OwnPods)
+    } else if matches_any_object && NEW_NODE.is_intercepted_by(webhook, namespaces.iter()) {
+        Some(Intercepted::Nodes)
     } else {
-        (takes_any_object && HEARTBEAT.is_caught(webhook, named("kube-node-lease")))
-            .then_some(Caught::Heartbeats)
+        (matches_any_object && HEARTBEAT.is_intercepted_by(webhook, named("kube-node-lease")))
+            .then_some(Intercepted::Heartbeats)
     }
 }

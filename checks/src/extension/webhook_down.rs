@@ -1,4 +1,4 @@
-//! The check `extension/webhook-down`, which reports that an admission webhook that fails closed has no backend.
+//! The check `extension/webhook-down`, which reports that a fail-closed admission webhook has no backend.
 
 use std::collections::BTreeSet;
 
@@ -20,13 +20,14 @@ impl Check for WebhookDown {
     const ID: &'static str = "extension/webhook-down";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "An admission webhook that fails closed has no backend",
-        trigger: "A webhook's failurePolicy is Fail, and its Service is missing or has no ready endpoint, or events or \
-            the API server's metrics show that calls to it fail. It blocks when the webhook takes in what an upgrade \
-            writes: pods, evictions, nodes, leases, or add-ons in kube-system. It warns when it does not, when CEL \
-            conditions may let those by, or when the failures may have passed. A webhook on pods that is served from \
-            a URL also warns, unless the cloud runs it or the metrics show only calls that were answered.",
-        why: "The API server refuses every request that the webhook should see, so drained pods are not replaced.",
+        title: "A fail-closed admission webhook has no backend",
+        trigger: "A webhook's failurePolicy is Fail, and its Service is missing or has no ready endpoint, or events \
+            or the API server's metrics show that calls to it fail. It blocks when the webhook intercepts what an \
+            upgrade writes: pods, evictions, nodes, leases, or add-ons in kube-system. It warns when it does not, \
+            when CEL conditions may exempt those requests, or when the failures may have ended. A webhook on pods \
+            that is served from a URL also warns, unless the cloud provider runs it or the metrics show only \
+            successful calls.",
+        why: "The API server rejects every request that the webhook intercepts, so evicted pods are not replaced.",
         fix: "Bring the backend up. If its product was uninstalled, delete the webhook configuration it left behind.",
         sources: &[WEBHOOK_PRACTICES],
     };
@@ -47,7 +48,7 @@ impl Check for WebhookDown {
                 continue;
             }
             let record = calls.value().and_then(|calls| calls.iter().find(|it| it.webhook == webhook.name));
-            let is_reported = report_calls(change, webhook, record, cluster, out);
+            let is_reported = report_failing_calls(change, webhook, record, cluster, out);
             if is_reported || out.or_gap(outage).is_some() {
                 out.examined(1);
             }
@@ -56,18 +57,18 @@ impl Check for WebhookDown {
             }
         }
         for ((service, why), webhooks) in group_by(down, |(outage, _)| *outage) {
-            let stopped: BTreeSet<&str> = webhooks
+            let blocked: BTreeSet<&str> = webhooks
                 .iter()
                 .flat_map(|(_, webhook)| {
-                    cluster.map(|(namespaces, pods)| stopped_writes(webhook, namespaces, pods))
+                    cluster.map(|(namespaces, pods)| blocked_writes(webhook, namespaces, pods))
                 })
                 .flatten()
                 .collect();
             let configurations: BTreeSet<_> =
                 webhooks.iter().map(|(_, webhook)| &webhook.configuration).collect();
-            let (severity, effect) = match stopped.is_empty() {
+            let (severity, effect) = match blocked.is_empty() {
                 true => (Warning, "what it checks".to_owned()),
-                false => (Blocker, format!("writes to {}", some_of(stopped))),
+                false => (Blocker, format!("writes to {}", some_of(blocked))),
             };
             let backends = webhooks
                 .first()
@@ -95,20 +96,21 @@ impl Check for WebhookDown {
     }
 }
 
-/// Reports a webhook whose Service, if it has one, shows no outage. Says whether there was a finding.
-fn report_calls(
+/// Reports a webhook whose calls fail or cannot be verified, although its Service, if it has one, is not known to be
+/// down. Returns whether it made a finding.
+fn report_failing_calls(
     change: &Change,
     webhook: &AdmissionWebhook,
     record: Option<&CallRecord>,
     cluster: Option<(&Namespaces, &Pods)>,
     out: &mut Outcome,
 ) -> bool {
-    let stopped = cluster.map(|(namespaces, pods)| stopped_writes(webhook, namespaces, pods));
-    let stopped = BTreeSet::from_iter(stopped.into_iter().flatten());
+    let blocked = cluster.map(|(namespaces, pods)| blocked_writes(webhook, namespaces, pods));
+    let blocked = BTreeSet::from_iter(blocked.into_iter().flatten());
     let name = &webhook.name;
     let policy = format!("{name} in {} has failurePolicy Fail", webhook.configuration);
     if let Some(failed) = record.and_then(|record| FailedCalls::of(webhook, record, cluster, change.clock)) {
-        let is_certain = failed.is_lasting && (!stopped.is_empty() || failed.refuses_pods);
+        let is_certain = failed.is_persistent && (!blocked.is_empty() || failed.refuses_pods);
         out.finding(
             if is_certain { Blocker } else { Warning },
             &webhook.configuration,
@@ -119,51 +121,57 @@ fn report_calls(
         .aspect(name);
         return true;
     }
-    let is_unseen = matches!(webhook.backend, Backend::External)
-        && stopped.iter().any(|resource| resource.starts_with("pods"))
+    let is_unverifiable = matches!(webhook.backend, Backend::External)
+        && blocked.iter().any(|resource| resource.starts_with("pods"))
         && !record.is_some_and(|record| record.answered > 0 && record.failed == 0)
-        && !is_the_clouds(webhook, change);
-    if is_unseen {
+        && !is_managed_by_cloud(webhook, change);
+    if is_unverifiable {
         out.finding(
             Warning,
             &webhook.configuration,
-            format!("the fail-closed webhook {name} takes in pods, and its backend cannot be seen"),
+            format!("the fail-closed webhook {name} intercepts pods, and its backend cannot be checked"),
         )
         .evidence([policy, "it is served from outside the cluster, where only the API server calls it".into()])
-        .fix("Make sure that it answers, as with `kubectl run probe --image=pause --dry-run=server` in a namespace that it takes in.")
+        .fix("Make sure that it responds, for example with `kubectl run probe --image=pause --dry-run=server` in a namespace that it applies to.")
         .aspect(name);
     }
-    is_unseen
+    is_unverifiable
 }
 
 /// A managed control plane serves its own webhooks from URLs, and its users can neither see nor change them.
-fn is_the_clouds(webhook: &AdmissionWebhook, change: &Change) -> bool {
+fn is_managed_by_cloud(webhook: &AdmissionWebhook, change: &Change) -> bool {
     let name = webhook.configuration.rsplit('/').next().unwrap_or_default();
     (change.profile().unwrap_or(&GENERIC).components.owns_webhook)(name)
 }
 
-/// The resources, among those that an upgrade writes, that the webhook is sure to be asked about.
-fn stopped_writes(webhook: &AdmissionWebhook, namespaces: &Namespaces, pods: &Pods) -> Vec<&'static str> {
+/// Of the resources that an upgrade writes, those that the webhook certainly intercepts.
+fn blocked_writes(webhook: &AdmissionWebhook, namespaces: &Namespaces, pods: &Pods) -> Vec<&'static str> {
     if webhook.conditional {
         return Vec::new();
     }
-    // Only pods' labels are known, so an object selector is judged by whether it picks a pod.
-    let takes_any_object = webhook.objects.matches(&Default::default());
-    // One that namespaces opt in to stops nothing while those have no pods.
-    let is_blanket = takes_any_object && webhook.namespaces.matches(&Default::default());
-    let picked: BTreeSet<&String> = pods
+    // Only pods' labels are known, so an objectSelector is evaluated only against pods.
+    let matches_any_object = webhook.objects.matches(&Default::default());
+    // A webhook that namespaces must opt in to blocks nothing while those namespaces have no pods.
+    let matches_everything = matches_any_object && webhook.namespaces.matches(&Default::default());
+    let namespaces_with_matching_pods: BTreeSet<&String> = pods
         .groups
         .iter()
         .filter(|group| webhook.objects.matches(&group.template.labels))
         .map(|group| &group.template.workload.namespace)
         .collect();
     let on_nodes = NODE_WRITES.iter().filter(|write| {
-        let candidates = namespaces.iter().filter(|namespace| is_blanket || picked.contains(&namespace.name));
-        (takes_any_object || write.resource.starts_with("pods")) && write.is_caught(webhook, candidates)
+        let candidates = namespaces.iter().filter(|namespace| {
+            matches_everything || namespaces_with_matching_pods.contains(&namespace.name)
+        });
+        (matches_any_object || write.resource.starts_with("pods"))
+            && write.is_intercepted_by(webhook, candidates)
     });
     let on_addons = ADDON_WRITES.iter().filter(|write| {
-        takes_any_object
-            && write.is_caught(webhook, namespaces.iter().filter(|namespace| namespace.name == "kube-system"))
+        matches_any_object
+            && write.is_intercepted_by(
+                webhook,
+                namespaces.iter().filter(|namespace| namespace.name == "kube-system"),
+            )
     });
     on_nodes.chain(on_addons).map(|write| write.resource).collect()
 }

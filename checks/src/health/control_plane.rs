@@ -2,7 +2,7 @@
 
 use holdshort_model::facts::{Nodes, Pods, Readiness};
 
-use super::{CONTROL_PLANE_PODS, report_down};
+use super::{CONTROL_PLANE_PODS, report_down_static_pods};
 use holdshort_engine::prelude::*;
 
 pub struct ControlPlane;
@@ -13,8 +13,8 @@ impl Check for ControlPlane {
         worst: Blocker,
         title: "Part of the control plane is down",
         trigger: "The API server's /readyz fails, or the static pod of an API server, controller manager or \
-            scheduler is not Ready, or not there, on a control-plane node that is Ready.",
-        why: "An upgrade takes one control-plane node at a time and counts on the others.",
+            scheduler is not Ready or is missing on a control-plane node that is Ready.",
+        why: "An upgrade takes down one control-plane node at a time and relies on the others.",
         fix: "Read that component's log on its node, and fix it before any other node is touched.",
         sources: &["https://kubernetes.io/docs/reference/using-api/health-checks/"],
     };
@@ -35,7 +35,7 @@ impl Check for ControlPlane {
         }
         let Some((pods, nodes)) = cluster else { return Ok(()) };
         for name in CONTROL_PLANE_PODS {
-            report_down(name, change, (pods, &nodes), out, |down, all| {
+            report_down_static_pods(name, change, (pods, &nodes), out, |down, all| {
                 format!("{name} has no Ready pod on {down} of {}", count(all, "node"))
             });
         }

@@ -2,7 +2,7 @@
 
 use holdshort_model::facts::{Nodes, Pods, Readiness};
 
-use super::{ETCD_PODS, report_down};
+use super::{ETCD_PODS, report_down_static_pods};
 use holdshort_engine::prelude::*;
 
 pub struct Etcd;
@@ -12,11 +12,10 @@ impl Check for Etcd {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "etcd is down, or has lost a member",
-        trigger: "The API server's /readyz fails on etcd, or an etcd static pod is not Ready, or not there, \
-            on a control-plane node that is Ready. \
-            /readyz stays healthy with one member of three down, so where the members run outside pods, that \
-            much is unknown.",
-        why: "With one member of three down, upgrading a second loses the quorum, and the cluster with it.",
+        trigger: "The API server's /readyz fails its etcd check, or an etcd static pod is not Ready or is missing on \
+            a control-plane node that is Ready. /readyz stays healthy with one member of three down, so if the \
+            members do not run in pods, their health is unknown.",
+        why: "With one member of three down, upgrading a second loses the quorum and takes the cluster down.",
         fix: "Bring the member back, or replace it, and take a snapshot before any other node is touched.",
         sources: &["https://github.com/Azure/acs-engine/issues/2022"],
     };
@@ -38,11 +37,15 @@ impl Check for Etcd {
         }
         let Some((pods, nodes)) = cluster else { return Ok(()) };
         for name in ETCD_PODS {
-            report_down(name, change, (pods, &nodes), out, |down, all| {
+            report_down_static_pods(name, change, (pods, &nodes), out, |down, all| {
                 format!("etcd has no Ready pod for {down} of {}", count(all, "member"))
             });
         }
-        let is_hidden = ETCD_PODS.iter().all(|name| pods.statics(name).next().is_none());
-        if is_hidden && !change.profile()?.is_managed { Err(gaps::hidden_etcd_members()) } else { Ok(()) }
+        let has_no_etcd_pods = ETCD_PODS.iter().all(|name| pods.statics(name).next().is_none());
+        if has_no_etcd_pods && !change.profile()?.is_managed {
+            Err(gaps::hidden_etcd_members())
+        } else {
+            Ok(())
+        }
     }
 }

@@ -17,10 +17,10 @@ impl Check for KubeProxy {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "A static kube-proxy is stuck or stale on a node that looks Ready",
-        trigger: "On a Ready node, the static kube-proxy pod is not Ready, however young it is, or runs another \
-            release than the node's kubelet. A Linux node with no such pod, where others have one, warns.",
-        why: "The node takes pods, but their Services do not work or no longer follow changes. The stuck pod is \
-            made anew each time, so its age means nothing.",
+        trigger: "On a Ready node, the static kube-proxy pod is not Ready, regardless of its age, or runs a \
+            different release from the node's kubelet. A Linux node that lacks the pod while others have it warns.",
+        why: "Pods are scheduled on the node, but their Services do not work or are no longer updated. The stuck pod \
+            is recreated again and again, so its age means nothing.",
         fix: "On RKE2, remove /var/lib/rancher/rke2/agent/pod-manifests/kube-proxy.yaml on that node and restart \
             rke2-agent. Elsewhere, compare the node's static manifest with the running container.",
         sources: &["https://github.com/rancher/rke2/issues/4864"],
@@ -28,9 +28,9 @@ impl Check for KubeProxy {
     type Facts<'a> = (&'a Pods, &'a Nodes);
 
     fn run(change: &Change, (pods, nodes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        let served: BTreeSet<_> =
+        let nodes_with_proxy: BTreeSet<_> =
             pods.statics("kube-proxy").filter_map(|(_, pod)| pod.node.as_ref()).collect();
-        if served.is_empty() {
+        if nodes_with_proxy.is_empty() {
             return Err(Gap::not_applicable("kube-proxy does not run as a static pod"));
         }
         let (mut stuck, mut stale) = (Vec::new(), Vec::new());
@@ -47,7 +47,7 @@ impl Check for KubeProxy {
         let absent = nodes.machines().filter(|node| {
             node.is_ready()
                 && node.platform.is_linux()
-                && !served.contains(&node.name)
+                && !nodes_with_proxy.contains(&node.name)
                 && !change.clock.is_recent(node.created)
         });
         let absent: Vec<_> =
@@ -70,7 +70,7 @@ impl Check for KubeProxy {
     }
 }
 
-/// How a static kube-proxy differs from its kubelet, if it does.
+/// Describes how a static kube-proxy's version differs from its kubelet's. Returns `None` if they are the same.
 pub fn stale_proxy(template: &Template, pod: &Pod, node: &Node) -> Result<Option<String>, Gap> {
     let proxy =
         template.main_container("kube-proxy").and_then(|container| Some(container.version()?.upstream()));

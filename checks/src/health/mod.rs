@@ -1,4 +1,4 @@
-//! Is the cluster well enough to lose a node at a time?
+//! The `health/*` checks: whether the cluster is healthy enough to have one node at a time taken down.
 
 mod control_plane;
 mod etcd;
@@ -30,17 +30,17 @@ pub fn rules() -> Vec<Rule> {
 }
 
 pub const CONTROL_PLANE_PODS: [&str; 3] = ["kube-apiserver", "kube-controller-manager", "kube-scheduler"];
-/// kubeadm's and RKE2's, and the two that kops runs.
+/// The names of etcd's static pods: the one that kubeadm and RKE2 run, and the two that kops runs.
 pub const ETCD_PODS: [&str; 3] = ["etcd", "etcd-manager-main", "etcd-manager-events"];
 
-/// The pod's node, if that is Ready. What happens to pods elsewhere is the node's finding.
+/// The pod's node, if that node is Ready. Pods on other nodes are covered by the finding about their node.
 fn ready_host<'a>(pod: &Pod, nodes: &'a Nodes) -> Option<&'a Node> {
     nodes.named(pod.node.as_ref()?).filter(|node| node.is_ready())
 }
 
-/// Reports the static pods of one name that are down, or gone from a node like those that have one.
-/// `message` gets how many are, and how many there should be.
-fn report_down(
+/// Reports the static pods with this name that are down, or that are missing from a node with the same control-plane
+/// roles as one that has them. `message` receives the number that are down or missing, and the expected total.
+fn report_down_static_pods(
     name: &str,
     change: &Change,
     (pods, nodes): (&Pods, &Nodes),
@@ -57,24 +57,27 @@ fn report_down(
             && !change.clock.is_recent(node.created)
             && hosts.iter().any(|host| host.duties == node.duties)
     };
-    let bare: Vec<_> = nodes
+    let nodes_without_pod: Vec<_> = nodes
         .iter()
         .filter(should_have_it)
         .filter(|node| hosts.iter().all(|host| host.name != node.name))
         .collect();
     let down = pods.statics(name).filter(|(_, pod)| !pod.is_serving() && ready_host(pod, nodes).is_some());
     let down = Vec::from_iter(down);
-    let hit = down.iter().filter_map(|(_, pod)| pod.node.as_ref()).chain(bare.iter().map(|node| &node.name));
+    let affected_nodes = down
+        .iter()
+        .filter_map(|(_, pod)| pod.node.as_ref())
+        .chain(nodes_without_pod.iter().map(|node| &node.name));
     let evidence: Vec<_> = down
         .iter()
         .map(|(_, pod)| pod.describe())
-        .chain(bare.iter().map(|node| format!("{} has no {name} pod", node.name)))
+        .chain(nodes_without_pod.iter().map(|node| format!("{} has no {name} pod", node.name)))
         .collect();
     if !evidence.is_empty() {
-        let message = message(evidence.len(), pods.statics(name).count() + bare.len());
+        let message = message(evidence.len(), pods.statics(name).count() + nodes_without_pod.len());
         out.finding(Severity::Blocker, template.workload.subject(), message)
             .evidence(evidence)
-            .on_nodes(hit)
+            .on_nodes(affected_nodes)
             .symptom();
     }
 }

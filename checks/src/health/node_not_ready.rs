@@ -13,11 +13,11 @@ impl Check for NodeNotReady {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "A node is not Ready",
-        trigger: "A node's Ready condition is not true. It only warns of a worker that the plan leaves alone, that \
-            AKS has deallocated, or that is under five minutes old and still starting. One that an autoscaler is \
-            removing is passed over.",
-        why: "Pods on such a node never finish terminating, so its drain hangs. With one control-plane node \
-            down, taking the next can cost etcd its quorum.",
+        trigger: "A node's Ready condition is not true. It only warns for a worker that the plan does not change, \
+            that AKS has deallocated, or that is under five minutes old and still starting. A worker that an \
+            autoscaler is removing is ignored.",
+        why: "Pods on such a node never finish terminating, so its drain hangs. With one control-plane node down, \
+            taking down the next can make etcd lose its quorum.",
         fix: "Repair the node, or delete it if its machine is gone. Begin with `kubectl describe node` and the \
             kubelet's log.",
         sources: &["https://github.com/Azure/acs-engine/issues/2022"],
@@ -39,11 +39,11 @@ impl Check for NodeNotReady {
 
             let is_stopped_on_purpose =
                 node.stopped && change.profile().is_ok_and(|profile| profile.nodes.keeps_stopped_nodes);
-            // A kubelet that has stopped reporting is not one that is still starting.
+            // A Ready condition of Unknown means that the kubelet has stopped reporting, not that it is still starting.
             let is_joining = !is_control_plane
                 && change.clock.is_recent(node.created)
                 && !condition.name.ends_with("Unknown");
-            // After a change, a node that an autoscaler is adding is in nobody's way.
+            // After a change, a node that an autoscaler is still adding does not block anything.
             if is_joining && verification.is_some() {
                 continue;
             }

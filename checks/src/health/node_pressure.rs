@@ -14,8 +14,8 @@ impl Check for NodePressure {
         title: "A node is short of memory, disk or processes, or has no network",
         trigger: "A Ready node reports MemoryPressure, DiskPressure, PIDPressure or NetworkUnavailable. Disk \
             pressure on a control-plane node blocks; the rest warn.",
-        why: "The node takes no pods from the nodes being drained. On a control-plane node the new images go \
-            to a disk that is already full, beside etcd's data.",
+        why: "The node cannot accept pods from the nodes being drained. On a control-plane node, the new images are \
+            pulled to a disk that is already full and that also holds etcd's data.",
         fix: "Free or add what the node lacks, and wait for the condition to clear.",
         sources: &["https://kubernetes.io/docs/concepts/scheduling-eviction/node-pressure-eviction/"],
     };
@@ -27,9 +27,9 @@ impl Check for NodePressure {
             change.clock.is_recent(node.created)
                 && node.pressures.iter().all(|pressure| pressure.name == "NetworkUnavailable")
         };
-        let judged = Vec::from_iter(nodes.machines().filter(|node| node.is_ready() && !node.leaving));
-        out.examined(judged.len());
-        for node in judged.into_iter().filter(|node| !node.pressures.is_empty() && !is_joining(node)) {
+        let ready_nodes = Vec::from_iter(nodes.machines().filter(|node| node.is_ready() && !node.leaving));
+        out.examined(ready_nodes.len());
+        for node in ready_nodes.into_iter().filter(|node| !node.pressures.is_empty() && !is_joining(node)) {
             let names: Vec<&str> = node.pressures.iter().map(|pressure| pressure.name.as_str()).collect();
             let severity = if node.role == Role::ControlPlane && names.contains(&"DiskPressure") {
                 Blocker

@@ -7,7 +7,8 @@ use holdshort_model::facts::{Node, Nodes, Role};
 
 pub struct NodeTooSmall;
 
-/// Firmware and the kernel keep part of a machine's memory, so a 4 GB node reports less.
+/// The share of the minimum memory that a node must report. Firmware and the kernel reserve some memory, so a 4 GB node
+/// reports less than 4 GB.
 const REPORTED_PERCENT: u64 = 80;
 
 impl Check for NodeTooSmall {

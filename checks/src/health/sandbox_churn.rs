@@ -1,4 +1,4 @@
-//! The check `health/sandbox-churn`, which reports that a pod's sandbox is destroyed and made again, over and over.
+//! The check `health/sandbox-churn`, which reports that a pod's sandbox is recreated repeatedly.
 
 use std::collections::BTreeMap;
 
@@ -8,17 +8,18 @@ use holdshort_model::facts::{Pods, SandboxEvents};
 
 pub struct SandboxChurn;
 
-/// A reboot of the node gives each of its pods a few.
-const REPEATED: usize = 10;
+/// The number of SandboxChanged events that counts as churn. A reboot of the node causes a few for each of its pods.
+const CHURN_THRESHOLD: usize = 10;
 
 impl Check for SandboxChurn {
     const ID: &'static str = "health/sandbox-churn";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "A pod's sandbox is destroyed and made again, over and over",
+        title: "A pod's sandbox is recreated repeatedly",
         trigger: "A pod has ten or more SandboxChanged events.",
-        why: "Each one restarts the pod's containers. The events do not say why, and the public report of this, \
-            on Rancher's agent, has no known cause. Restarts during the upgrade will be hard to tell from it.",
+        why: "Each one restarts the pod's containers. The events give no reason, and the public report of this \
+            problem, for Rancher's agent, has no known cause. Restarts caused by the upgrade will be hard to \
+            distinguish from these.",
         fix: "Read the kubelet's and the container runtime's logs on those nodes, at the times of the events.",
         sources: &["https://github.com/rancher/rancher/issues/48142"],
     };
@@ -29,7 +30,7 @@ impl Check for SandboxChurn {
         for event in events.iter() {
             *changes.entry((&event.namespace, &event.object)).or_default() += event.count as usize;
         }
-        changes.retain(|_, times| *times >= REPEATED);
+        changes.retain(|_, times| *times >= CHURN_THRESHOLD);
         let mut churning = Vec::new();
         for (template, pod) in pods.all() {
             out.examined(1);

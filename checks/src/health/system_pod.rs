@@ -23,7 +23,8 @@ const ESSENTIAL: [&str; 9] = [
     "aws-node",
     "azure-cni",
 ];
-/// Between back-offs a crash-looping container is briefly running, and says nothing of it.
+/// With this many restarts a pod may be crash-looping even though it does not show CrashLoopBackOff, because its
+/// container runs briefly between back-offs.
 const LOOPING_RESTARTS: u32 = 5;
 /// On a new node a pod may crash this often while it waits for the network.
 const STARTING_RESTARTS: u32 = 2;
@@ -34,10 +35,10 @@ impl Check for SystemPod {
         worst: Blocker,
         title: "System pods are pending, crash-looping or stuck terminating",
         trigger: "A pod in kube-system, in a network plug-in's namespace or with a system priority class is \
-            crash-looping, or has been Pending, unready or overdue to end for five minutes. It blocks when the \
-            workload is critical and either serves a node that the plan upgrades or has no Ready pod left; \
-            otherwise it warns.",
-        why: "Every drained node restarts its system pods. One that cannot start now will not start there, \
+            crash-looping, or has been Pending, unready or stuck terminating for five minutes. It blocks when the \
+            workload is critical and either serves a node that the plan upgrades or has no Ready pod left; otherwise \
+            it warns.",
+        why: "Every drained node restarts its system pods. A pod that cannot start now will not start then either, \
             and installers that wait for a healthy cluster wait for ever.",
         fix: "Find the cause with `kubectl describe pod` and `kubectl logs --previous`, and fix it first.",
         sources: &["https://github.com/Azure/AKS/issues/3344"],
@@ -50,7 +51,9 @@ impl Check for SystemPod {
             if !(has_priority || is_system(workload)) {
                 continue;
             }
-            let judged = pods.iter().map(|(_, pod)| *pod).filter(|pod| {
+            // Pods on a node that is not Ready or is being removed are ignored, and so are the first crashes on a new
+            // node.
+            let candidates = pods.iter().map(|(_, pod)| *pod).filter(|pod| {
                 pod.node.is_none()
                     || ready_host(pod, nodes).is_some_and(|node| {
                         !node.leaving
@@ -59,34 +62,37 @@ impl Check for SystemPod {
                                 || !change.clock.is_recent(node.created))
                     })
             });
-            // Their own checks see them when they are down, but not when they are up between crashes.
-            let judged = Vec::from_iter(judged.filter(|pod| pod.is_serving() || !has_own_check(workload)));
-            out.examined(judged.len());
-            let (troubles, sick): (BTreeSet<_>, Vec<_>) =
-                judged.into_iter().filter_map(|pod| Some((trouble(pod, change.clock)?, pod))).unzip();
-            if sick.is_empty() {
+            // The checks for the control plane, etcd and kube-proxy report those pods while they are down, but not
+            // while they are up between crashes.
+            let candidates =
+                Vec::from_iter(candidates.filter(|pod| pod.is_serving() || !has_own_check(workload)));
+            out.examined(candidates.len());
+            let (problems, unhealthy): (BTreeSet<_>, Vec<_>) =
+                candidates.into_iter().filter_map(|pod| Some((problem(pod, change.clock)?, pod))).unzip();
+            if unhealthy.is_empty() {
                 continue;
             }
             let is_critical = workload.kind != "Job" && (has_priority || is_essential(workload));
             let is_down = match workload.is_per_node() {
-                true => sick.iter().any(|pod| {
+                true => unhealthy.iter().any(|pod| {
                     !pod.is_serving() && ready_host(pod, nodes).is_none_or(|node| change.touches(node))
                 }),
                 false => !pods.iter().any(|(_, pod)| pod.is_serving()),
             };
-            let verb = if sick.len() == 1 { "is" } else { "are" };
+            let verb = if unhealthy.len() == 1 { "is" } else { "are" };
             let message = format!(
                 "{} of {} of {} {verb} {}",
-                sick.len(),
+                unhealthy.len(),
                 count(pods.len(), "pod"),
                 workload.name,
-                all_of(troubles)
+                all_of(problems)
             );
             let severity = if is_critical && is_down { Blocker } else { Warning };
-            let hosts = sick.iter().filter(|_| workload.is_per_node()).filter_map(|pod| pod.node.as_ref());
+            let hosts =
+                unhealthy.iter().filter(|_| workload.is_per_node()).filter_map(|pod| pod.node.as_ref());
             out.finding(severity, workload.subject(), message)
-                .evidence(sick.iter().map(|pod| pod.describe()))
-                .on_pods(sick.len())
+                .evidence(unhealthy.iter().map(|pod| pod.describe()))
+                .on_pods(unhealthy.len())
                 .on_nodes(hosts)
                 .symptom();
         }
@@ -94,7 +100,7 @@ impl Check for SystemPod {
     }
 }
 
-/// Whether it gives pods their DNS or their network.
+/// Whether the workload provides cluster DNS or the pod network.
 pub fn is_essential(workload: &Workload) -> bool {
     ESSENTIAL
         .iter()
@@ -105,7 +111,7 @@ fn has_own_check(workload: &Workload) -> bool {
     CONTROL_PLANE_PODS.iter().chain(&ETCD_PODS).chain(&["kube-proxy"]).any(|name| workload.is_static(name))
 }
 
-fn trouble(pod: &Pod, clock: Clock) -> Option<&'static str> {
+fn problem(pod: &Pod, clock: Clock) -> Option<&'static str> {
     let crashed_again = pod.restarts >= LOOPING_RESTARTS
         && pod.last_crash.map_or(pod.state != PodState::Ready, |crash| clock.is_recent(crash));
     match (pod.deleting, pod.state) {

@@ -1,5 +1,5 @@
-//! The check `plan/cluster-mismatch`, which reports that the plan describes another cluster than the one that
-//! answered.
+//! The check `plan/cluster-mismatch`, which reports that the plan describes a different cluster from the one that
+//! holdshort is connected to.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -13,14 +13,15 @@ use holdshort_model::{FactType, Facts, Version, WrittenVersion};
 
 use super::identity;
 
-type Live<'a> = (&'a Server, Option<&'a Distribution>, Option<&'a Nodes>);
+type LiveFacts<'a> = (&'a Server, Option<&'a Distribution>, Option<&'a Nodes>);
 
-/// A create has other facts than an upgrade, and a cluster's name may be in any that the cloud checks had read.
+/// Gives the check access to every fact. A create needs different facts from an upgrade, and the cluster's name may be
+/// in any fact that was collected for the cloud checks.
 pub struct AllFacts<'a>(&'a Facts);
 
 impl<'a> Needs<'a> for AllFacts<'a> {
     fn types() -> Vec<FactType> {
-        [Live::types(), vec![FactType::of::<ExistingCluster>()]].concat()
+        [LiveFacts::types(), vec![FactType::of::<ExistingCluster>()]].concat()
     }
 
     fn take(facts: &'a Facts, _: &mut Outcome) -> Option<Self> {
@@ -34,12 +35,12 @@ impl Check for ClusterMismatch {
     const ID: &'static str = "plan/cluster-mismatch";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The plan describes another cluster than the one that answered",
-        trigger: "The plan's name, id, platform, region or starting minor differs from the cluster's, or the plan \
-            creates a cluster and its context has one. Another patch, or a pool that has no nodes, only warns. A \
-            cluster that is already on its way to the target is noted.",
-        why: "Either the context points at the wrong cluster, or the plan is stale. Whatever was reviewed is \
-            then not what will happen.",
+        title: "The plan describes a different cluster from the one that holdshort is connected to",
+        trigger: "The plan's name, id, platform, region or starting minor version differs from the cluster's, or the \
+            plan creates a cluster and its context already points to one. A different patch version, or a pool that \
+            has no nodes, only warns. A cluster that is already partly upgraded to the target is a note.",
+        why: "Either the context points at the wrong cluster, or the plan is out of date. The change that was \
+            reviewed is then not the one that will happen.",
         fix: "Make sure that the context is the one you mean, then correct the plan.",
         sources: &[],
     };
@@ -49,7 +50,7 @@ impl Check for ClusterMismatch {
         if change.is_create() {
             return identity::report_existing(change, facts, out);
         }
-        let Some((_, distribution, nodes)) = Live::take(facts, out) else { return Ok(()) };
+        let Some((_, distribution, nodes)) = LiveFacts::take(facts, out) else { return Ok(()) };
         out.examined(1);
         identity::compare(change, facts, out);
         let plan = &change.plan;
@@ -99,15 +100,15 @@ fn compare_pools(change: &Change, nodes: &Nodes, out: &mut Outcome) {
     }
     let seen: BTreeSet<&str> = nodes.iter().map(|node| node.group()).collect();
     for pool in change.plan.pools.iter().filter(|pool| !pool.add && !seen.contains(pool.name.as_str())) {
-        let meant =
-            closest(&pool.name, seen.iter().copied()).filter(|meant| change.planned_pool(meant).is_none());
+        let suggested = closest(&pool.name, seen.iter().copied())
+            .filter(|suggested| change.planned_pool(suggested).is_none());
         let is_to_be_empty = pool.remove || pool.was.as_deref().unwrap_or(pool).count == Some(0);
-        // A name that a tool wrote has no slip in it.
-        if is_to_be_empty && (meant.is_none() || !change.plan.provenance.formats.is_empty()) {
+        // A pool name that a tool generated cannot contain a typo.
+        if is_to_be_empty && (suggested.is_none() || !change.plan.provenance.formats.is_empty()) {
             continue;
         }
-        let guess = meant.map(|meant| format!("; did you mean {meant}?"));
-        out.finding(Warning, format!("Pool/{}", pool.name), format!("no node is in pool {}{}", pool.name, guess.unwrap_or_default()))
+        let suggestion = suggested.map(|suggested| format!("; did you mean {suggested}?"));
+        out.finding(Warning, format!("Pool/{}", pool.name), format!("no node is in pool {}{}", pool.name, suggestion.unwrap_or_default()))
             .evidence([format!("the cluster's pools are {}", all_of(&seen))])
             .fix("Correct the name, unless the pool is new or scaled to zero. The table of changes shows which nodes were checked in its place.");
     }

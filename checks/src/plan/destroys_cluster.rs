@@ -13,10 +13,10 @@ impl Check for DestroysCluster {
         worst: Blocker,
         title: "The Terraform plan will delete the cluster",
         trigger: "The cluster's resource is to be deleted, or deleted and created again.",
-        why: "Every workload and all of the cluster's state go with it. One changed attribute is enough, and is easily \
-            missed in a long plan.",
-        fix: "Undo the change that forces it, or add a `moved` block if the resource was only renamed. If it is meant, pass \
-            --skip plan/replaces-cluster.",
+        why: "Every workload and all of the cluster's state are deleted with it. One changed attribute can force a \
+            replacement, and is easily missed in a long plan.",
+        fix: "Undo the change that forces the replacement, or add a `moved` block if the resource was only renamed. \
+            If it is intended, pass --skip plan/replaces-cluster.",
         sources: &["https://developer.hashicorp.com/terraform/internals/json-format"],
     };
     type Facts<'a> = ();

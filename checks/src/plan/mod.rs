@@ -1,4 +1,4 @@
-//! Is the plan at odds with itself or with the cluster?
+//! The `plan/*` checks: whether the plan is consistent with itself and with the cluster.
 
 mod cluster_mismatch;
 mod destroys_cluster;
@@ -38,11 +38,13 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
-/// ` (file:line)`, or nothing.
+/// Returns ` (file:line)` for the plan field at `path`, or an empty string if its origin is not known.
 fn written_at(change: &Change, path: &str) -> String {
     change.plan.provenance.origins.get(path).map(|origin| format!(" ({origin})")).unwrap_or_default()
 }
 
+/// Reports a finding for each remark of this kind. A remark is something that was noticed while reading another tool's
+/// file.
 fn report_remarks(
     change: &Change,
     kind: RemarkKind,
@@ -61,13 +63,17 @@ fn report_remarks(
     Ok(())
 }
 
-/// A gap for each remark of this kind. False if there is none.
+/// Records a gap for each remark of this kind, and returns whether there was any.
 fn report_unread(change: &Change, kind: RemarkKind, remedy: &str, out: &mut Outcome) -> bool {
-    let unread = change.plan.remarks.iter().filter(|remark| remark.kind == kind);
-    unread.map(|remark| out.gap(Gap::new(Cause::Unsettled, &remark.text, remedy))).count() > 0
+    let mut has_gap = false;
+    for remark in change.plan.remarks.iter().filter(|remark| remark.kind == kind) {
+        out.gap(Gap::new(Cause::Unsettled, &remark.text, remedy));
+        has_gap = true;
+    }
+    has_gap
 }
 
-fn has_selectors(change: &Change) -> Result<(), Gap> {
+fn require_selectors(change: &Change) -> Result<(), Gap> {
     let has_one = change.plan.pools.iter().any(|pool| pool.selector.is_some() || pool.at_once.is_some());
-    if has_one { Ok(()) } else { Err(Gap::not_applicable("no pool is picked by a selector")) }
+    if has_one { Ok(()) } else { Err(Gap::not_applicable("no pool is defined by a selector")) }
 }

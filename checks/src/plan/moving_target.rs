@@ -13,8 +13,8 @@ impl Check for MovingTarget {
         worst: Warning,
         title: "The version can change after the review",
         trigger: "The file follows a channel, or a label such as stable or latest, in place of a version.",
-        why: "What is installed need not be what was checked.",
-        fix: "Write the version into the file.",
+        why: "The version that gets installed may differ from the one that was checked.",
+        fix: "Pin the version in the file.",
         sources: &[],
     };
     type Facts<'a> = ();

@@ -1,4 +1,4 @@
-//! The check `plan/overlapping-ranges`, which reports that the ranges of pods, services and nodes overlap.
+//! The check `plan/overlapping-ranges`, which reports that the pod, service and node CIDRs overlap.
 
 use holdshort_engine::detect::overlap;
 use holdshort_engine::prelude::*;
@@ -11,11 +11,11 @@ impl Check for OverlappingRanges {
     const ID: &'static str = "plan/overlapping-ranges";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The ranges of pods, services and nodes overlap",
-        trigger: "Two of the plan's pod, service and node ranges share addresses. A cluster that is seen to run like that \
-            already only warns. On AKS, azure/range-conflict does this.",
+        title: "The pod, service and node CIDRs overlap",
+        trigger: "Two of the plan's pod, service and node CIDRs share addresses. It only warns if the cluster is \
+            already running that way. On AKS, azure/range-conflict checks this instead.",
         why: "Traffic for those addresses goes to the wrong place, and most installers refuse it.",
-        fix: "Choose ranges that are apart.",
+        fix: "Choose CIDRs that do not overlap.",
         sources: &["https://kubernetes.io/docs/concepts/cluster-administration/networking/"],
     };
     type Facts<'a> = ();
@@ -31,7 +31,7 @@ impl Check for OverlappingRanges {
             })
             .collect();
         if ranges.len() < 2 || change.profile().is_ok_and(|profile| profile.has_own_range_check) {
-            return Err(Gap::not_applicable("the plan has no two ranges for this check to compare"));
+            return Err(Gap::not_applicable("the plan has no pair of CIDRs for this check to compare"));
         }
         out.examined(ranges.len());
         let mut rest = ranges.iter();
@@ -44,7 +44,7 @@ impl Check for OverlappingRanges {
                 out.finding(
                     severity,
                     change.subject(),
-                    format!("the {purpose} range overlaps the {other_purpose} range"),
+                    format!("the {purpose} CIDR overlaps the {other_purpose} CIDR"),
                 )
                 .evidence([first, second].map(|(purpose, index, range)| {
                     format!(

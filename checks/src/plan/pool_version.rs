@@ -1,10 +1,10 @@
-//! The check `plan/pool-version`, which reports that a pool is to be ahead of the control plane, or too far behind.
+//! The check `plan/pool-version`, which reports that a pool would be ahead of the control plane, or too far behind it.
 
 use holdshort_model::Version;
 use holdshort_model::plan::{Pool, Replacement, Unsettled};
 
 use super::written_at;
-use crate::version::skew::limit;
+use crate::version::skew::max_minors_behind;
 use holdshort_engine::prelude::*;
 
 pub struct PoolVersion;
@@ -13,10 +13,10 @@ impl Check for PoolVersion {
     const ID: &'static str = "plan/pool-version";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A pool is to be ahead of the control plane, or too far behind",
-        trigger: "A pool's own version is a later minor than the target, or on AKS a later patch, or is further behind \
-            than a kubelet may be. Any other later patch warns, as does a Terraform update to an older version, and \
-            Plans of the system-upgrade-controller that do not agree.",
+        title: "A pool would be ahead of the control plane, or too far behind it",
+        trigger: "A pool's own version is a later minor than the target, or on AKS a later patch, or is further \
+            behind than the kubelet skew policy allows. Any other later patch warns. So does a Terraform update to \
+            an older version, and so do system-upgrade-controller Plans with different versions.",
         why: "A kubelet must not be newer than its API server. The cloud refuses it, or the nodes do not work.",
         fix: "Raise the control plane's version first, or lower the pool's.",
         sources: &["https://kubernetes.io/releases/version-skew-policy/"],
@@ -31,7 +31,7 @@ impl Check for PoolVersion {
         for (index, pool) in change.plan.pools.iter().enumerate() {
             let gap = match change.plan.provenance.unsettled.get(&format!("pools[{index}].version")) {
                 Some(Unsettled::UnexpandedVariable) => gaps::unexpanded_variable(),
-                // Terraform says that of every new pool that follows its cluster.
+                // Terraform reports this for every new pool that takes its version from the cluster.
                 Some(Unsettled::KnownAfterApply) => {
                     Gap::new(Cause::Unsettled, "a pool's version is known only after apply", "").routine()
                 }
@@ -54,23 +54,26 @@ impl Check for PoolVersion {
                     (
                         if is_refused { Blocker } else { Warning },
                         format!(
-                            "pool {} is to be at {version}, ahead of the control plane at {to}",
+                            "pool {} would be at {version}, ahead of the control plane at {to}",
                             pool.name
                         ),
                     )
                 }
-                Some((version, _)) if goes_back(pool, version) => (
+                Some((version, _)) if is_downgrade(pool, version) => (
                     Warning,
-                    format!("pool {} is to go back to {version}, which its cloud may refuse", pool.name),
+                    format!(
+                        "pool {} would be downgraded to {version}, which its cloud may refuse",
+                        pool.name
+                    ),
                 ),
                 Some((version, order)) if order.is_lt() && pool.selector.is_some() => {
-                    (Warning, format!("Plan {} goes to {version}, and the servers' to {to}", pool.name))
+                    (Warning, format!("Plan {} goes to {version}, but the servers go to {to}", pool.name))
                 }
                 Some((version, order)) if order.is_lt() => match to.minor().ahead_of(version.minor()) {
-                    Some(behind) if behind > limit(version.minor()) => (
+                    Some(behind) if behind > max_minors_behind(version.minor()) => (
                         Blocker,
                         format!(
-                            "pool {} is to stay at {version}, {behind} minors behind the control plane",
+                            "pool {} would stay at {version}, {behind} minors behind the control plane",
                             pool.name
                         ),
                     ),
@@ -90,8 +93,8 @@ impl Check for PoolVersion {
     }
 }
 
-/// A pool that is made anew may have any version.
-fn goes_back(pool: &Pool, version: &Version) -> bool {
+/// Whether an existing pool is moved to an older version. A pool that is recreated may have any version.
+fn is_downgrade(pool: &Pool, version: &Version) -> bool {
     let was = pool.was.as_ref().and_then(|was| was.version.as_ref()?.valid());
     pool.replace.is_none_or(|how| how == Replacement::Rolling)
         && was.is_some_and(|was| version.compare(was).is_lt())

@@ -1,4 +1,4 @@
-//! The check `plan/rejected-by-tool`, which reports that the file's own tool will not take it.
+//! The check `plan/rejected-by-tool`, which reports that the tool that the file was written for will reject it.
 
 use holdshort_model::plan::RemarkKind;
 
@@ -11,12 +11,12 @@ impl Check for Rejected {
     const ID: &'static str = "plan/rejected-by-tool";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The file's own tool will not take it",
-        trigger: "A Terraform plan gives an EKS node group a `release_version` of another minor than its `version`, or \
-            rotates an AKS pool that has no `temporary_name_for_rotation`. An eksctl file that has a version which is \
-            not in quotes, or an apiVersion that eksctl has dropped, only warns.",
-        why: "Terraform finds out only during the apply, when the control plane may have moved already. eksctl stops \
-            before it changes anything, and holdshort has checked what the file plainly means.",
+        title: "The tool that the file was written for will reject it",
+        trigger: "A Terraform plan gives an EKS node group a `release_version` of a different minor from its \
+            `version`, or rotates an AKS pool that has no `temporary_name_for_rotation`. An eksctl file with an \
+            unquoted version, or with an apiVersion that eksctl has dropped, only warns.",
+        why: "Terraform fails only during the apply, when the control plane may already have been upgraded. eksctl \
+            stops before it changes anything, and holdshort has checked the file as it was evidently intended.",
         fix: "Correct the file.",
         sources: &[
             "https://docs.aws.amazon.com/eks/latest/APIReference/API_UpdateNodegroupVersion.html",

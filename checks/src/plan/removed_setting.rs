@@ -13,9 +13,10 @@ impl Check for RemovedSetting {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The file has a flag, feature gate or config version that the target has removed",
-        trigger: "A kubeadm, kops, eksctl or Cluster API file gives a component a flag, feature gate, admission plug-in or \
-            config version that the target no longer knows. A config version that is newer than the target warns.",
-        why: "The component exits at start. For an API server or a kubelet, that takes its node with it.",
+        trigger: "A kubeadm, kops, eksctl or Cluster API file sets a flag, feature gate, admission plug-in or config \
+            version that the target version no longer supports. A config version that is newer than the target \
+            warns.",
+        why: "The component exits at startup. If it is an API server or a kubelet, its node goes down too.",
         fix: "Remove it from the file.",
         sources: &[
             "https://kubernetes.io/docs/reference/command-line-tools-reference/feature-gates-removed/",
@@ -50,13 +51,13 @@ impl Check for RemovedSetting {
                 };
             out.finding(severity, format!("Component/{}", setting.of), message)
                 .evidence([format!(
-                    "the file gives it{}",
+                    "the file sets it{}",
                     written_at(change, &format!("settings[{index}].name"))
                 )])
                 .fix(fix.unwrap_or_else(|| Self::DOC.fix.to_owned()))
                 .aspect(setting);
         }
-        let beyond = || {
+        let beyond_data_gap = || {
             Gap::new(
                 Cause::BeyondData,
                 format!("the table of removed settings ends at {}", known.through),
@@ -64,6 +65,6 @@ impl Check for RemovedSetting {
             )
             .routine()
         };
-        if target > known.through { Err(beyond()) } else { Ok(()) }
+        if target > known.through { Err(beyond_data_gap()) } else { Ok(()) }
     }
 }

@@ -1,4 +1,4 @@
-//! The check `plan/run-in-progress`, which reports that a holdshort run holds the cluster.
+//! The check `plan/run-in-progress`, which reports that a holdshort run holds the cluster's lock.
 
 use holdshort_engine::Background;
 use holdshort_engine::prelude::*;
@@ -11,11 +11,11 @@ impl Check for RunInProgress {
     const ID: &'static str = check_ids::RUN_IN_PROGRESS;
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "A holdshort run holds the cluster",
-        trigger: "The Lease default/holdshort-run has a holder: a run that is under way, or that has halted.",
-        why: "Two changes at once can take two control-plane nodes down together. `apply` and `step` start no second \
-            run, but other tools do not look at the Lease.",
-        fix: "Wait for that run, or go on with it by `holdshort resume`, or give it up by `holdshort abandon`. If its \
+        title: "A holdshort run holds the cluster's lock",
+        trigger: "The Lease default/holdshort-run is held by a run that is in progress or has halted.",
+        why: "Two changes at once can take two control-plane nodes down together. `apply` and `step` do not start a \
+            second run, but other tools ignore the Lease.",
+        fix: "Wait for that run, continue it with `holdshort resume`, or end it with `holdshort abandon`. If its \
             journal is lost, `holdshort abandon --take-over --context CONTEXT` releases the Lease.",
         sources: &[],
     };

@@ -1,11 +1,11 @@
-//! The check `plan/selector`, which reports that the Plans miss nodes, select one twice, or wait for a Plan that is
-//! not there.
+//! The check `plan/selector`, which reports that the system-upgrade-controller Plans miss a node, select one twice, or
+//! wait for a missing Plan.
 
 use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{NodeLabels, Nodes, Role};
 
-use super::{has_selectors, written_at};
+use super::{require_selectors, written_at};
 
 pub struct Selection;
 
@@ -13,29 +13,29 @@ impl Check for Selection {
     const ID: &'static str = "plan/selector";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The Plans miss nodes, select one twice, or wait for a Plan that is not there",
-        trigger: "A node below the target is selected by no Plan of the system-upgrade-controller, or by several. That warns, \
-            but a server that is missed while agents are selected blocks. A Plan that waits for one which is not among the \
-            files warns.",
-        why: "Nodes that are missed stay behind without a word, and agents would get ahead of a server. A Plan that waits \
-            for one that does not exist never starts.",
+        title: "The system-upgrade-controller Plans miss a node, select one twice, or wait for a missing Plan",
+        trigger: "A node below the target version is selected by no system-upgrade-controller Plan, or by several. \
+            That warns, but it blocks if a server is missed while agents are selected. A Plan that waits for a Plan \
+            which is not among the files warns.",
+        why: "Nodes that are missed silently stay at the old version, and agents would get ahead of a server. A Plan \
+            that waits for one that does not exist never starts.",
         fix: "Correct the selectors or the nodes' labels, and give holdshort all of the Plans together.",
         sources: &["https://github.com/rancher/system-upgrade-controller/blob/HEAD/README.md"],
     };
     type Facts<'a> = Option<(&'a Nodes, &'a NodeLabels)>;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        has_selectors(change)
+        require_selectors(change)
     }
 
     fn run(change: &Change, cluster: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        let (pools, mut has_all) = (&change.plan.pools, true);
+        let (pools, mut has_all_plans) = (&change.plan.pools, true);
         out.examined(pools.len());
         for (index, pool) in pools.iter().enumerate() {
             if let Some(after) =
                 pool.after.as_ref().filter(|after| pools.iter().all(|other| other.name != **after))
             {
-                has_all = false;
+                has_all_plans = false;
                 out.finding(
                     Warning,
                     format!("Pool/{}", pool.name),
@@ -53,25 +53,25 @@ impl Check for Selection {
             .machines()
             .filter(|node| node.kubelet.valid().is_none_or(|kubelet| kubelet.compare(to).is_lt()));
         let selected = behind.map(|node| {
-            let picks = pools.iter().filter(|pool| {
+            let matching_plans = pools.iter().filter(|pool| {
                 pool.selector
                     .as_ref()
                     .zip(labels.get(&node.name))
                     .is_some_and(|(selector, labels)| selector.matches(labels))
             });
-            (node, Vec::from_iter(picks.map(|pool| &pool.name)))
+            (node, Vec::from_iter(matching_plans.map(|pool| &pool.name)))
         });
         let groups = group_by(selected, |(node, plans)| (node.role == Role::ControlPlane, plans.clone()));
-        let moves_agents = groups.keys().any(|(is_server, plans)| !is_server && !plans.is_empty());
+        let upgrades_agents = groups.keys().any(|(is_server, plans)| !is_server && !plans.is_empty());
         for ((is_server, plans), nodes) in &groups {
-            let which = count(nodes.len(), if *is_server { "server" } else { "agent" });
+            let node_count = count(nodes.len(), if *is_server { "server" } else { "agent" });
             let (severity, message) = match plans.len() {
                 0 => (
-                    if *is_server && moves_agents && has_all { Blocker } else { Warning },
-                    format!("no Plan selects {which}"),
+                    if *is_server && upgrades_agents && has_all_plans { Blocker } else { Warning },
+                    format!("no Plan selects {node_count}"),
                 ),
                 1 => continue,
-                _ => (Warning, format!("{which} would be upgraded by each of {}", all_of(plans))),
+                _ => (Warning, format!("{node_count} would be upgraded by each of {}", all_of(plans))),
             };
             out.finding(severity, change.subject(), message)
                 .evidence(nodes.iter().map(|(node, _)| format!("{} is at {}", node.name, node.kubelet)))

@@ -1,9 +1,9 @@
-//! The check `plan/servers-at-once`, which reports that several servers are to be upgraded at once.
+//! The check `plan/servers-at-once`, which reports that several control-plane nodes would be upgraded at once.
 
 use holdshort_model::facts::{NodeLabels, Nodes, Role};
 use holdshort_model::plan::Pool;
 
-use super::{has_selectors, written_at};
+use super::{require_selectors, written_at};
 use holdshort_engine::prelude::*;
 
 pub struct ServersAtOnce;
@@ -12,17 +12,18 @@ impl Check for ServersAtOnce {
     const ID: &'static str = "plan/servers-at-once";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "Several servers are to be upgraded at once",
-        trigger: "A Plan with a concurrency above 1 selects control-plane nodes: by its selector, or by the labels of the \
-            cluster's nodes. It blocks unless the cluster is seen to keep its quorum even so, and then warns.",
-        why: "Two of three etcd members that are down together lose the quorum.",
+        title: "Several control-plane nodes would be upgraded at once",
+        trigger: "A system-upgrade-controller Plan with a concurrency above 1 selects control-plane nodes, according \
+            to its selector or the labels of the cluster's nodes. It blocks, unless the cluster has enough of them \
+            to keep its quorum, in which case it warns.",
+        why: "If two of three etcd members are down at the same time, etcd loses its quorum.",
         fix: "Give the servers a Plan of their own, with a concurrency of 1.",
         sources: &["https://github.com/rancher/rke2-docs/blob/HEAD/docs/upgrades/automated.md"],
     };
     type Facts<'a> = (Option<&'a Nodes>, Option<&'a NodeLabels>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        has_selectors(change)
+        require_selectors(change)
     }
 
     fn run(change: &Change, (nodes, labels): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -38,14 +39,15 @@ impl Check for ServersAtOnce {
             let Pool { selector: Some(selector), at_once: Some(at_once @ 2..), name, .. } = pool else {
                 continue;
             };
-            let picked = servers.as_ref().map(|servers| {
+            let selected = servers.as_ref().map(|servers| {
                 Vec::from_iter(
                     servers.iter().filter(|(_, labels)| selector.matches(labels)).map(|(name, _)| name),
                 )
             });
-            let severity = match picked.as_ref().zip(servers.as_ref()) {
-                Some((picked, _)) if picked.len() < 2 => continue,
-                Some((picked, all)) if 2 * picked.len().min(*at_once as usize) < all.len() => Warning,
+            let severity = match selected.as_ref().zip(servers.as_ref()) {
+                Some((selected, _)) if selected.len() < 2 => continue,
+                // A majority of the servers stays up, so etcd keeps its quorum.
+                Some((selected, all)) if 2 * selected.len().min(*at_once as usize) < all.len() => Warning,
                 None if !selector.requires_control_plane() => continue,
                 _ => Blocker,
             };
@@ -58,7 +60,7 @@ impl Check for ServersAtOnce {
                 "its concurrency is {at_once}{}",
                 written_at(change, &format!("pools[{index}].at_once"))
             )])
-            .evidence(picked.map(|picked| format!("it selects {}", all_of(picked))));
+            .evidence(selected.map(|selected| format!("it selects {}", all_of(selected))));
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The check `plan/step-nodes`, which reports that a step is for a pool or a node that the cluster does not have.
+//! The check `plan/step-nodes`, which reports that a step refers to a pool or a node that the cluster does not have.
 
 use std::collections::BTreeSet;
 
@@ -15,17 +15,17 @@ impl Check for StepNodes {
     const ID: &'static str = "plan/step-nodes";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A step is for a pool or a node that the cluster does not have",
+        title: "A step refers to a pool or a node that the cluster does not have",
         trigger: "A step's `for_each` names a pool or a node that matches no node.",
-        why: "`apply` refuses the plan, and the nodes that were meant would get no step.",
+        why: "`apply` refuses the plan, and the step would not run on the intended nodes.",
         fix: "Correct the name in `for_each`, or remove the step.",
         sources: &[],
     };
     type Facts<'a> = &'a Nodes;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        let names_one = |each: &ForEach| matches!(each, ForEach::Pool(_) | ForEach::Node(_));
-        if change.plan.steps.iter().filter_map(|step| step.for_each.as_ref()).any(names_one) {
+        let names_pool_or_node = |each: &ForEach| matches!(each, ForEach::Pool(_) | ForEach::Node(_));
+        if change.plan.steps.iter().filter_map(|step| step.for_each.as_ref()).any(names_pool_or_node) {
             Ok(())
         } else {
             Err(Gap::not_applicable("no step names a pool or a node"))
@@ -45,11 +45,12 @@ impl Check for StepNodes {
             if known.contains(name.as_str()) {
                 continue;
             }
-            let guess = closest(name, known.iter().copied()).map(|meant| format!("; did you mean {meant}?"));
+            let suggestion =
+                closest(name, known.iter().copied()).map(|meant| format!("; did you mean {meant}?"));
             let message = format!(
                 "step {} is for the {kind} {name}, which matches no node{}",
                 step.id,
-                guess.unwrap_or_default()
+                suggestion.unwrap_or_default()
             );
             out.finding(Blocker, change.subject(), message)
                 .evidence([

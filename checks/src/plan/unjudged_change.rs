@@ -1,5 +1,5 @@
-//! The check `plan/unjudged-change`, which reports that the plan makes a change that may move pods, and that no check
-//! can judge.
+//! The check `plan/unjudged-change`, which reports that the plan makes a change that may evict pods and that no check
+//! can evaluate.
 
 use holdshort_engine::prelude::*;
 use holdshort_engine::scope::unexpanded_values;
@@ -13,11 +13,11 @@ impl Check for UnjudgedChange {
     const ID: &'static str = "plan/unjudged-change";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The plan makes a change that may move pods, and that no check can judge",
-        trigger: "A Terraform plan changes a pool that cannot be tied to its cluster, a count that it does not show, a \
-            NoExecute taint, or nodes through a resource that is not read. Or a pool's image, size or count is an \
-            unexpanded variable, and its nodes would otherwise be left alone. The check is then unknown; it has no \
-            findings.",
+        title: "The plan makes a change that may evict pods and that no check can evaluate",
+        trigger: "A Terraform plan changes a pool that cannot be matched to its cluster, a node count that it does \
+            not show, a NoExecute taint, or nodes through a resource that holdshort does not read. Or a pool's \
+            image, size or count is an unexpanded variable, and its nodes would otherwise be unchanged. The result \
+            is then unknown; this check has no findings.",
         why: "Nodes may be replaced or removed, and their drain has not been simulated.",
         fix: "Review that change yourself, then waive this check.",
         sources: &[],

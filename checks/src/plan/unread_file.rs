@@ -1,4 +1,4 @@
-//! The check `plan/unread-file`, which reports that a file beside the plans may be part of the change, and could not
+//! The check `plan/unread-file`, which reports that a file next to the plans may be part of the change, and could not
 //! be read.
 
 use holdshort_model::plan::RemarkKind;
@@ -12,18 +12,19 @@ impl Check for UnreadFile {
     const ID: &'static str = "plan/unread-file";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A file beside the plans may be part of the change, and could not be read",
-        trigger: "A file in a given folder is empty, is cut short, holds a command's error message or a Terraform state, \
-            or holds a pool whose cluster was not given. The check is then unknown; it has no findings.",
-        why: "That is what a failed `terraform show` or `kops get` leaves behind. The change that the file should have \
-            held has not been judged.",
-        fix: "Make the file again. If it is no part of the change, remove it, or name the other files one by one.",
+        title: "A file next to the plans may be part of the change, and could not be read",
+        trigger: "A file in a given folder is empty or truncated, or contains a command's error message, a Terraform \
+            state, or a pool whose cluster was not given. The result is then unknown; this check has no findings.",
+        why: "A failed `terraform show` or `kops get` leaves such a file behind. The change that it should have \
+            contained has not been checked.",
+        fix: "Generate the file again. If it is not part of the change, remove it, or list the other files \
+            individually.",
         sources: &["https://developer.hashicorp.com/terraform/internals/json-format"],
     };
     type Facts<'a> = ();
 
     fn run(change: &Change, (): (), out: &mut Outcome) -> Result<(), Gap> {
-        let remedy = "make the file again; if it is no part of the change, remove it, or name the other files one by one";
+        let remedy = "generate the file again; if it is not part of the change, remove it, or list the other files individually";
         if report_unread(change, RemarkKind::UnreadFile, remedy, out) {
             Ok(())
         } else {

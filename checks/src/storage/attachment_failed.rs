@@ -12,17 +12,17 @@ impl Check for AttachmentFailed {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "A volume fails to attach or to detach",
-        trigger: "A VolumeAttachment carries an attach or detach error. It blocks once that has gone on for \
-            five minutes, and warns before.",
-        why: "A drain detaches every volume on the node and attaches it to another. What fails now fails then, \
-            for pods that run today.",
-        fix: "Act on the driver's error; its controller's log has more.",
+        trigger: "A VolumeAttachment has an attach or detach error. It warns for the first five minutes, and then \
+            blocks.",
+        why: "A drain detaches every volume on the node and attaches it to another. The same failure would then stop \
+            pods that are running today.",
+        fix: "Resolve the CSI driver's error. Its controller's log has more detail.",
         sources: &[],
     };
     type Facts<'a> = (Part<'a, Attachments>, Option<&'a Nodes>);
 
     fn run(change: &Change, (attachments, nodes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        // One on a node that is gone is reported as that.
+        // `storage/attachment-orphaned` reports attachments to nodes that no longer exist.
         for attachment in attachments
             .iter()
             .filter(|attachment| nodes.is_none_or(|nodes| nodes.named(&attachment.node).is_some()))

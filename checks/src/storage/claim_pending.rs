@@ -1,4 +1,4 @@
-//! The check `storage/claim-pending`, which reports that a failing provisioner leaves claims Pending.
+//! The check `storage/claim-pending`, which reports that a failing provisioner leaves PersistentVolumeClaims Pending.
 
 use std::collections::HashMap;
 
@@ -12,12 +12,12 @@ impl Check for ClaimPending {
     const ID: &'static str = "storage/claim-pending";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "A failing provisioner leaves claims Pending",
-        trigger: "A claim is Pending and its provisioner fails or does not answer. One that only waits for its first pod \
-            is healthy.",
-        why: "Pods that get a new volume when they are made again will not start, and the cause is often a \
-            credential or quota that the upgrade needs too.",
-        fix: "Act on the provisioner's error, or delete the claims if nothing needs them.",
+        title: "A failing provisioner leaves PersistentVolumeClaims Pending",
+        trigger: "A PersistentVolumeClaim is Pending and its provisioner fails or does not respond. A claim that \
+            only waits for its first pod is healthy.",
+        why: "Pods that get a new volume when they are recreated will not start, and the cause is often a credential \
+            or quota that the upgrade needs too.",
+        fix: "Resolve the provisioner's error, or delete the claims if nothing needs them.",
         sources: &["https://kubernetes.io/docs/concepts/storage/dynamic-provisioning/"],
     };
     type Facts<'a> = (Part<'a, PendingClaims>, Part<'a, ProvisioningEvents>);

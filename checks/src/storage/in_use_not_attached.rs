@@ -1,5 +1,5 @@
-//! The check `storage/in-use-not-attached`, which reports that a node holds on to a volume that is not attached to
-//! it.
+//! The check `storage/in-use-not-attached`, which reports that a node reports a volume as in use that is not attached
+//! to it.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use holdshort_engine::prelude::*;
 use holdshort_engine::volumes::attached_to;
 use holdshort_model::facts::{Nodes, PodState, Pods, Volumes};
 
-use super::{VolumeIndex, is_single_machine};
+use super::{VolumeIndex, is_single_attach_by_default};
 
 pub struct InUseNotAttached;
 
@@ -16,14 +16,14 @@ impl Check for InUseNotAttached {
     const ID: &'static str = "storage/in-use-not-attached";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A node holds on to a volume that is not attached to it",
+        title: "A node reports a volume as in use that is not attached to it",
         trigger: "A volume is in a node's `volumesInUse` but not in its `volumesAttached`. It blocks when the \
             volume is attached to another node. It warns when it is attached nowhere, may be shared, or a pod \
             with a claim started on that node in the last five minutes.",
-        why: "The controller does not detach a volume that a node says it uses. When the pod moves, it waits \
-            on a Multi-Attach error, for hours in the acs-engine incident.",
-        fix: "Make sure that the volume is not mounted on the node that claims it, then restart that kubelet so \
-            that it reports afresh. If a pod there is waiting for it, detach it from the other node.",
+        why: "The controller does not detach a volume that a node reports as in use. When the pod moves, it is stuck \
+            on a Multi-Attach error. In the acs-engine incident that lasted for hours.",
+        fix: "Make sure that the volume is not mounted on the node that reports it, then restart that kubelet to \
+            refresh the node's status. If a pod there is waiting for the volume, detach it from the other node.",
         sources: &[
             "https://github.com/Azure/acs-engine/issues/2022",
             "https://github.com/kubernetes/kubernetes/issues/62282",
@@ -43,27 +43,31 @@ impl Check for InUseNotAttached {
             .filter_map(|(_, pod)| pod.node.as_ref())
             .collect();
         out.examined(nodes.iter().map(|node| node.volumes_in_use.len()).sum());
-        let claims =
-            nodes.iter().flat_map(|node| node.volumes_in_use.iter().map(move |volume| (volume, node)));
-        let unattached = claims.filter(|(volume, node)| !node.volumes_attached.contains(volume));
-        for (volume, claims) in group_by(unattached, |(volume, _)| *volume) {
-            let users = some_of(claims.iter().map(|(_, node)| &node.name));
-            let may_be_moving = claims.iter().all(|(_, node)| starting.contains(&node.name));
+        let uses = nodes.iter().flat_map(|node| node.volumes_in_use.iter().map(move |volume| (volume, node)));
+        let unattached = uses.filter(|(volume, node)| !node.volumes_attached.contains(volume));
+        for (volume, uses) in group_by(unattached, |(volume, _)| *volume) {
+            let using_nodes = some_of(uses.iter().map(|(_, node)| &node.name));
+            let may_be_moving = uses.iter().all(|(_, node)| starting.contains(&node.name));
             let known = index.get(volume);
-            let holders = attached.get(volume.as_str()).map(all_of);
-            let is_stuck = holders.is_some()
+            let attached_nodes = attached.get(volume.as_str()).map(all_of);
+            let is_stuck = attached_nodes.is_some()
                 && !may_be_moving
-                && known.map_or(is_single_machine(volume), |known| !known.shareable);
+                && known.map_or(is_single_attach_by_default(volume), |known| !known.shareable);
             let subject = index.subject(volume);
             let name = subject.split_once('/').map_or(volume.as_str(), |(_, name)| name);
             let message = format!(
-                "volume {name} is in use on {users}, but attached to {}",
-                holders.as_deref().unwrap_or("no node")
+                "volume {name} is in use on {using_nodes}, but attached to {}",
+                attached_nodes.as_deref().unwrap_or("no node")
             );
             out.finding(if is_stuck { Blocker } else { Warning }, &subject, message)
-                .evidence([format!("{users}: volumesInUse lists {volume}, and volumesAttached does not")])
-                .on_nodes(claims.iter().map(|(_, node)| &node.name))
-                .evidence(holders.map(|holders| format!("{holders}: volumesAttached lists it")))
+                .evidence([format!(
+                    "{using_nodes}: volumesInUse lists {volume}, and volumesAttached does not"
+                )])
+                .on_nodes(uses.iter().map(|(_, node)| &node.name))
+                .evidence(
+                    attached_nodes
+                        .map(|attached_nodes| format!("{attached_nodes}: volumesAttached lists it")),
+                )
                 .evidence(
                     known
                         .and_then(|known| known.claim.as_ref())

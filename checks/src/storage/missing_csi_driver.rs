@@ -1,4 +1,4 @@
-//! The check `storage/missing-csi-driver`, which reports that in-tree volumes have no CSI driver to take them over.
+//! The check `storage/missing-csi-driver`, which reports that in-tree volumes need a CSI driver that is not installed.
 
 use holdshort_model::Minor;
 use holdshort_model::facts::{CsiDrivers, Volumes};
@@ -7,7 +7,7 @@ use holdshort_engine::prelude::*;
 
 pub struct MissingCsiDriver;
 
-/// Each in-tree type, its driver, and the minor from which Kubernetes hands it to the driver by default.
+/// Each in-tree volume type, its CSI driver, and the Kubernetes minor from which CSI migration is on by default.
 const MIGRATIONS: [(&str, &str, u32); 7] = [
     ("awsElasticBlockStore", "ebs.csi.aws.com", 23),
     ("azureDisk", "disk.csi.azure.com", 23),
@@ -22,11 +22,11 @@ impl Check for MissingCsiDriver {
     const ID: &'static str = "storage/missing-csi-driver";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "In-tree volumes have no CSI driver to take them over",
-        trigger: "PersistentVolumes are of an in-tree type that the target hands to a CSI driver, and that \
-            driver is not installed. Volumes that no claim is bound to only warn.",
-        why: "Mounted volumes keep working, so nothing shows until a drain moves a pod. Its volume then never \
-            attaches.",
+        title: "In-tree volumes need a CSI driver that is not installed",
+        trigger: "PersistentVolumes are of an in-tree type that the target migrates to a CSI driver, and that driver \
+            is not installed. Volumes that are not bound to a claim only warn.",
+        why: "Mounted volumes keep working, so the problem is hidden until a drain moves a pod. Its volume then \
+            never attaches.",
         fix: "Install the driver before the upgrade.",
         sources: &[
             "https://github.com/kubernetes/csi-translation-lib/tree/HEAD/plugins",

@@ -1,4 +1,4 @@
-//! Will volumes follow their pods to other nodes?
+//! The `storage/*` checks: whether volumes can be attached to other nodes when their pods are moved.
 
 mod attachment_failed;
 mod attachment_orphaned;
@@ -24,14 +24,14 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
-/// Whether it is of a kind that goes to one machine unless a PersistentVolume says otherwise.
-fn is_single_machine(name_on_node: &str) -> bool {
+/// Whether the volume is of a type that attaches to one node at a time, unless its PersistentVolume says otherwise.
+fn is_single_attach_by_default(name_on_node: &str) -> bool {
     ["/azure-disk/", "/aws-ebs/", "/disk.csi.azure.com^", "/ebs.csi.aws.com^"]
         .iter()
         .any(|kind| name_on_node.contains(kind))
 }
 
-/// Finds a PersistentVolume by the name that nodes know it by: `kubernetes.io/csi/DRIVER^HANDLE`, or
+/// Finds a PersistentVolume by the name that it has in a node's status: `kubernetes.io/csi/DRIVER^HANDLE`, or
 /// `kubernetes.io/PLUGIN/HANDLE`.
 struct VolumeIndex<'a>(HashMap<String, &'a Volume>);
 

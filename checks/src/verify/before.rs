@@ -1,4 +1,4 @@
-//! What a verification keeps of the snapshot that it compares with.
+//! The summary of the `--before` snapshot that `verify` compares the cluster with.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,13 +15,13 @@ use super::{late_snapshot, lost_volume};
 #[derive(Serialize, Deserialize)]
 pub struct Before {
     pub(super) taken_at: Timestamp,
-    /// What shows that the snapshot is already at the target, if it is.
+    /// The evidence that the snapshot is already at the target. `None` if it is not.
     pub(super) sign_of_target: Option<String>,
     pub(super) workloads: BTreeMap<Workload, EarlierReplicas>,
     pub(super) nodes: Nodes,
     /// The subjects of the claims and volumes that were broken already.
     pub(super) broken_storage: BTreeSet<String>,
-    /// The pools whose count the plan changes from what it was then.
+    /// The pools for which the plan sets a different node count from the one in the snapshot.
     pub(super) resized: BTreeSet<String>,
 }
 
@@ -47,21 +47,23 @@ impl Before {
         let resized = resized_pools(&change, &facts);
         Ok(Self {
             taken_at: snapshot.taken_at,
-            sign_of_target: late_snapshot::sign_of_target(plan, &change, &facts, &resized),
+            sign_of_target: late_snapshot::evidence_of_target(plan, &change, &facts, &resized),
             workloads: earlier_replicas(nodes, pods, &facts, change.clock),
             nodes: nodes.clone(),
-            broken_storage: lost_volume::broken_in(&facts),
+            broken_storage: lost_volume::broken_subjects(&facts),
             resized,
         })
     }
 
-    /// A snapshot that is already at the target may hold the damage of the change, so it excuses nothing.
+    /// Whether the snapshot was taken before the change. One that is already at the target may include damage from the
+    /// change, so it cannot show that a problem existed before.
     pub fn predates_change(&self) -> bool {
         self.sign_of_target.is_none()
     }
 }
 
-/// Where the snapshot has no workloads, as one of an earlier release, their pods are counted.
+/// Summarises each workload's replicas. A snapshot from an earlier holdshort release has no workload statuses, so their
+/// pods are counted instead.
 fn earlier_replicas(
     nodes: &Nodes,
     pods: &Pods,
@@ -86,5 +88,8 @@ fn earlier_replicas(
         };
         (replicas.workload.clone(), earlier)
     };
-    Replicas::of_all(nodes, pods, statuses, batch, None, clock).into_iter().map(summarise).collect()
+    Replicas::for_all_workloads(nodes, pods, statuses, batch, None, clock)
+        .into_iter()
+        .map(summarise)
+        .collect()
 }

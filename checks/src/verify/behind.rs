@@ -18,13 +18,13 @@ impl Check for Behind {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "Part of the cluster is not at the target",
-        trigger: "The API server, a kubelet of the plan's pools, a static control-plane pod or a component runs another \
-            version than the plan gives; a kube-proxy DaemonSet is below its minor; or a pool lacks the size, node \
-            image, launch template, labels or count that the plan gives it; or a pool or component has not been \
-            removed.",
-        why: "An installer can exit with 0 and leave nodes or add-ons behind, which the next upgrade then takes too \
-            far from the API server.",
-        fix: "Find out why the installer passed over it, and run that part again.",
+        trigger: "The API server, a kubelet of the plan's pools, a static control-plane pod or a component runs a \
+            different version from the plan's; a kube-proxy DaemonSet is below the target's minor; a pool lacks the \
+            size, node image, launch template, labels or count that the plan sets; or a pool or component that the \
+            plan removes still exists.",
+        why: "An installer can exit with 0 and leave nodes or add-ons at the old version. The next upgrade then puts \
+            them outside the version skew policy.",
+        fix: "Find out why the installer skipped it, and run that part again.",
         sources: &["https://kubernetes.io/releases/version-skew-policy/"],
     };
     type Facts<'a> = (&'a Nodes, &'a NodeLabels, &'a Pods, ComponentFacts<'a>, Hint<'a, Before>);
@@ -36,7 +36,7 @@ impl Check for Behind {
     ) -> Result<(), Gap> {
         let resized = before.map(|before| before.resized.clone()).unwrap_or_default();
         let mut target = Target::at(&change.plan, change.to()?, &resized);
-        include_pools_that_a_wrong_name_may_mean(change, nodes, &mut target);
+        add_pools_for_unmatched_names(change, nodes, &mut target);
         let comparison = target.compare(&cluster_state(change, facts)?);
         // The API server is always compared.
         out.examined(1 + nodes.machines().count() + target.components.len());
@@ -55,7 +55,8 @@ impl Check for Behind {
                 detail,
                 "look at it on a node, in the cloud, or with `helm list`",
             );
-            // The cloud records these, so there is a way to verify them, and they may be all that the plan changes.
+            // The cloud's API reports images and launch templates, and they may be all that the plan changes. So if
+            // that API could not be read, its gap is reported in place of a routine one.
             let is_in_cloud = unverified.aspect.is_image_or_template()
                 && unverified.wanted != ImageVersion::Latest.to_string()
                 && change.is_managed();
@@ -67,11 +68,12 @@ impl Check for Behind {
     }
 }
 
-/// A pool name that fits no node must not take the nodes that it was meant for out of the verification.
-fn include_pools_that_a_wrong_name_may_mean(change: &Change, nodes: &Nodes, target: &mut Target) {
+/// If a pool name in the plan matches no node, adds every pool that the change affects to the target. Otherwise a
+/// misspelled name would exclude the intended nodes from the verification.
+fn add_pools_for_unmatched_names(change: &Change, nodes: &Nodes, target: &mut Target) {
     let is_meant_to_be_empty = |pool: &PoolTarget| pool.nodes.is_none() || pool.count == Some(0);
-    let fits_a_node = |pool: &PoolTarget| nodes.iter().any(|node| node.group() == pool.name);
-    if target.pools.iter().all(|pool| is_meant_to_be_empty(pool) || fits_a_node(pool)) {
+    let matches_a_node = |pool: &PoolTarget| nodes.iter().any(|node| node.group() == pool.name);
+    if target.pools.iter().all(|pool| is_meant_to_be_empty(pool) || matches_a_node(pool)) {
         return;
     }
     let touched =

@@ -1,4 +1,4 @@
-//! The part of `verify/worse` that compares nodes. They are counted and not named, since upgrades replace them.
+//! The part of `verify/worse` that compares nodes. It compares counts and not names, because upgrades replace nodes.
 
 use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
@@ -10,14 +10,14 @@ use super::Before;
 pub fn report(change: &Change, before: &Before, (nodes, pods): (&Nodes, &Pods), out: &mut Outcome) {
     let has_lost_control_plane_nodes = report_control_plane(change, before, nodes, out);
     let pools_now = group_by(nodes.machines(), |node| node.group());
-    let usable = |nodes: &Nodes| nodes.machines().filter(|node| takes_pods(node)).count();
+    let usable = |nodes: &Nodes| nodes.machines().filter(|node| is_schedulable(node)).count();
     let has_shrunk = usable(nodes) < usable(&before.nodes);
     for (pool, earlier) in
-        group_by(before.nodes.machines().filter(|node| takes_pods(node)), |node| node.group())
+        group_by(before.nodes.machines().filter(|node| is_schedulable(node)), |node| node.group())
     {
         out.examined(1);
         let members = pools_now.get(pool).map_or(&[][..], Vec::as_slice);
-        let (had, has) = (earlier.len(), members.iter().filter(|node| takes_pods(node)).count());
+        let (had, has) = (earlier.len(), members.iter().filter(|node| is_schedulable(node)).count());
         let planned = change.planned_pool(pool);
         let is_planned = planned.is_some_and(|pool| pool.remove) || before.resized.contains(pool);
         let is_reported =
@@ -26,7 +26,9 @@ pub fn report(change: &Change, before: &Before, (nodes, pods): (&Nodes, &Pods), 
             continue;
         }
         let is_newly_cordoned = |node: &&&Node| {
-            node.cordoned && !node.leaving && before.nodes.named(&node.name).is_none_or(|then| !then.cordoned)
+            node.cordoned
+                && !node.leaving
+                && before.nodes.named(&node.name).is_none_or(|earlier_node| !earlier_node.cordoned)
         };
         let cordoned = Vec::from_iter(members.iter().filter(is_newly_cordoned));
         let is_below_count =
@@ -34,7 +36,7 @@ pub fn report(change: &Change, before: &Before, (nodes, pods): (&Nodes, &Pods), 
         let severity = if is_below_count || !cordoned.is_empty() {
             Warning
         } else if has_shrunk {
-            // An autoscaler does this all the time. If the nodes are missed, their workloads show it.
+            // Autoscalers remove nodes all the time. If the nodes were needed, the checks on workloads report that.
             Note
         } else {
             continue;
@@ -42,7 +44,7 @@ pub fn report(change: &Change, before: &Before, (nodes, pods): (&Nodes, &Pods), 
         out.finding(
             severity,
             format!("Pool/{pool}"),
-            format!("pool {pool} has fewer nodes that take pods than before"),
+            format!("pool {pool} has fewer schedulable nodes than before"),
         )
         .evidence([format!("it had {} Ready and not cordoned, and has {has}", count(had, "node"))])
         .evidence(cordoned.iter().map(|node| format!("{} is cordoned", node.name)))
@@ -55,8 +57,9 @@ fn report_control_plane(change: &Change, before: &Before, nodes: &Nodes, out: &m
     let earlier =
         Vec::from_iter(before.nodes.iter().filter(|it| it.role == Role::ControlPlane && it.is_ready()));
     // A node that registers again can lose the label of its role.
-    let is_member =
-        |node: &Node| node.role == Role::ControlPlane || earlier.iter().any(|then| then.name == node.name);
+    let is_member = |node: &Node| {
+        node.role == Role::ControlPlane || earlier.iter().any(|earlier_node| earlier_node.name == node.name)
+    };
     let has = nodes.iter().filter(|node| is_member(node) && node.is_ready()).count();
     let kept_by_plan = |(pool, members): (&str, Vec<&&Node>)| match change.planned_pool(pool) {
         Some(planned) if planned.remove => 0,
@@ -69,20 +72,20 @@ fn report_control_plane(change: &Change, before: &Before, nodes: &Nodes, out: &m
     if has >= expected {
         return false;
     }
-    let lost = earlier.iter().filter_map(|then| match nodes.named(&then.name) {
-        None => Some(format!("{} is gone", then.name)),
+    let lost = earlier.iter().filter_map(|earlier_node| match nodes.named(&earlier_node.name) {
+        None => Some(format!("{} is gone", earlier_node.name)),
         Some(now) => {
-            now.not_ready.as_ref().map(|condition| format!("{} is not Ready: {condition}", then.name))
+            now.not_ready.as_ref().map(|condition| format!("{} is not Ready: {condition}", earlier_node.name))
         }
     });
     out.finding(Blocker, "Component/control-plane", "the control plane has fewer Ready nodes than before")
         .evidence([format!("it had {}, and has {has}", count(earlier.len(), "Ready node"))])
         .evidence(lost)
-        .fix("Bring the nodes back, or join new ones, and compare with `etcdctl member list`. Touch no other until then.");
+        .fix("Bring the nodes back, or join new ones, and compare with `etcdctl member list`. Do not change any other node until then.");
     true
 }
 
-fn takes_pods(node: &Node) -> bool {
+fn is_schedulable(node: &Node) -> bool {
     node.is_ready() && !node.cordoned
 }
 

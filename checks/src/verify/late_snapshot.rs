@@ -18,7 +18,8 @@ impl Check for LateSnapshot {
         worst: Note,
         title: "The snapshot is already at the target",
         trigger: "In the --before snapshot an API server is at the target, unless the cluster is managed and none of \
-            its nodes is. For a change that keeps the version, nothing that the snapshot shows is off the target.",
+            its nodes is. For a change that keeps the version, everything in the snapshot already matches the \
+            target.",
         why: "A pipeline that is run again takes its snapshot after the change. What the change broke would then seem \
             to have been broken before.",
         fix: "Pass the snapshot that was taken before the change began, and keep a later run from overwriting it.",
@@ -29,17 +30,19 @@ impl Check for LateSnapshot {
     fn run(change: &Change, before: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         change.to()?;
         out.examined(1);
-        if let Some(sign) = &before.sign_of_target {
-            let message = "the --before snapshot is already at the target, so it excuses nothing";
+        if let Some(evidence) = &before.sign_of_target {
+            let message =
+                "the --before snapshot is already at the target, so no problem counts as pre-existing";
             out.finding(Note, change.subject(), message)
-                .evidence([format!("when it was taken, at {:.0}, {sign}", before.taken_at)]);
+                .evidence([format!("when it was taken, at {:.0}, {evidence}", before.taken_at)]);
         }
         Ok(())
     }
 }
 
-/// `change` is `plan` as it stood against the snapshot's `facts`. The result is a clause.
-pub fn sign_of_target(
+/// Returns a clause that says why the snapshot is already at the target, or `None` if it is not. `change` is `plan`
+/// resolved against the snapshot's `facts`.
+pub fn evidence_of_target(
     plan: &Plan,
     change: &Change,
     facts: &Facts,
@@ -48,13 +51,16 @@ pub fn sign_of_target(
     let (to, versions) = (change.to().ok()?, &plan.kubernetes);
     if change.plan.kubernetes.unchanged || (versions.from.is_some() && versions.from == versions.to) {
         let comparison = Target::at(&change.plan, to, resized).compare(&cluster_state(change, facts).ok()?);
-        return comparison.unmet.is_empty().then(|| "nothing in the cluster was off the target".to_owned());
+        return comparison
+            .unmet
+            .is_empty()
+            .then(|| "everything in the cluster matched the target".to_owned());
     }
     let chooses_patch = change.profile().is_ok_and(|profile| profile.versions.chooses_patch);
     let to = if chooses_patch { to.minor().into() } else { to.clone() };
     let is_at_target = |version: &Version| version.compare(&to).is_ge();
     let api_server = change.furthest().ok().filter(|version| is_at_target(version))?;
-    // A cloud moves the control plane by itself, and the nodes often follow as a change of their own.
+    // A cloud upgrades the control plane separately, and the nodes often follow in a later change.
     let is_behind = |node: &Node| !node.kubelet.valid().is_some_and(is_at_target);
     let mut nodes = facts.get::<Nodes>().whole().ok()?.machines().peekable();
     let are_all_nodes_behind = nodes.peek().is_some() && nodes.all(is_behind);

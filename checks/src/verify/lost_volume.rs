@@ -1,4 +1,5 @@
-//! The check `verify/lost-volume`, which reports that a claim has lost its volume, or a volume has failed.
+//! The check `verify/lost-volume`, which reports that a PersistentVolumeClaim has lost its volume, or a volume has
+//! failed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +8,7 @@ use holdshort_engine::prelude::*;
 use holdshort_model::Facts;
 use holdshort_model::facts::{BoundClaim, BoundClaims, FailedVolumes, Pods, Volumes};
 
-use super::{AS_BEFORE, Before};
+use super::{Before, EXISTED_BEFORE};
 
 pub struct LostVolume;
 
@@ -15,7 +16,7 @@ impl Check for LostVolume {
     const ID: &'static str = "verify/lost-volume";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A claim has lost its volume, or a volume has failed",
+        title: "A PersistentVolumeClaim has lost its volume, or a volume has failed",
         trigger: "A PersistentVolumeClaim is Lost, or is bound to a PersistentVolume that does not exist. A \
             PersistentVolume that is Failed warns. Each is only a note if a snapshot from before the change shows the same.",
         why: "A pod that has the volume mounted goes on running, and then cannot start on any other node.",
@@ -52,15 +53,15 @@ impl Check for LostVolume {
             } else {
                 format!("it is bound to the PersistentVolume {volume}, which does not exist")
             };
-            let users = mounts.get(&(namespace.as_str(), name.as_str()));
+            let mounting_pods = mounts.get(&(namespace.as_str(), name.as_str()));
             out.finding(
                 severity(&subject),
                 &subject,
                 format!("claim {namespace}/{name} has lost its volume"),
             )
             .evidence([state])
-            .evidence(users.map(|pods| format!("it is mounted by {}", all_of(pods))))
-            .evidence(was_broken(&subject).then_some(AS_BEFORE));
+            .evidence(mounting_pods.map(|pods| format!("it is mounted by {}", all_of(pods))))
+            .evidence(was_broken(&subject).then_some(EXISTED_BEFORE));
         }
         for volume in failed.iter().flat_map(|failed| failed.iter()) {
             let subject = volume_subject(&volume.name);
@@ -70,7 +71,7 @@ impl Check for LostVolume {
             let severity = if was_broken(&subject) { Note } else { Warning };
             out.finding(severity, &subject, format!("volume {} has failed", volume.name))
                 .evidence([format!("its phase is Failed{reason}")])
-                .evidence(was_broken(&subject).then_some(AS_BEFORE))
+                .evidence(was_broken(&subject).then_some(EXISTED_BEFORE))
                 .fix("Read its events, and the log of its CSI driver. Delete it by hand if its data is not needed.");
         }
         Ok(())
@@ -78,12 +79,12 @@ impl Check for LostVolume {
 }
 
 /// The subjects that this check would report on a snapshot's facts.
-pub fn broken_in(facts: &Facts) -> BTreeSet<String> {
+pub fn broken_subjects(facts: &Facts) -> BTreeSet<String> {
     let volumes = facts.get::<Volumes>().whole().ok();
     let claims = facts.get::<BoundClaims>().split().0.map_or(&[][..], |claims| claims.0.as_slice());
     let failed: Vec<&String> = match facts.get::<FailedVolumes>().split().0 {
         Some(failed) => failed.iter().map(|volume| &volume.name).collect(),
-        // A snapshot of an earlier release shows only that a volume served no claim.
+        // A snapshot from an earlier holdshort release has no volume phases, so every unbound volume counts as failed.
         None => volumes
             .iter()
             .flat_map(|all| all.iter())

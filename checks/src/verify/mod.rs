@@ -1,4 +1,5 @@
-//! After an upgrade by any tool: did it arrive, and at what cost? `check` does not run these.
+//! The `verify/*` checks, which run after an upgrade by any tool: whether the cluster reached the target, and whether
+//! anything broke. The `check` command does not run them.
 
 mod before;
 mod behind;
@@ -17,13 +18,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::before::Before;
 
-/// Evidence for a finding that the snapshot excuses.
-const AS_BEFORE: &str = "it was so before the change";
+/// The evidence for a problem that the `--before` snapshot has too.
+const EXISTED_BEFORE: &str = "it was so before the change";
 
-/// How `verify` was asked to judge. No other command has this fact.
+/// The options that `verify` was run with. No other command has this fact.
 #[derive(Serialize, Deserialize)]
 pub struct Verification {
-    /// `--wait` was given, so a rollout that has not finished withholds go.
+    /// `--wait` was given, so a rollout that has not finished prevents a go verdict.
     pub waits_for_rollouts: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Whether a workload that is not settled will get there by itself.
+//! Decides whether a workload that lacks pods or is still rolling out will recover without intervention.
 
 use holdshort_engine::Clock;
 use holdshort_engine::prelude::*;
@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use super::Verification;
 use super::replicas::Replicas;
 
-/// A container that waits for one of these reasons has been tried, and has failed.
+/// A container that is waiting for one of these reasons has already failed to start.
 const START_ERRORS: [&str; 7] = [
     "CreateContainerConfigError",
     "CreateContainerError",
@@ -24,15 +24,15 @@ const STARTING_RESTARTS: u32 = 2;
 const LOOPING_RESTARTS: u32 = 5;
 /// The longest back-off is five minutes, so a pod in a crash loop restarts well within this time.
 const LOOP_PERIOD: SignedDuration = SignedDuration::from_mins(15);
-const GIVE_IT_TIME: &str = "give it time with --wait, or a longer one";
+const WAIT_REMEDY: &str = "give it time with --wait, or a longer one";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
     Progressing,
     Stalled,
-    /// Its controller has not acted on its spec, and may be busy or down.
+    /// The workload's controller has not observed its latest spec, and may be busy or down.
     Unobserved,
-    /// Its new pods fit on no node, and an autoscaler may or may not add one.
+    /// The workload's new pods are unschedulable, and an autoscaler may or may not add a node.
     WaitingForNodes,
 }
 
@@ -42,14 +42,14 @@ impl Progress {
         let no_status = WorkloadStatus::default();
         let status = replicas.status.unwrap_or(&no_status);
         let is_within_deadline = status.progress_deadline.is_some_and(|deadline| clock.now < deadline);
-        let gave_up_at = status.not_progressing.as_ref().and_then(|condition| condition.since);
+        let deadline_exceeded_at = status.not_progressing.as_ref().and_then(|condition| condition.since);
 
         let (mut starting, mut is_any_terminating, mut is_any_stuck) = (Vec::new(), false, false);
         for pod in &replicas.down {
             if let Some(due) = pod.deleting {
                 is_any_terminating |= clock.is_recent(due);
             } else if is_failing(pod, replicas.available, clock)
-                || gave_up_at.is_some_and(|time| pod.created <= time)
+                || deadline_exceeded_at.is_some_and(|time| pod.created <= time)
                 || !(is_within_deadline || clock.is_recent(pod.unready_since.unwrap_or(pod.created)))
             {
                 is_any_stuck = true;
@@ -86,15 +86,15 @@ impl Progress {
         }
     }
 
-    /// The gap for a workload whose outcome is still open. It withholds go under `--wait`, and where the workload has
-    /// lost service with no sign that it is coming back.
+    /// The gap for a workload whose outcome is not known yet. It prevents a go verdict under `--wait`, and also if the
+    /// workload has lost available pods and shows no sign of recovering.
     pub fn gap(self, replicas: &Replicas, verification: Option<&Verification>, clock: Clock) -> Gap {
         if self == Self::Progressing && is_outage(replicas, clock) {
             let detail = "a workload that had available pods has none now, and may or may not recover";
-            return Gap::new(Cause::NotVisible, detail, GIVE_IT_TIME).about(replicas.workload.subject());
+            return Gap::new(Cause::NotVisible, detail, WAIT_REMEDY).about(replicas.workload.subject());
         }
         let (detail, remedy) = match self {
-            Self::Progressing => ("a rollout has not finished", GIVE_IT_TIME),
+            Self::Progressing => ("a rollout has not finished", WAIT_REMEDY),
             Self::Stalled => ("a rollout is stalled, so its outcome is not known", "see its finding"),
             Self::WaitingForNodes => {
                 ("new pods fit on no node yet", "add nodes, or give an autoscaler time with --wait")
@@ -111,7 +111,7 @@ impl Progress {
     }
 }
 
-/// No pod is available, and that is not just the moment between old pods and the new ones that replace them.
+/// Whether the workload has no available pod, other than briefly while new pods replace the old ones.
 fn is_outage(replicas: &Replicas, clock: Clock) -> bool {
     let are_all_new = replicas.down.iter().all(|pod| pod.deleting.is_some() || clock.is_recent(pod.created));
     let had = replicas.earlier.map_or(0, |earlier| earlier.available);
@@ -122,7 +122,8 @@ fn is_outage(replicas: &Replicas, clock: Clock) -> bool {
     replicas.has_lost_service() && replicas.available == 0 && !(are_all_new && are_enough_coming)
 }
 
-/// A pod that is Ready may have collected its restarts over months of reboots, so their rate must be high too.
+/// Whether the pod is in a crash loop. A Ready pod may have accumulated its restarts over months of reboots, so its
+/// restart rate must be high too.
 pub fn keeps_crashing(pod: &Pod, clock: Clock) -> bool {
     let has_just_crashed = pod.last_crash.is_some_and(|crash| clock.is_recent(crash));
     if pod.restarts < LOOPING_RESTARTS || !has_just_crashed {
@@ -137,7 +138,8 @@ pub fn is_failing(pod: &Pod, available: usize, clock: Clock) -> bool {
     let is_crash_looping = if pod.waits_for("CrashLoopBackOff") {
         has_crashed_often || available == 0
     } else {
-        // Between two back-offs a container runs, and only its restarts show the loop. An old pod's may be from long ago.
+        // Between two back-offs a container runs, so only its restart count shows the loop. An old pod's restarts may
+        // be from long ago.
         (has_crashed_often && clock.is_recent(pod.created)) || keeps_crashing(pod, clock)
     };
     is_crash_looping || START_ERRORS.iter().any(|reason| pod.waits_for(reason))

@@ -1,4 +1,4 @@
-//! How many pods each workload wants and has: by its controller's word or, failing that, by the pods that exist.
+//! Counts each workload's desired and available pods, from its controller's status or, without one, from its pods.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ use super::progress::keeps_crashing;
 
 pub struct Replicas<'a> {
     pub workload: &'a Workload,
-    /// `None` if it has another kind of controller, or none, or if that could not be read.
+    /// `None` if the workload has another kind of controller or none, or if its status could not be read.
     pub status: Option<&'a WorkloadStatus>,
     /// `None` without a snapshot, and for a workload that is newer than the snapshot.
     pub earlier: Option<&'a EarlierReplicas>,
@@ -24,8 +24,9 @@ pub struct Replicas<'a> {
 }
 
 impl<'a> Replicas<'a> {
-    /// Every workload that exists or is in the snapshot, apart from those whose pods are meant to end.
-    pub fn of_all(
+    /// Counts the replicas of every workload that exists or is in the snapshot, except those whose pods run to
+    /// completion.
+    pub fn for_all_workloads(
         nodes: &Nodes,
         pods: &'a Pods,
         statuses: Option<&'a Workloads>,
@@ -57,22 +58,22 @@ impl<'a> Replicas<'a> {
     ) -> Self {
         let (ready, down): (Vec<_>, Vec<_>) =
             pods.partition(|pod| pod.is_serving() && !keeps_crashing(pod, clock));
-        // A pod that serves its own node is not missed while that node is joining, leaving or down.
+        // A DaemonSet pod or static pod does not count as missing while its node is joining, being removed or down.
         let is_on_absent_node = |pod: &&Pod| {
             let node = pod.node.as_ref().map(|name| nodes.named(name));
             workload.is_per_node()
                 && node.is_some_and(|node| node.is_none_or(|it| !it.is_ready() || it.leaving))
         };
-        let (not_missed, down): (Vec<_>, Vec<_>) = down.into_iter().partition(is_on_absent_node);
+        let (on_absent_nodes, down): (Vec<_>, Vec<_>) = down.into_iter().partition(is_on_absent_node);
         let (wanted, mut available) = match status {
             Some(status) => {
-                let counted = not_missed.iter().filter(|pod| pod.deleting.is_none()).count();
+                let counted = on_absent_nodes.iter().filter(|pod| pod.deleting.is_none()).count();
                 ((status.wanted as usize).saturating_sub(counted), status.available as usize)
             }
             None => (ready.len() + down.iter().filter(|pod| pod.deleting.is_none()).count(), ready.len()),
         };
-        // A controller that is down leaves its last status in place, so pods that were lost outrank the status.
-        // So do pods that it counts because they are Ready between two crashes.
+        // The status can overstate availability: a controller that is down leaves its last status in place, and a
+        // crash-looping pod is counted while it is briefly Ready. In those cases the pods themselves are counted.
         let has_lost_pods = earlier.is_some_and(|earlier| ready.len() < earlier.ready_pods);
         if has_lost_pods || down.iter().any(|pod| pod.is_serving()) {
             available = available.min(ready.len());
@@ -84,18 +85,18 @@ impl<'a> Replicas<'a> {
         self.available < self.wanted
     }
 
-    /// It had available pods, and has been deleted or scaled to none.
+    /// Whether the workload had available pods, and has been deleted or scaled to zero.
     pub fn is_gone(&self) -> bool {
         let had_pods = self.earlier.is_some_and(|earlier| earlier.available > 0);
         had_pods && self.wanted == 0 && !self.workload.is_bare()
     }
 
-    /// It has all the pods that it wants, and its controller has nothing left to do.
+    /// Whether the workload has all its desired pods, and its controller has nothing left to do.
     pub fn is_settled(&self) -> bool {
         !self.is_short() && self.status.is_none_or(|status| !status.is_updating && !status.is_unobserved)
     }
 
-    /// It has fewer available pods than it wants, and fewer than it had.
+    /// Whether the workload has fewer available pods than desired, and fewer than in the snapshot.
     pub fn has_lost_service(&self) -> bool {
         self.earlier.is_some_and(|earlier| {
             // With fewer nodes a DaemonSet has fewer pods, even if the same one is down as before.
@@ -106,7 +107,7 @@ impl<'a> Replicas<'a> {
         })
     }
 
-    /// The counts, what its controller says, and the pods that are down.
+    /// Lines of evidence: the pod counts, the controller's conditions, and the pods that are down.
     pub fn evidence(&self) -> Vec<String> {
         let had = self.earlier.map(|earlier| format!("; it had {}", earlier.available)).unwrap_or_default();
         let (wanted, available) = (count(self.wanted, "pod"), self.available);
@@ -130,7 +131,7 @@ impl<'a> Replicas<'a> {
         let is_refused = self.status.is_some_and(|status| status.replica_failure.is_some());
         let advice = match self.down.first() {
             _ if is_refused => {
-                "Fix what refuses its pods: an admission webhook or policy, Pod Security, a quota or a \
+                "Fix what rejects its pods: an admission webhook or policy, Pod Security, a quota or a \
                 missing ServiceAccount."
                     .to_owned()
             }
@@ -144,6 +145,6 @@ impl<'a> Replicas<'a> {
                 kind.to_lowercase()
             ),
         };
-        format!("{advice} Waive it if the change was meant.")
+        format!("{advice} Waive it if the change was intended.")
     }
 }

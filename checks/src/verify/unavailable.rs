@@ -1,4 +1,4 @@
-//! The check `verify/unavailable`, which reports that a workload is stalled with fewer available pods than it wants.
+//! The check `verify/unavailable`, which reports that a workload is stalled with fewer available pods than desired.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use holdshort_model::facts::{BatchWorkloads, Nodes, Pods, Workload, Workloads};
 
 use super::progress::{Progress, is_failing};
 use super::replicas::Replicas;
-use super::{AS_BEFORE, Before, Verification};
+use super::{Before, EXISTED_BEFORE, Verification};
 
 pub struct Unavailable;
 
@@ -17,13 +17,13 @@ impl Check for Unavailable {
     const ID: &'static str = "verify/unavailable";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A workload is stalled with fewer available pods than it wants",
-        trigger: "A workload lacks available pods, and makes no progress: its pods are refused, fail to start or have \
-            been unready for five minutes, or it is past its progress deadline. That blocks unless a snapshot from \
-            before the change shows the same shortage. A workload that is newer than the snapshot warns, and blocks if \
-            another in its namespace has gone. A rollout that is under way is a gap, which withholds \
-            go under --wait.",
-        why: "The versions can all be right while an application has not survived the move.",
+        title: "A workload is stalled with fewer available pods than desired",
+        trigger: "A workload lacks available pods and makes no progress: its pods are rejected, fail to start or \
+            have been unready for five minutes, or it is past its progress deadline. That blocks unless a snapshot \
+            from before the change shows the same shortage. A workload that is newer than the snapshot warns, and \
+            blocks if another workload in its namespace has disappeared. A rollout that is in progress is a gap, \
+            which prevents a go verdict under --wait.",
+        why: "Every version can be correct while an application is broken by the upgrade.",
         fix: "Look at the workload's conditions, and at its pods' events and logs.",
         sources: &["https://kubernetes.io/docs/concepts/workloads/controllers/deployment/#deployment-status"],
     };
@@ -44,12 +44,14 @@ impl Check for Unavailable {
             out.gap(gap);
         }
         let predates_change = before.is_some_and(Before::predates_change);
-        let all = Replicas::of_all(nodes, pods, statuses.value(), batch.value(), before, change.clock);
+        let all =
+            Replicas::for_all_workloads(nodes, pods, statuses.value(), batch.value(), before, change.clock);
         let namespaces_with_a_loss = BTreeSet::from_iter(
             all.iter().filter(|it| it.is_gone()).map(|it| it.workload.namespace.as_str()),
         );
         for replicas in all {
-            // No controller wants a bare or static pod, and `verify/worse` has those that have lost service.
+            // Bare and static pods have no desired count. `verify/worse` reports workloads that have lost available
+            // pods.
             let workload = replicas.workload;
             if workload.is_bare() || workload.kind == Workload::STATIC || replicas.has_lost_service() {
                 continue;
@@ -72,8 +74,8 @@ impl Check for Unavailable {
                 Blocker
             };
             let was_unsettled = replicas.earlier.is_some_and(|earlier| !earlier.is_settled);
-            let is_as_before = severity == Note && predates_change && was_unsettled;
-            if severity == Note && !is_as_before {
+            let existed_before = severity == Note && predates_change && was_unsettled;
+            if severity == Note && !existed_before {
                 out.gap(progress.gap(&replicas, verification, change.clock));
             }
             let subject = workload.subject();
@@ -84,7 +86,7 @@ impl Check for Unavailable {
             };
             out.finding(severity, subject, message)
                 .evidence(replicas.evidence())
-                .evidence(is_as_before.then_some(AS_BEFORE))
+                .evidence(existed_before.then_some(EXISTED_BEFORE))
                 .fix(replicas.fix())
                 .symptom();
         }
@@ -92,10 +94,10 @@ impl Check for Unavailable {
     }
 }
 
-/// For a stalled workload that lacks pods, but has as many as the snapshot shows.
+/// The severity for a stalled workload that lacks pods, but has as many as the snapshot shows.
 fn severity_since_snapshot(replicas: &Replicas, may_replace_another: bool, clock: Clock) -> Severity {
     let has_failing_pod = replicas.down.iter().any(|pod| is_failing(pod, replicas.available, clock));
-    // A quota or a full cluster that holds up a scale-up takes no service away.
+    // A scale-up that is blocked by a quota or a full cluster does not reduce availability.
     if replicas.available > 0 && !has_failing_pod {
         return Note;
     }

@@ -1,4 +1,4 @@
-//! The check `verify/worse`, which reports that less serves than before the upgrade.
+//! The check `verify/worse`, which reports that fewer pods or nodes are available than before the upgrade.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,14 +19,14 @@ impl Check for Worse {
     const ID: &'static str = "verify/worse";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "Less serves than before the upgrade",
-        trigger: "A workload is stalled with fewer available pods than it wants and than it had in the snapshot; DNS or \
-            the pod network has no pods any more; or the control plane has fewer Ready nodes, static pods or etcd \
-            members. A pool warns when nodes are left cordoned, or it has fallen below the plan's fixed count. So does \
-            a DaemonSet that matches fewer nodes. What \
-            was scaled, deleted or has finished is passed over.",
-        why: "The versions can all be right while an application has not survived the move.",
-        fix: "Look at the pods' events and logs. Waive it if the change was meant.",
+        title: "Fewer pods or nodes are available than before the upgrade",
+        trigger: "A workload is stalled with fewer available pods than desired and than it had in the snapshot; DNS \
+            or the pod network has no pods any more; or the control plane has fewer Ready nodes, static pods or etcd \
+            members. A pool warns when nodes are left cordoned, or it has fallen below the plan's fixed count. So \
+            does a DaemonSet that matches fewer nodes. Workloads that were scaled down, were deleted or have \
+            finished are ignored.",
+        why: "Every version can be correct while an application is broken by the upgrade.",
+        fix: "Look at the pods' events and logs. Waive it if the change was intended.",
         sources: &["https://kubernetes.io/docs/tasks/debug/debug-application/debug-pods/"],
     };
     type Facts<'a> = (
@@ -43,25 +43,33 @@ impl Check for Worse {
         out: &mut Outcome,
     ) -> Result<(), Gap> {
         if !before.predates_change() {
-            let detail = "the snapshot is already at the target, so it does not show what served before";
+            let detail =
+                "the snapshot is already at the target, so it does not show what was available before";
             out.gap(Gap::new(Cause::NotCollected, detail, "pass an earlier one").routine());
         }
         if let Some(gap) = statuses.gap() {
             out.gap(gap);
         }
-        let all = Replicas::of_all(nodes, pods, statuses.value(), batch.value(), Some(before), change.clock);
+        let all = Replicas::for_all_workloads(
+            nodes,
+            pods,
+            statuses.value(),
+            batch.value(),
+            Some(before),
+            change.clock,
+        );
         let ready_nodes = nodes.machines().filter(|node| node.is_ready() && !node.leaving);
         let ready_nodes = group_by(ready_nodes, |node| node.group());
         let count_settled =
             |nodes: &[&Node]| nodes.iter().filter(|node| !change.clock.is_recent(node.created)).count();
-        let judge = LostPods {
+        let lost_pods = LostPods {
             change,
             settled_nodes: ready_nodes.iter().map(|(pool, nodes)| (*pool, count_settled(nodes))).collect(),
             ready_nodes: ready_nodes.into_iter().map(|(pool, nodes)| (pool, nodes.len())).collect(),
             running: all
                 .iter()
                 .filter(|it| !it.ready.is_empty())
-                .filter_map(|it| rollout_of(it.workload))
+                .filter_map(|it| rollout_key(it.workload))
                 .collect(),
             unread_statuses: statuses.gap(),
         };
@@ -69,7 +77,7 @@ impl Check for Worse {
             let Some(earlier) = replicas.earlier else { continue };
             out.examined(1);
             if !replicas.has_lost_service() {
-                judge.report(replicas, earlier, out);
+                lost_pods.report(replicas, earlier, out);
                 continue;
             }
             match Progress::of(replicas, replicas.wanted.min(earlier.available), nodes, change.clock) {
@@ -82,9 +90,9 @@ impl Check for Worse {
                 }
                 progress => {
                     out.gap(progress.gap(replicas, verification, change.clock));
-                    // Pods that are starting say nothing of those that were never created.
+                    // Pods that are starting do not explain why others were never created.
                     if replicas.wanted < earlier.available {
-                        judge.report_unread_status(replicas, out);
+                        lost_pods.report_unread_status(replicas, out);
                     }
                 }
             }
@@ -94,14 +102,15 @@ impl Check for Worse {
     }
 }
 
-/// Judges a workload that has fewer pods than it had, while no more of them are down.
+/// Evaluates a workload that has fewer pods than in the snapshot, although no more of its pods are down.
 struct LostPods<'a> {
     change: &'a Change<'a>,
-    /// By pool.
+    /// The number of Ready nodes in each pool.
     ready_nodes: BTreeMap<&'a str, usize>,
-    /// The same, without nodes that have just joined: a start-up taint may still keep DaemonSets off those.
+    /// The same counts without nodes that have just joined, because a start-up taint may still keep DaemonSets off
+    /// those.
     settled_nodes: BTreeMap<&'a str, usize>,
-    /// The [`rollout_of`] each ReplicaSet that has a Ready pod.
+    /// The [`rollout_key`] of each ReplicaSet that has a Ready pod.
     running: BTreeSet<(&'a str, &'a str)>,
     unread_statuses: Option<Gap>,
 }
@@ -112,43 +121,47 @@ impl LostPods<'_> {
         let had = expected_pods(workload, earlier, &self.ready_nodes);
         if has >= had
             || self.is_removed_by_plan(workload)
-            || rollout_of(workload).is_some_and(|it| self.running.contains(&it))
+            || rollout_key(workload).is_some_and(|it| self.running.contains(&it))
         {
             return;
         }
-        let is_member = ETCD_PODS.iter().chain(&CONTROL_PLANE_PODS).any(|name| workload.is_static(name));
+        let is_control_plane_pod =
+            ETCD_PODS.iter().chain(&CONTROL_PLANE_PODS).any(|name| workload.is_static(name));
         // A DaemonSet cannot be scaled. If it wants fewer pods on as many nodes, it no longer matches some of them.
-        let has_left_nodes = workload.kind == "DaemonSet"
+        let matches_fewer_nodes = workload.kind == "DaemonSet"
             && replicas.status.is_some_and(|status| {
                 (status.wanted as usize) < expected_pods(workload, earlier, &self.settled_nodes)
             });
-        let severity = if is_member || ((has == 0 || has_left_nodes) && is_essential(workload)) {
-            Blocker
-        } else if has_left_nodes {
-            Warning
-        } else if Workloads::KINDS.contains(&workload.kind.as_str()) {
-            // Its status, or that it has none, shows that it was scaled or deleted on purpose.
-            return self.report_unread_status(replicas, out);
-        } else if workload.is_bare() {
-            Note
-        } else if has == 0 || workload.kind == Workload::STATIC {
-            Warning
-        } else {
-            let detail =
-                "a workload has fewer pods than before, and its kind does not show how many it wants";
-            let gap = Gap::new(Cause::NotVisible, detail, "make sure that it was scaled down");
-            return out.gap(gap.routine().about(workload.subject()));
-        };
+        let severity =
+            if is_control_plane_pod || ((has == 0 || matches_fewer_nodes) && is_essential(workload)) {
+                Blocker
+            } else if matches_fewer_nodes {
+                Warning
+            } else if Workloads::KINDS.contains(&workload.kind.as_str()) {
+                // Its status, or the absence of one, shows that it was scaled down or deleted on purpose.
+                return self.report_unread_status(replicas, out);
+            } else if workload.is_bare() {
+                Note
+            } else if has == 0 || workload.kind == Workload::STATIC {
+                Warning
+            } else {
+                let detail =
+                    "a workload has fewer pods than before, and its kind does not show how many it wants";
+                let gap = Gap::new(Cause::NotVisible, detail, "make sure that it was scaled down");
+                return out.gap(gap.routine().about(workload.subject()));
+            };
         let subject = workload.subject();
         let problem = if has == 0 { "has no pods any more" } else { "has fewer ready pods than before" };
         out.finding(severity, &subject, format!("{subject} {problem}"))
             .evidence([format!("it had {} ready, and has {has}", count(earlier.available, "pod"))])
             .evidence(
-                has_left_nodes.then_some("its node selector, affinity or tolerations match fewer nodes now"),
+                matches_fewer_nodes
+                    .then_some("its node selector, affinity or tolerations match fewer nodes now"),
             );
     }
 
-    /// Its pods show a loss, and only its status could show that the loss was meant. That gap is not routine.
+    /// Records a gap if the workload has lost pods and its status could not be read. Only the status could show that
+    /// the loss was intended, so the gap is not routine.
     fn report_unread_status(&self, replicas: &Replicas, out: &mut Outcome) {
         let is_unread =
             replicas.status.is_none() && Workloads::KINDS.contains(&replicas.workload.kind.as_str());
@@ -164,7 +177,7 @@ impl LostPods<'_> {
     }
 }
 
-/// The pods that it had, less those that served nodes which are gone.
+/// The number of pods that the workload had, minus the per-node pods whose nodes no longer exist.
 fn expected_pods(
     workload: &Workload,
     earlier: &EarlierReplicas,
@@ -179,7 +192,7 @@ fn expected_pods(
 
 /// The namespace, and the name without its hash, of a ReplicaSet that no Deployment owns. Argo Rollouts and the like
 /// make a new one for each revision.
-fn rollout_of(workload: &Workload) -> Option<(&str, &str)> {
+fn rollout_key(workload: &Workload) -> Option<(&str, &str)> {
     let (name, _hash) = workload.name.rsplit_once('-').filter(|_| workload.kind == "ReplicaSet")?;
     Some((&workload.namespace, name))
 }

@@ -15,9 +15,9 @@ impl Check for Downgrade {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The target is older than the cluster",
-        trigger: "A hop is older than the one before it. An older minor blocks, and so does an older patch on \
-            AKS. An older patch elsewhere warns, as does one minor back on EKS, which allows that for seven \
-            days after an upgrade.",
+        trigger: "A hop goes to an older version than the one before it. An older minor blocks, and so does an older \
+            patch on AKS. An older patch elsewhere warns. So does going back one minor on EKS, which allows that for \
+            seven days after an upgrade.",
         why: "An older API server cannot read everything that a newer one has stored. RKE2's and k3s' upgrade \
             controller does not stop you.",
         fix: "Choose a target that is not older. To go back, restore the etcd snapshot from before the upgrade.",
@@ -39,7 +39,7 @@ impl Check for Downgrade {
                 let finding = out.finding(
                     severity,
                     KUBERNETES,
-                    format!("{hop} is a downgrade from {previous}{}", lost_zero(hop, previous)),
+                    format!("{hop} is a downgrade from {previous}{}", dropped_zero_hint(hop, previous)),
                 );
                 finding.evidence([format!("before this hop the control plane is at {previous}")]).aspect(hop);
                 finding.references(rules.references.iter().copied());
@@ -53,15 +53,15 @@ impl Check for Downgrade {
     }
 }
 
-/// A tool that took 1.30 for a number writes it back as 1.3.
-fn lost_zero(hop: &Version, previous: &Version) -> String {
+/// Suggests 1.30 for 1.3. A tool that parses 1.30 as a number writes it back without the zero.
+fn dropped_zero_hint(hop: &Version, previous: &Version) -> String {
     match format!("{hop}0").parse::<Version>() {
-        Ok(meant)
+        Ok(suggested)
             if hop.patch().is_none()
-                && meant.minor() >= previous.minor()
-                && meant.minor() <= previous.minor().next() =>
+                && suggested.minor() >= previous.minor()
+                && suggested.minor() <= previous.minor().next() =>
         {
-            format!("; did you mean {meant}?")
+            format!("; did you mean {suggested}?")
         }
         _ => String::new(),
     }

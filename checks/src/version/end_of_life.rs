@@ -13,10 +13,10 @@ impl Check for EndOfLife {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "The target no longer gets fixes",
-        trigger: "The target's minor is past its end of life: the platform's own date on AKS and EKS, and \
-            Kubernetes' elsewhere. Stops on the way are not judged. An AKS cluster with long-term support \
-            is judged by the end of that.",
-        why: "It gets no security patches. A managed platform charges more for it, or upgrades it unasked.",
+        trigger: "The target's minor is past its end of life. The platform's own date is used on AKS and EKS, and \
+            the upstream date elsewhere. Intermediate versions are not checked. For an AKS cluster with long-term \
+            support, the end of that support is used.",
+        why: "It gets no security patches. A managed platform charges more for it, or upgrades it automatically.",
         fix: "Plan the next upgrade now.",
         sources: &["https://github.com/kubernetes/website/blob/HEAD/data/releases/eol.yaml"],
     };
@@ -25,15 +25,15 @@ impl Check for EndOfLife {
     fn run(change: &Change, Collected(facts): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let (target, profile, today) = (change.to()?.minor(), change.profile()?, change.clock.today);
         let (knowledge, vendor) = (change.knowledge, profile.versions.support);
-        let (who, lines, sources) = match &vendor {
+        let (product, support_ends, sources) = match &vendor {
             Some(vendor) => (profile.name, (vendor.dates)(knowledge).to_vec(), sources_of(vendor, change)),
             None => ("Kubernetes", knowledge.kubernetes().support(), knowledge.kubernetes().sources.clone()),
         };
-        // A minor that is older than the table ended no later than the first one in it.
-        let end = lines.iter().find(|end| end.line >= target).ok_or_else(|| {
+        // If the target is older than every minor in the table, its support ended no later than that of the oldest one.
+        let end = support_ends.iter().find(|end| end.line >= target).ok_or_else(|| {
             Gap::new(
                 Cause::BeyondData,
-                format!("the release data has no end of support for {who} {target}"),
+                format!("the release data has no end of support for {product} {target}"),
                 "upgrade holdshort",
             )
             .routine()
@@ -57,14 +57,14 @@ impl Check for EndOfLife {
             Some(false) => format!("this cluster is not enrolled in {name}"),
             None => format!("for a cluster that is enrolled, paid {name} ends on {day}"),
         });
-        let supported = lines
+        let supported = support_ends
             .iter()
             .find(|end| end.standard >= today)
             .map(|end| format!("the oldest supported minor is {}", end.line));
         out.finding(
             Warning,
             KUBERNETES,
-            format!("standard support for {who} {target} ended {when} {}", end.standard),
+            format!("standard support for {product} {target} ended {when} {}", end.standard),
         )
         .evidence(extended)
         .evidence(supported.or(Some("every minor in the release data has ended".into())))

@@ -1,4 +1,4 @@
-//! The check `version/etcd-path`, which reports that etcd cannot get from its version to the next.
+//! The check `version/etcd-path`, which reports that etcd cannot be upgraded from its version to the next.
 
 use std::cmp::Ordering;
 
@@ -14,19 +14,20 @@ pub struct EtcdPath;
 
 const SUBJECT: &str = "Component/etcd";
 
-/// The patch that every member should have before it leaves a minor, from etcd's upgrade guides.
-const FLOORS: [(Minor, u32); 2] = [(Minor::new(3, 5), 32), (Minor::new(3, 6), 11)];
+/// For each etcd minor, the patch that every member should run before it is upgraded to the next minor. The values are
+/// from etcd's upgrade guides.
+const MIN_PATCH_BEFORE_UPGRADE: [(Minor, u32); 2] = [(Minor::new(3, 5), 32), (Minor::new(3, 6), 11)];
 
 impl Check for EtcdPath {
     const ID: &'static str = "version/etcd-path";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "etcd cannot get from its version to the next",
-        trigger: "The etcd that the plan names, or that kubeadm or RKE2 ships with a hop, skips a minor of etcd \
-            or goes back one. Leaving 3.5 below 3.5.32, or 3.6 below 3.6.11, only warns: stock kubeadm clusters \
-            are below both.",
-        why: "A member does not join a cluster that is two minors older, and does not open the data of a newer \
-            one. Early 3.5 patches leave membership records that stop 3.6 from starting.",
+        title: "etcd cannot be upgraded from its version to the next",
+        trigger: "The etcd that the plan names, or that kubeadm or RKE2 bundles with a hop, skips a minor of etcd or \
+            is an older minor. Upgrading from 3.5 below 3.5.32, or from 3.6 below 3.6.11, only warns, because \
+            default kubeadm clusters are below both.",
+        why: "A member cannot join a cluster that is two minors older, and cannot open the data of a newer minor. \
+            Early 3.5 patches leave membership records that stop 3.6 from starting.",
         fix: "Upgrade etcd one minor at a time, each from its newest patch, and take a snapshot first.",
         sources: &[
             "https://etcd.io/docs/v3.6/upgrades/upgrade_3_6/",
@@ -36,7 +37,7 @@ impl Check for EtcdPath {
     type Facts<'a> = (&'a Pods, Collected<'a>);
 
     fn run(change: &Change, (pods, Collected(facts)): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        let stops = stops(change, facts, out)?;
+        let installs = etcd_installs(change, facts, out)?;
         let members = pods.statics("etcd").filter_map(|(template, pod)| {
             let version = template.main_container("etcd").and_then(|container| container.version());
             out.or_gap(version.ok_or_else(|| gaps::unversioned().about(&pod.name)))
@@ -44,24 +45,24 @@ impl Check for EtcdPath {
         let mut current =
             members.min_by_key(Version::sort_key).ok_or_else(gaps::hidden_etcd_members)?.upstream();
         let releases = change.knowledge.releases("etcd").ok_or_else(gaps::hidden_etcd_members)?;
-        // A release that does not exist is reported as that.
+        // `version/unreleased-image` reports a tag that was never released.
         if releases.standing(&current) == Standing::NeverReleased {
             return Err(
                 Gap::new(Cause::Unparsable, "the running etcd's tag is no release of etcd", "").routine()
             );
         }
-        for Stop { version, origin, kind } in stops {
+        for EtcdInstall { version, origin, kind } in installs {
             out.examined(1);
-            if kind == Kind::Overdue && version.compare(&current).is_le() {
+            if kind == InstallKind::Overdue && version.compare(&current).is_le() {
                 continue;
             }
             let (from, to) = (current.minor(), version.minor());
-            let floor = FLOORS
+            let min_patch = MIN_PATCH_BEFORE_UPGRADE
                 .iter()
                 .find(|(minor, patch)| *minor == from && current.patch().is_some_and(|has| has < *patch));
-            let (severity, message) = match (to.cmp(&from), floor) {
+            let (severity, message) = match (to.cmp(&from), min_patch) {
                 _ if releases.standing(&version) == Standing::NeverReleased => continue,
-                (Ordering::Less, _) if kind == Kind::Planned => {
+                (Ordering::Less, _) if kind == InstallKind::Planned => {
                     (Blocker, format!("etcd cannot go back from {current} to {version}"))
                 }
                 // Installers leave a newer etcd as it is.
@@ -94,76 +95,85 @@ impl Check for EtcdPath {
     }
 }
 
-struct Stop {
+/// A version of etcd that the change installs. `origin` is a line of evidence that says where the version is from.
+struct EtcdInstall {
     version: Version,
     origin: String,
-    kind: Kind,
+    kind: InstallKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum InstallKind {
+    /// Bundled with the Kubernetes distribution.
     Shipped,
+    /// Listed among the plan's components.
     Planned,
-    /// Planned for a hop that the cluster has made, so it may be installed by now.
+    /// Planned for a hop that the cluster has already completed, so it may be installed by now.
     Overdue,
 }
 
 /// The versions of etcd that the change will install, in order.
-fn stops(change: &Change, facts: &Facts, out: &mut Outcome) -> Result<Vec<Stop>, Gap> {
+fn etcd_installs(change: &Change, facts: &Facts, out: &mut Outcome) -> Result<Vec<EtcdInstall>, Gap> {
     let listed = change.plan.components.iter().filter(|it| it.name == "etcd" && !it.remove);
-    let planned = |kind, is_now: &dyn Fn(&Component) -> bool| {
-        let versions = listed.clone().filter(|etcd| is_now(etcd)).filter_map(Component::release);
-        Vec::from_iter(versions.map(|version| Stop {
+    let planned = |kind, is_selected: &dyn Fn(&Component) -> bool| {
+        let versions = listed.clone().filter(|etcd| is_selected(etcd)).filter_map(Component::release);
+        Vec::from_iter(versions.map(|version| EtcdInstall {
             origin: format!("the plan names etcd {version}"),
             version,
             kind,
         }))
     };
     let profile = change.profile()?;
-    let ships_it = !change.plan.kubernetes.unchanged && (profile.components.installs_etcd)(facts, out);
-    if !ships_it && planned(Kind::Planned, &|_| true).is_empty() {
-        return Err(Gap::not_applicable("this change installs no etcd of yours"));
+    let bundles_etcd = !change.plan.kubernetes.unchanged && (profile.components.installs_etcd)(facts, out);
+    if !bundles_etcd && planned(InstallKind::Planned, &|_| true).is_empty() {
+        return Err(Gap::not_applicable("this change installs no self-managed etcd"));
     }
     let hops = change.hops()?;
     let first = hops.first().map(|hop| hop.minor());
-    let mut stops = planned(Kind::Overdue, &|etcd| etcd.hop().is_some_and(|hop| Some(hop.minor()) < first));
-    stops.sort_by_key(|stop| stop.version.sort_key());
+    let mut installs =
+        planned(InstallKind::Overdue, &|etcd| etcd.hop().is_some_and(|hop| Some(hop.minor()) < first));
+    installs.sort_by_key(|install| install.version.sort_key());
     for in_minor in hops.chunk_by(|a, b| a.minor() == b.minor()) {
-        let is_here = |stated: &Option<Version>| {
+        let is_in_this_minor = |stated: &Option<Version>| {
             stated.as_ref().is_some_and(|stated| in_minor.iter().any(|hop| hop.minor() == stated.minor()))
         };
-        let before = planned(Kind::Planned, &|etcd| is_here(&etcd.before));
-        let after = planned(Kind::Planned, &|etcd| is_here(&etcd.after));
-        let is_named = !before.is_empty() || !after.is_empty();
-        stops.extend(before);
+        let before = planned(InstallKind::Planned, &|etcd| is_in_this_minor(&etcd.before));
+        let after = planned(InstallKind::Planned, &|etcd| is_in_this_minor(&etcd.after));
+        let is_in_plan = !before.is_empty() || !after.is_empty();
+        installs.extend(before);
         for hop in in_minor {
-            let untimed = planned(Kind::Planned, &|etcd| etcd.hop().is_none() && hops.last() == Some(hop));
-            if !untimed.is_empty() || !ships_it {
-                stops.extend(untimed);
+            let without_hop =
+                planned(InstallKind::Planned, &|etcd| etcd.hop().is_none() && hops.last() == Some(hop));
+            if !without_hop.is_empty() || !bundles_etcd {
+                installs.extend(without_hop);
                 continue;
             }
-            match shipped(change, profile, hop) {
-                Ok(stop) => stops.push(stop),
-                Err(_) if is_named => {}
-                // Past a stop that is not known, a jump cannot be told from a step.
+            match bundled_etcd(change, profile, hop) {
+                Ok(install) => installs.push(install),
+                Err(_) if is_in_plan => {}
+                // After an unknown version, there is no way to tell whether a later one skips a minor.
                 Err(gap) => {
                     out.gap(gap);
-                    return Ok(stops);
+                    return Ok(installs);
                 }
             }
         }
-        stops.extend(after);
+        installs.extend(after);
     }
-    Ok(stops)
+    Ok(installs)
 }
 
-fn shipped(change: &Change, profile: &PlatformProfile, hop: &Version) -> Result<Stop, Gap> {
+fn bundled_etcd(change: &Change, profile: &PlatformProfile, hop: &Version) -> Result<EtcdInstall, Gap> {
     let platform = profile.name;
     let bundle = change.knowledge.bundle(profile, hop).ok_or_else(|| {
         let detail = format!("the release data does not say which etcd {platform} {hop} ships");
         Gap::new(Cause::BeyondData, detail, "list etcd among the plan's components").routine()
     })?;
     let version = bundle.etcd.upstream();
-    let since = if bundle.is_confirmed_for(hop) { "" } else { ", as far as the release data goes" };
-    Ok(Stop { origin: format!("{platform} {hop} ships etcd {version}{since}"), version, kind: Kind::Shipped })
+    let caveat = if bundle.is_confirmed_for(hop) { "" } else { ", as far as the release data goes" };
+    Ok(EtcdInstall {
+        origin: format!("{platform} {hop} ships etcd {version}{caveat}"),
+        version,
+        kind: InstallKind::Shipped,
+    })
 }

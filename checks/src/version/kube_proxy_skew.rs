@@ -1,5 +1,5 @@
-//! The check `version/kube-proxy-skew`, which reports that the kube-proxy DaemonSet would be too far from the API
-//! server.
+//! The check `version/kube-proxy-skew`, which reports that the kube-proxy DaemonSet would violate the version skew
+//! policy.
 
 use holdshort_engine::detect::{group_by, is_system};
 use holdshort_engine::prelude::*;
@@ -7,7 +7,7 @@ use holdshort_model::facts::{Pods, Workload};
 use holdshort_model::{Minor, Version};
 
 use super::SKEW_POLICY;
-use super::skew::{first_breach, limit};
+use super::skew::{first_violation, max_minors_behind};
 
 pub struct KubeProxySkew;
 
@@ -15,11 +15,13 @@ impl Check for KubeProxySkew {
     const ID: &'static str = "version/kube-proxy-skew";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The kube-proxy DaemonSet would be too far from the API server",
-        trigger: "At some hop kube-proxy is newer than the API server, or more than three minors behind it \
-            (two, below 1.25). On EKS and generic clusters it is taken to stay as it is, unless the plan lists \
-            a later minor of it. A version that the plan installs is judged too, with or without a cluster. Static kube-proxy pods go with their kubelets: see health/kube-proxy.",
-        why: "An old kube-proxy can ask for APIs that are gone, and Services then stop following their pods.",
+        title: "The kube-proxy DaemonSet would violate the version skew policy",
+        trigger: "At some hop kube-proxy is newer than the API server, or more than three minors behind it (two, \
+            below 1.25). On EKS and generic clusters it is assumed to keep its version, unless the plan lists a \
+            later minor of it. A version that the plan installs is checked too, with or without a cluster. Static \
+            kube-proxy pods are upgraded with their kubelets: see health/kube-proxy.",
+        why: "An old kube-proxy can call APIs that were removed, and then stops updating Service routing when pods \
+            change.",
         fix: "Bring kube-proxy to the control plane's version first, and again after each hop.",
         sources: &[SKEW_POLICY],
     };
@@ -36,7 +38,7 @@ impl Check for KubeProxySkew {
             let version = template.main_container("kube-proxy").and_then(|container| container.version());
             (&template.workload, version.as_ref().map(Version::minor))
         });
-        judge_planned(change, &Vec::from_iter(groups.keys().filter_map(|(_, minor)| *minor)), out)?;
+        check_planned_versions(change, &Vec::from_iter(groups.keys().filter_map(|(_, minor)| *minor)), out)?;
         for ((workload, minor), pods) in groups {
             let Some(minor) = minor else {
                 out.gap(gaps::unversioned().about(workload.subject()));
@@ -46,8 +48,8 @@ impl Check for KubeProxySkew {
             let planned = change.plan.components.iter().any(|component| {
                 component.name == "kube-proxy" && component.release().is_none_or(|own| own.minor() > minor)
             });
-            let follows = planned || change.profile()?.components.upgrades_kube_proxy;
-            if let Some(violation) = first_breach(change, minor, follows)? {
+            let is_upgraded_each_hop = planned || change.profile()?.components.upgrades_kube_proxy;
+            if let Some(violation) = first_violation(change, minor, is_upgraded_each_hop)? {
                 out.finding(Blocker, workload.subject(), format!("kube-proxy {violation}"))
                     .evidence([format!(
                         "{} at {minor}: {}",
@@ -62,9 +64,9 @@ impl Check for KubeProxySkew {
     }
 }
 
-/// Holds each kube-proxy that the plan installs against the API server that it will first run with. A minor that is
-/// `running` already is judged by its pods.
-fn judge_planned(change: &Change, running: &[Minor], out: &mut Outcome) -> Result<(), Gap> {
+/// Compares each kube-proxy that the plan installs with the API server that it will first run with. A minor that is in
+/// `running` is skipped, because it is checked through its pods.
+fn check_planned_versions(change: &Change, running: &[Minor], out: &mut Outcome) -> Result<(), Gap> {
     let planned = change.plan.components.iter().filter(|it| it.name == "kube-proxy" && !it.remove);
     for component in planned.filter(|it| it.was.is_none() || it.was != it.version) {
         let Some(minor) =
@@ -83,7 +85,7 @@ fn judge_planned(change: &Change, running: &[Minor], out: &mut Outcome) -> Resul
         out.examined(1);
         let problem = match api_server.ahead_of(minor) {
             Some(behind) if behind < 0 => "be newer than".to_owned(),
-            Some(behind) if behind > limit(minor) => format!("be {behind} minors behind"),
+            Some(behind) if behind > max_minors_behind(minor) => format!("be {behind} minors behind"),
             _ => continue,
         };
         out.finding(

@@ -5,7 +5,7 @@ use holdshort_engine::knowledge::Standing;
 use holdshort_engine::prelude::*;
 use holdshort_model::Version;
 
-use super::{KUBERNETES, did_you_mean, stated};
+use super::{KUBERNETES, did_you_mean, planned_versions};
 
 pub struct NeverReleased;
 
@@ -14,12 +14,13 @@ impl Check for NeverReleased {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The plan names a release that does not exist",
-        trigger: "The version of Kubernetes, RKE2, k3s or a well-known component falls in a hole of that \
-            project's release list, or past the end of a line that is closed. One that is newer than the list \
-            is unknown, never a typo. A move to a minor of Kubernetes that is newer than the list withholds go. \
-            So does one to a newer patch, unless a download, a node or AKS confirms it.",
-        why: "An acs-engine cluster lost its masters to etcd 2.5.2, a slip for 2.2.5: each was deleted, then \
-            could not download etcd.",
+        trigger: "The version of Kubernetes, RKE2, k3s or a well-known component is missing from that project's \
+            release list, and either lies between two known releases or follows the last patch of a discontinued \
+            minor. A version that is newer than the list is unknown, and is never reported as a typo. An upgrade to \
+            a Kubernetes minor that is newer than the list prevents a go verdict. So does an upgrade to a newer \
+            patch, unless a download, a node or AKS confirms that it exists.",
+        why: "An acs-engine cluster lost its masters to etcd 2.5.2, a typo for 2.2.5: each was deleted, then could \
+            not download etcd.",
         fix: "Correct the version.",
         sources: &["https://github.com/Azure/acs-engine/issues/2022"],
     };
@@ -32,16 +33,16 @@ impl Check for NeverReleased {
                 out.gap(gaps::unexpanded_variable().about(component.subject()));
             }
         }
-        for stated in stated(change) {
-            let (Some(version), releases) = (stated.version.valid(), stated.releases) else { continue };
+        for planned in planned_versions(change) {
+            let (Some(version), releases) = (planned.version.valid(), planned.releases) else { continue };
             let name = &releases.name;
             match change.standing(releases, version) {
                 Standing::Released => out.examined(1),
                 Standing::BeyondData => {
                     let detail = format!("{name} {version} is beyond the release data of {}", releases.as_of);
-                    if stated.subject == KUBERNETES && is_unknown_minor(change, version) {
+                    if planned.subject == KUBERNETES && is_unknown_minor(change, version) {
                         out.gap(Gap::new(Cause::BeyondData, detail, gaps::NEWER_DATA));
-                    } else if stated.subject == KUBERNETES && is_new_patch(change, version) {
+                    } else if planned.subject == KUBERNETES && is_new_patch(change, version) {
                         if is_confirmed(version, change, &confirmations) {
                             out.examined(1);
                         } else {
@@ -63,13 +64,13 @@ impl Check for NeverReleased {
                         }
                         None => format!("{name} has no {} line", version.minor()),
                     };
-                    let guess = did_you_mean(releases, &version.to_string());
+                    let suggestion = did_you_mean(releases, &version.to_string());
                     out.finding(
                         Blocker,
-                        &stated.subject,
-                        format!("no such release: {name} {version}{guess}"),
+                        &planned.subject,
+                        format!("no such release: {name} {version}{suggestion}"),
                     )
-                    .evidence([stated.evidence(change), line])
+                    .evidence([planned.evidence(change), line])
                     .references(&releases.sources)
                     .aspect(version);
                 }
@@ -79,7 +80,7 @@ impl Check for NeverReleased {
     }
 }
 
-/// Whether the change takes the cluster to this very patch, in a minor that the data has.
+/// Whether the change upgrades the cluster to exactly this patch, within a minor that the release data has.
 fn is_new_patch(change: &Change, version: &Version) -> bool {
     version.patch().is_some()
         && change.knowledge.kubernetes().newest_in(version.minor()).is_some()
@@ -87,7 +88,7 @@ fn is_new_patch(change: &Change, version: &Version) -> bool {
         && !change.from().is_ok_and(|from| from.patch().is_some() && from.compare(version).is_eq())
 }
 
-/// Whether the change takes the cluster to a minor of Kubernetes that is newer than all in the data.
+/// Whether the change upgrades the cluster to a Kubernetes minor that is newer than any in the release data.
 fn is_unknown_minor(change: &Change, version: &Version) -> bool {
     let minor = version.minor();
     change.knowledge.kubernetes().ends_before(minor) && !change.from().is_ok_and(|from| from.minor() >= minor)

@@ -1,4 +1,4 @@
-//! The skew that kubelet and kube-proxy are both allowed.
+//! The version skew policy, which is the same for the kubelet and kube-proxy.
 
 use std::fmt;
 
@@ -18,7 +18,7 @@ impl fmt::Display for SkewViolation {
                 write!(
                     f,
                     "{component} would be {behind} minors behind the API server at {api_server}; the limit is {}",
-                    limit(*component)
+                    max_minors_behind(*component)
                 )
             }
             _ => write!(f, "{component} would be newer than the API server at {api_server}"),
@@ -26,21 +26,27 @@ impl fmt::Display for SkewViolation {
     }
 }
 
-pub fn limit(component: Minor) -> i64 {
+pub fn max_minors_behind(component: Minor) -> i64 {
     if component < Minor::new(1, 25) { 2 } else { 3 }
 }
 
-/// The first hop at which a component breaks the policy. One that `follows` is upgraded after each hop, so
-/// only the first can break it.
-pub fn first_breach(change: &Change, component: Minor, follows: bool) -> Result<Option<SkewViolation>, Gap> {
+/// The first hop at which a component violates the policy. If the component is upgraded after each hop, only the first
+/// hop can violate it.
+pub fn first_violation(
+    change: &Change,
+    component: Minor,
+    is_upgraded_each_hop: bool,
+) -> Result<Option<SkewViolation>, Gap> {
     let start = change.furthest()?.minor();
-    // A downgrade and a skipped minor have checks of their own; judge the hop that could be made.
+    // Downgrades and skipped minors have their own checks, so the nearest valid hop is evaluated in their place.
     let mut hops: Vec<Minor> = change.hops()?.iter().map(|hop| hop.minor().max(start)).collect();
-    if follows {
+    if is_upgraded_each_hop {
         hops = hops.first().map(|first| start.next().min(*first)).into_iter().collect();
     }
-    let breaks = |api_server: &Minor| {
-        api_server.ahead_of(component).is_some_and(|behind| !(0..=limit(component)).contains(&behind))
+    let violates_policy = |api_server: &Minor| {
+        api_server
+            .ahead_of(component)
+            .is_some_and(|behind| !(0..=max_minors_behind(component)).contains(&behind))
     };
-    Ok(hops.into_iter().find(breaks).map(|api_server| SkewViolation { component, api_server }))
+    Ok(hops.into_iter().find(violates_policy).map(|api_server| SkewViolation { component, api_server }))
 }

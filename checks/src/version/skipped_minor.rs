@@ -1,4 +1,4 @@
-//! The check `version/skipped-minor`, which reports that the upgrade jumps over a minor.
+//! The check `version/skipped-minor`, which reports that the upgrade skips a minor version.
 
 use std::iter::successors;
 
@@ -14,11 +14,11 @@ impl Check for SkippedMinor {
     const TAGS: &'static [Tag] = &[Tag::AvoidableByRoute];
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The upgrade jumps over a minor",
-        trigger: "Two stops in a row, counting the cluster's version and `kubernetes.via`, are more than one \
-            minor apart, and AKS was not seen to offer that jump.",
-        why: "The API server must go through every minor, even when there is only one of it.",
-        fix: "Upgrade one minor at a time, and list the stops in `kubernetes.via`.",
+        title: "The upgrade skips a minor version",
+        trigger: "Two consecutive versions in the upgrade path, including the cluster's version and \
+            `kubernetes.via`, are more than one minor apart, and AKS is not known to offer that upgrade.",
+        why: "The API server must go through every minor, even in a cluster that has only one API server.",
+        fix: "Upgrade one minor at a time, and list the intermediate versions in `kubernetes.via`.",
         sources: &[SKEW_POLICY],
     };
     type Facts<'a> = Collected<'a>;
@@ -46,7 +46,7 @@ impl Check for SkippedMinor {
                     format!("the rest of {}.x", start.major)
                 };
                 let mut fix = format!(
-                    "Go to {} first. To check the whole way, list each stop in the plan's `kubernetes.via`.",
+                    "Go to {} first. To check the whole path, list each intermediate version in the plan's `kubernetes.via`.",
                     start.next()
                 );
                 if let (Some(cloud), None) = (cloud, &offers) {

@@ -13,7 +13,7 @@ impl Check for StaleData {
         worst: Warning,
         title: "holdshort's release data is old",
         trigger: "The built-in list of Kubernetes releases is more than 180 days old.",
-        why: "Releases and faults that came later are not known, so fewer mistakes are caught.",
+        why: "Later releases and bugs are not known, so fewer mistakes are caught.",
         fix: "Upgrade holdshort.",
         sources: &[],
     };

@@ -5,7 +5,7 @@ use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Nodes, Pods};
 
 use super::SKEW_POLICY;
-use super::skew::first_breach;
+use super::skew::first_violation;
 
 pub struct UnfinishedUpgrade;
 
@@ -14,15 +14,15 @@ impl Check for UnfinishedUpgrade {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "An earlier upgrade stopped halfway",
-        trigger: "The API servers are of different minors, or nodes that the plan upgrades are a minor or more \
-            behind them. If the first hop finishes that work, it is a note. Going further blocks when API \
-            servers differ, and warns when only nodes lag.",
+        trigger: "The API servers run different minors, or nodes that the plan upgrades are a minor or more behind \
+            them. If the first hop only finishes that upgrade, it is a note. Going further blocks when the API \
+            servers differ, and warns when only nodes are behind.",
         why: "API servers may be one minor apart at most, so the ones left behind would skip a minor. Whatever \
             stopped the last upgrade may stop this one too.",
         fix: "Find out why the last upgrade stopped, and finish it first.",
         sources: &[SKEW_POLICY],
     };
-    /// The pods show the API servers that did not answer.
+    /// The static pods show the versions of the API servers other than the one that holdshort reached.
     type Facts<'a> = (&'a Nodes, &'a Pods);
 
     fn run(change: &Change, (nodes, _): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -35,10 +35,10 @@ impl Check for UnfinishedUpgrade {
         out.examined(change.api_servers.len());
         for node in nodes.machines().filter(|node| change.touches(node)) {
             out.examined(node.kubelet.valid().iter().count());
-            // A node that is too far behind is reported as skew.
+            // `version/kubelet-skew` reports a node that is too far behind.
             if let Some(kubelet) =
                 node.kubelet.valid().map(|version| version.minor()).filter(|minor| *minor < furthest)
-                && first_breach(change, kubelet, true)?.is_none()
+                && first_violation(change, kubelet, true)?.is_none()
             {
                 lagging.push((kubelet, &node.name));
             }

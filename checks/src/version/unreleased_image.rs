@@ -1,4 +1,4 @@
-//! The check `version/unreleased-image`, which reports that a system pod asks for a release that does not exist.
+//! The check `version/unreleased-image`, which reports that a system pod's image tag is a release that does not exist.
 
 use holdshort_engine::detect::{group_by, is_system};
 use holdshort_engine::knowledge::Standing;
@@ -14,10 +14,10 @@ impl Check for UnreleasedImage {
     const ID: &'static str = "version/unreleased-image";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A system pod asks for a release that does not exist",
-        trigger: "The tag of a well-known component in a system namespace falls in a hole of that project's \
-            release list. It blocks when a pod with that tag is not Ready. When all are, the tag may be a \
-            private build's, and it warns.",
+        title: "A system pod's image tag is a release that does not exist",
+        trigger: "The image tag of a well-known component in a system namespace is a version that the project \
+            skipped, according to its release list. It blocks when a pod with that tag is not Ready. If all are \
+            Ready, the tag may belong to a private build, so it only warns.",
         why: "The mistyped version is stored in the cluster's configuration, and each node that is rebuilt \
             gets it.",
         fix: "Correct the version wherever the installer keeps it, then in the manifest.",
