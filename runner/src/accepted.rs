@@ -9,34 +9,35 @@ use serde::{Deserialize, Serialize};
 
 use crate::RunSpec;
 
-/// The extents at which each problem was accepted, by its first id. A problem with none has no limit.
+/// The extents (affected nodes, pods and objects) at which each problem was accepted, keyed by the problem's first id.
+/// A problem with no entry is accepted at any extent.
 pub type AcceptedExtents = BTreeMap<String, Vec<ProblemExtent>>;
 
-/// What a halt keeps of a problem, so that `--accept` covers the problem as the user saw it.
+/// A problem's extent at the time of a halt. It is stored so that `--accept` covers only what the user was shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProblemExtent {
     pub id: String,
     pub first_id: String,
     pub extent: Extent,
-    /// All the nodes that the cluster had. Left out if the problem is not about nodes.
+    /// The names of the cluster's nodes at that time. Empty if the problem is not about nodes.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub cluster_nodes: BTreeSet<String>,
 }
 
 impl ProblemExtent {
-    /// Leaves out the problems that are only about their subject, since those cannot grow.
+    /// Records the extents of `problems`. A problem that affects only its own subject cannot grow, and is left out.
     pub fn of<'a>(
         problems: impl IntoIterator<Item = &'a Problem>,
         cluster_nodes: &BTreeSet<String>,
     ) -> Vec<Self> {
         let can_grow = problems.into_iter().filter(|problem| !problem.extent.is_empty());
-        let kept = |it: &Problem| Self {
+        let to_extent = |it: &Problem| Self {
             id: it.id.clone(),
             first_id: it.first_id.clone(),
             extent: it.extent.clone(),
             cluster_nodes: if it.extent.nodes.is_empty() { BTreeSet::new() } else { cluster_nodes.clone() },
         };
-        can_grow.map(kept).collect()
+        can_grow.map(to_extent).collect()
     }
 }
 
@@ -47,7 +48,8 @@ impl RunSpec {
         }
     }
 
-    /// A problem that has outgrown its acceptance gets a new id, so that giving the old `--accept` again does not cover it.
+    /// Returns the problems that have not been accepted. One that has grown beyond its accepted extent gets a new id,
+    /// so that passing the old `--accept` again does not cover it.
     pub fn unaccepted(&self, problems: Vec<Problem>, is_node_gone: IsNodeGone) -> Vec<Problem> {
         let unless_accepted = |mut problem: Problem| {
             if !self.accepted.contains(&problem.first_id) {

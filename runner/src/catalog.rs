@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 
-use crate::journal::{READS_AT_ONCE, damaged, read};
+use crate::journal::{MAX_CONCURRENT_READS, damaged, read};
 use crate::{Event, Identity, Journal, JournalError, RunSpec, Step, Store, steps};
 
 pub struct Catalog {
@@ -15,7 +15,7 @@ pub struct Catalog {
     pub runs: Vec<Listing>,
 }
 
-/// What a run's first and last entries say.
+/// A summary of one run, read from its first and last journal entries.
 pub struct Listing {
     pub id: u64,
     /// Unique across all stores, unlike `id`.
@@ -35,7 +35,7 @@ impl Catalog {
         let runs = stream::iter(store.runs().await.map_err(JournalError::Read)?);
         let runs = runs
             .map(|(id, last_entry)| listing(&*store, id, last_entry))
-            .buffered(READS_AT_ONCE)
+            .buffered(MAX_CONCURRENT_READS)
             .try_collect()
             .await?;
         Ok(Self { store, runs })
@@ -71,8 +71,8 @@ impl Catalog {
     /// This cluster's ended runs, newest first. Runs of an earlier cluster with the same name are left out.
     pub fn ended<'a>(&'a self, cluster: &'a Identity) -> impl Iterator<Item = &'a Listing> {
         self.runs.iter().rev().filter(|run| {
-            let theirs = &run.spec.cluster;
-            run.has_ended && theirs.may_be(cluster) && !theirs.has_another_uid(cluster.uid.as_deref())
+            let run_cluster = &run.spec.cluster;
+            run.has_ended && run_cluster.may_be(cluster) && !run_cluster.has_another_uid(cluster.uid.as_deref())
         })
     }
 }

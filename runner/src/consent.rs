@@ -1,5 +1,5 @@
-//! Which losses the user has agreed to. A loss is what an eviction destroys for good: a pod with no controller, or
-//! `emptyDir` data.
+//! Tracks which losses the user has agreed to. A loss is something that an eviction destroys permanently: a pod with no
+//! controller, or `emptyDir` data.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! The journal's format: an entry for each thing that has happened or is about to.
+//! The journal's format. Each entry records one event that has happened, or that is about to happen.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -41,7 +41,7 @@ pub enum Event {
         took_over: bool,
     },
     Heartbeat,
-    /// The cluster that is being created has answered for the first time.
+    /// The API server of the cluster that is being created has responded for the first time.
     Identified {
         server: String,
         uid: String,
@@ -70,7 +70,7 @@ pub enum Event {
         step: Option<StepKey>,
         node: String,
     },
-    /// Written before an eviction that destroys something for good.
+    /// Written before an eviction that destroys something permanently.
     Deleting {
         step: StepKey,
         pods: Vec<DeletedPod>,
@@ -134,7 +134,7 @@ pub enum Event {
 }
 
 impl Event {
-    /// The step that the event is about.
+    /// The step that the event is about, if any.
     pub fn step(&self) -> Option<&StepKey> {
         match self {
             Self::Deleting { step, .. }
@@ -199,7 +199,7 @@ pub enum Outcome {
     Failed(String),
     /// The action was rejected, and changed nothing.
     Refused(String),
-    /// The cloud has no trace of the request.
+    /// The cloud has no record of the request.
     NotStarted,
     /// The action may have succeeded or failed, or may still be running somewhere.
     Unknown(String),
@@ -232,6 +232,7 @@ pub enum Proof {
 pub struct Halt {
     pub step: Option<StepKey>,
     pub reason: String,
+    /// The observations that explain the reason, one for each line.
     pub seen: Vec<String>,
     pub advice: Advice,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -250,9 +251,9 @@ pub enum Advice {
     /// Fix the problems, or accept them by these ids.
     #[serde(rename = "mend-or-accept")]
     FixOrAccept(BTreeSet<String>),
-    /// Bring the control plane back. No flag gets past this.
+    /// Restore the control plane. No flag overrides this.
     RestoreQuorum,
-    /// The step's command or operation goes on by itself, and a resume waits for it.
+    /// The step's command or operation is still running, and a resumed run waits for it.
     StillRunning,
     /// Only a person can tell whether to run the step again.
     Decide,

@@ -1,4 +1,5 @@
-//! The journal of one run: reads its entries, and appends new ones.
+//! Reads and appends the journal entries of one run. Each entry number can be written only once, which is how two
+//! processes that compete for a run detect each other.
 
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use serde::Deserialize;
 use crate::migrate;
 use crate::{Entry, Event, Holder, Hop, Run, RunSpec, State, StepKey, Store, StoreError};
 
-pub(crate) const READS_AT_ONCE: usize = 32;
+pub(crate) const MAX_CONCURRENT_READS: usize = 32;
 /// How many times a takeover is tried while the holder keeps writing.
 const MAX_TAKEOVER_TRIES: usize = 20;
 
@@ -30,9 +31,9 @@ pub enum JournalError {
     )]
     Newer { run: u64, found: u32 },
     /// After this error, the journal's state shows who holds the run, or that it has ended.
-    #[error("another process has the run")]
+    #[error("another process holds the run")]
     Contested,
-    #[error("a fault in holdshort: an entry was not written because {0}")]
+    #[error("a bug in holdshort: an entry was not written because {0}")]
     Illegal(&'static str),
 }
 
@@ -45,7 +46,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// `Contested` if a run of this number exists.
+    /// Writes the first entry of a new run. Fails with `Contested` if a run with this number exists.
     pub async fn begin(
         store: Arc<dyn Store>,
         id: u64,
@@ -68,7 +69,7 @@ impl Journal {
         let run = Run::begin(&first).map_err(|why| damaged(id, 0, why))?;
         let mut journal = Self { store: store.clone(), id, run, entries: vec![first], writer: String::new() };
         let mut rest =
-            stream::iter(1..=last).map(|number| content(&*store, id, number)).buffered(READS_AT_ONCE);
+            stream::iter(1..=last).map(|number| content(&*store, id, number)).buffered(MAX_CONCURRENT_READS);
         while let Some(content) = rest.try_next().await? {
             journal.apply_entry(journal.parse_next(&content)?)?;
         }
@@ -106,16 +107,16 @@ impl Journal {
 
     pub async fn append(&mut self, event: Event) -> Result<(), JournalError> {
         loop {
-            let ours = entry(self.run.next_number, &self.writer, event.clone());
-            self.run.admits(&ours).map_err(JournalError::Illegal)?;
-            let Some(found) = write(&*self.store, self.id, &ours).await? else {
-                return self.apply_entry(ours);
+            let new_entry = entry(self.run.next_number, &self.writer, event.clone());
+            self.run.admits(&new_entry).map_err(JournalError::Illegal)?;
+            let Some(found) = write(&*self.store, self.id, &new_entry).await? else {
+                return self.apply_entry(new_entry);
             };
             // The entry that exists may be our own, from a write that was reported as failed.
             let found = self.parse_next(&found)?;
-            let (is_foreign, is_this_event) = (found.by != self.writer, found.event == event);
+            let (is_from_other_process, is_this_event) = (found.by != self.writer, found.event == event);
             self.apply_entry(found)?;
-            if is_foreign {
+            if is_from_other_process {
                 return Err(JournalError::Contested);
             } else if is_this_event {
                 return Ok(());
@@ -152,7 +153,7 @@ fn entry(number: u64, by: &str, event: Event) -> Entry {
 /// is read back, since the write may have succeeded.
 async fn write(store: &dyn Store, run: u64, entry: &Entry) -> Result<Option<Vec<u8>>, JournalError> {
     let content = serde_json::to_vec(entry)
-        .map_err(|error| JournalError::Write(StoreError::lasting(error.to_string())))?;
+        .map_err(|error| JournalError::Write(StoreError::permanent(error.to_string())))?;
     let Err(error) = store.create(run, entry.number, content.clone()).await else { return Ok(None) };
     match store.read(run, entry.number).await {
         Ok(Some(found)) if found == content => Ok(None),

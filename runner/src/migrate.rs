@@ -1,5 +1,5 @@
-//! Reads an entry of journal format 1 as one of today's. The stored entry is never rewritten, and a run that began
-//! in format 1 goes on in the current one.
+//! Converts an entry of journal format 1 to the current format as it is read. The stored entry is never rewritten, and
+//! a run that began in format 1 continues in the current format.
 
 use serde_json::{Value, json};
 

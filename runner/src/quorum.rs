@@ -1,4 +1,4 @@
-//! The quorum rule: while one control-plane node or etcd member is down, no other is touched. No flag affects this.
+//! The quorum rule: while one control-plane node or etcd member is down, no other is touched. No flag overrides this.
 
 use holdshort_model::facts::Role;
 use holdshort_model::run::{Outage, Part, View};
@@ -21,10 +21,10 @@ pub fn status(view: &View, hop: &Hop, step: Option<&Step>, attempt: Option<&Atte
     let is_retry = attempt.is_some_and(|attempt| attempt.has_run);
     // A step without `for_each` needs every control-plane node to be up. Only its retry on a single-node control
     // plane is exempt.
-    let own = step.and_then(|step| own_node(hop, step).filter(|_| is_retry || step.key.node.is_some()));
-    let (own, others): (Vec<_>, Vec<_>) =
-        outages(view, hop).into_iter().partition(|(name, _)| Some(*name) == own);
-    let is_out_of_quorum = own.iter().any(|(_, outage)| matches!(outage, Outage::Member(_)));
+    let exempt_node = step.and_then(|step| own_node(hop, step).filter(|_| is_retry || step.key.node.is_some()));
+    let (own_outages, others): (Vec<_>, Vec<_>) =
+        outages(view, hop).into_iter().partition(|(name, _)| Some(*name) == exempt_node);
+    let is_out_of_quorum = own_outages.iter().any(|(_, outage)| matches!(outage, Outage::Member(_)));
     if is_out_of_quorum && attempt.is_some_and(may_be_a_repair) {
         QuorumStatus::Repair
     } else if others.is_empty() {
@@ -43,7 +43,7 @@ fn may_be_a_repair(attempt: &Attempt) -> bool {
 /// The only control-plane node that the step can touch. A step without `for_each` could touch any, so it has one only
 /// if the cluster has just one.
 pub fn own_node<'a>(hop: &'a Hop, step: &'a Step) -> Option<&'a str> {
-    match (&step.work, step.member()) {
+    match (&step.work, step.node()) {
         (Work::Cloud(_), _) => None,
         (_, Some(member)) => (member.role == Role::ControlPlane).then_some(&member.name),
         (_, None) => {
@@ -62,8 +62,8 @@ pub fn others_down(view: &View, hop: &Hop, node: &str) -> Vec<String> {
 
 /// A node that is gone counts as down until a new one has taken its place.
 fn outages<'a>(view: &'a View, hop: &'a Hop) -> Vec<(&'a str, Outage)> {
-    let is_short = view.control_plane().count() < hop.control_plane_size;
-    let gone = hop.control_plane().filter(|member| is_short && view.node(&member.name).is_none());
+    let is_missing_nodes = view.control_plane().count() < hop.control_plane_size;
+    let gone = hop.control_plane().filter(|member| is_missing_nodes && view.node(&member.name).is_none());
     let gone = gone.map(|member| {
         (member.name.as_str(), Outage::Member(format!("control-plane node {} is gone", member.name)))
     });

@@ -1,4 +1,4 @@
-//! What a run is to do, and to which cluster. These types are part of the journal format.
+//! Describes what a run must do, and to which cluster. These types are part of the journal format.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -24,7 +24,7 @@ pub struct RunSpec {
     pub scope: Scope,
     #[serde(serialize_with = "Plan::serialize_runnable")]
     pub plan: Plan,
-    /// The components whose URLs had credentials or a query, which the stored plan lacks.
+    /// The components whose URLs had credentials or a query string. Those parts are removed from the stored plan.
     pub redacted: BTreeSet<String>,
     /// The Kubernetes versions to upgrade through, one for each hop. It is empty only for a `step` command with no
     /// `--to`.
@@ -37,7 +37,7 @@ pub struct RunSpec {
     pub accepted: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub accepted_extents: AcceptedExtents,
-    /// What the run's waivers cover. A waiver that is not in it has yet to be bound.
+    /// What each of the run's waivers covers. A waiver that is not listed has not been bound to findings yet.
     #[serde(default)]
     pub waived: BoundWaivers,
     /// The pools whose count is part of the target.
@@ -50,7 +50,7 @@ impl RunSpec {
         self.plan.action == Action::Create
     }
 
-    /// `None` for a line of a runbook that names no version.
+    /// The state that the cluster must reach in `hop`. `None` for a `holdshort step` command that names no version.
     pub fn target(&self, hop: &Hop) -> Option<Target> {
         Some(Target::at(&self.plan, hop.to.as_ref()?, &self.resized).with_requests(&hop.operations))
     }
@@ -84,16 +84,16 @@ impl Identity {
     /// start the upgrade again. Context names are often shared (k3s always uses `default`), so they count only while
     /// one side has no server yet.
     pub fn may_be(&self, other: &Self) -> bool {
-        let same = |ours: &Option<String>, theirs: &Option<String>| ours.is_some() && ours == theirs;
-        let is_early = self.server.is_none() || other.server.is_none();
+        let same = |this: &Option<String>, that: &Option<String>| this.is_some() && this == that;
+        let lacks_server = self.server.is_none() || other.server.is_none();
         same(&self.uid, &other.uid)
             || same(&self.server, &other.server)
             || same(&self.name, &other.name)
-            || (is_early && same(&self.context, &other.context))
+            || (lacks_server && same(&self.context, &other.context))
     }
 
     pub fn has_another_uid(&self, uid: Option<&str>) -> bool {
-        self.uid.as_deref().zip(uid).is_some_and(|(ours, theirs)| ours != theirs)
+        self.uid.as_deref().zip(uid).is_some_and(|(this, that)| this != that)
     }
 }
 
@@ -111,7 +111,7 @@ pub struct Hop {
     /// names.
     pub control_plane_size: usize,
     pub operations: Vec<Operation>,
-    /// The kubelets that were at another version than `from`, by node.
+    /// The kubelet version of each node whose kubelet was not at `from`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub other_kubelets: BTreeMap<String, Version>,
 }
@@ -137,7 +137,7 @@ impl Hop {
         size: usize,
         retired: &[String],
     ) -> Vec<String> {
-        let gone = earlier.iter().filter(|old| self.control_plane().all(|member| member.name != **old));
+        let gone = earlier.iter().filter(|old| self.control_plane().all(|node| node.name != **old));
         let (retired, mut lost): (Vec<_>, Vec<_>) = gone.cloned().partition(|old| retired.contains(old));
         lost.truncate(size.saturating_sub(retired.len() + self.control_plane_size));
         self.control_plane_size += lost.len();
@@ -152,7 +152,7 @@ impl Hop {
     }
 
     pub fn control_plane(&self) -> impl Iterator<Item = &HopNode> {
-        self.nodes.iter().filter(|member| member.role == Role::ControlPlane)
+        self.nodes.iter().filter(|node| node.role == Role::ControlPlane)
     }
 }
 
@@ -162,7 +162,7 @@ fn other_kubelets(view: &View) -> BTreeMap<String, Version> {
     others.map(|(node, kubelet)| (node.name.clone(), kubelet.clone())).collect()
 }
 
-/// A node that a hop knows of.
+/// A node as it is recorded in a hop.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HopNode {
     pub name: String,

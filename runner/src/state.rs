@@ -17,12 +17,12 @@ pub struct Run {
     /// The hop that is under way, or the last one.
     pub hop: Hop,
     pub hop_is_done: bool,
-    /// How many hops came before it.
+    /// The number of hops before the current one.
     pub hops_behind: usize,
     pub done: BTreeMap<StepKey, Proof>,
     /// The version of the oldest API server when a hop last ended.
     pub version_at_end: Option<Version>,
-    /// What the last hop left off the target, or could not verify.
+    /// The accepted differences from the target at the end of the last hop, and anything that could not be verified.
     pub exceptions: Vec<String>,
     /// The one step that was started and is not done.
     pub attempt: Option<Attempt>,
@@ -38,9 +38,10 @@ pub struct Run {
     pub tokens: BTreeSet<String>,
     /// The attempts whose own entries are lost. The latest comes last.
     pub lost_attempts: Vec<StartedAttempt>,
-    /// The steps of this hop that have had an intent since that loss was found.
+    /// The steps of this hop for which an intent has been written since the lost entries were discovered.
     pub intended_since_loss: BTreeSet<StepKey>,
     pub began: Timestamp,
+    /// The time of the latest journal entry.
     pub last_heard: Timestamp,
     pub next_number: u64,
 }
@@ -53,6 +54,7 @@ pub enum State {
     Abandoned,
 }
 
+/// The state of a step that was started and is not done.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub step: StepKey,
@@ -105,8 +107,9 @@ impl Run {
         })
     }
 
+    /// Checks that `entry` is a valid next entry in the run's current state.
     pub fn admits(&self, entry: &Entry) -> Result<(), Illegal> {
-        let require = |holds: bool, otherwise| if holds { Ok(()) } else { Err(otherwise) };
+        let require = |holds: bool, error| if holds { Ok(()) } else { Err(error) };
         require(entry.number == self.next_number, "it is out of order")?;
         match (&self.state, &entry.event) {
             (State::Finished | State::Abandoned, _) => return Err("the run has ended"),
@@ -116,14 +119,14 @@ impl Run {
             _ => return Err("its writer does not hold the lease"),
         }
         let attempt = self.attempt.as_ref();
-        let is_free_for = |step: &StepKey| {
+        let may_work_on = |step: &StepKey| {
             attempt.is_none_or(|attempt| attempt.step == *step) && !self.done.contains_key(step)
         };
         match &entry.event {
             Event::Began { .. } => Err("the run has begun already"),
             Event::Intent { step, .. } => require(
-                is_free_for(step) && attempt.is_none_or(|attempt| attempt.outcome.is_some()),
-                "its step is done, or an earlier intent is not settled",
+                may_work_on(step) && attempt.is_none_or(|attempt| attempt.outcome.is_some()),
+                "its step is done, or an earlier attempt has no outcome yet",
             ),
             Event::Following { step, .. }
             | Event::Ended { step, .. }
@@ -132,11 +135,11 @@ impl Run {
                 require(attempt.is_some_and(|attempt| attempt.step == *step), "its step was not started")
             }
             Event::Done { step, .. } => {
-                require(is_free_for(step), "its step is done, or another is not settled")
+                require(may_work_on(step), "its step is done, or another step is still in progress")
             }
-            Event::HopBegan(_) => require(self.hop_is_done, "the hop before is not done"),
+            Event::HopBegan(_) => require(self.hop_is_done, "the previous hop is not done"),
             Event::HopDone { .. } => {
-                require(attempt.is_none() && self.cordons.is_empty(), "a step or a cordon is left")
+                require(attempt.is_none() && self.cordons.is_empty(), "a step is still in progress, or a node is still cordoned")
             }
             Event::Finished => require(self.hop_is_done && self.next_hop().is_none(), "a hop is not done"),
             _ => Ok(()),
@@ -179,9 +182,9 @@ impl Run {
                 // A step's node is uncordoned only after it has been seen healthy. Journal format 1 judged that by
                 // Ready alone, so on a single-node control plane it is not trusted: the retry must still count as a
                 // repair.
-                let is_lone = self.hop.control_plane_size == 1
+                let is_only_control_plane_node = self.hop.control_plane_size == 1
                     && self.hop.control_plane().any(|only| only.name == node);
-                if let Some(attempt) = self.attempt.as_mut().filter(|_| !is_lone) {
+                if let Some(attempt) = self.attempt.as_mut().filter(|_| !is_only_control_plane_node) {
                     attempt.seen_healthy |= attempt.step.node.as_ref() == Some(&node);
                 }
                 self.cordons.remove(&node);

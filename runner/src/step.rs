@@ -39,7 +39,8 @@ impl Step {
         }
     }
 
-    pub fn member(&self) -> Option<&HopNode> {
+    /// The node that the step runs on. Only a command with `for_each` has one.
+    pub fn node(&self) -> Option<&HopNode> {
         self.command()?.node.as_ref()
     }
 
@@ -63,7 +64,7 @@ impl Step {
     /// A command without `for_each` could touch any node. A cloud's operation does not count, since the cloud
     /// protects its own control plane.
     pub fn may_touch_control_plane_node(&self) -> bool {
-        self.command().is_some() && self.member().is_none_or(|member| member.role == Role::ControlPlane)
+        self.command().is_some() && self.node().is_none_or(|member| member.role == Role::ControlPlane)
     }
 
     pub fn may_move_api_server(&self) -> bool {
@@ -97,20 +98,20 @@ pub fn steps(spec: &RunSpec, hop: &Hop) -> Vec<Step> {
     nodes.sort_by_key(|member| &member.name);
     let step = |definition: &plan::Step, node: Option<&HopNode>| {
         // If a node has several steps, one with a `done` command need not change the node's version.
-        let is_alone = |node| {
+        let is_only_step_of_node = |node| {
             spec.scope == Scope::Plan
                 && definitions.iter().filter(|definition| covers(definition, node)).count() == 1
         };
         let moves_kubelet =
-            hop.to.is_some() && node.is_some_and(|node| definition.done.is_none() || is_alone(node));
-        let all_have_done = |node| {
+            hop.to.is_some() && node.is_some_and(|node| definition.done.is_none() || is_only_step_of_node(node));
+        let all_have_done_command = |node| {
             definitions
                 .iter()
                 .filter(|definition| covers(definition, node))
                 .all(|definition| definition.done.is_some())
         };
         let may_move_kubelet =
-            moves_kubelet || (hop.to.is_some() && definition.drains() && node.is_some_and(all_have_done));
+            moves_kubelet || (hop.to.is_some() && definition.drains() && node.is_some_and(all_have_done_command));
         Step {
             key: StepKey { id: definition.id.clone(), node: node.map(|node| node.name.clone()) },
             work: Work::Command(Command {
@@ -134,16 +135,16 @@ pub fn steps(spec: &RunSpec, hop: &Hop) -> Vec<Step> {
         key: StepKey { id: operation.part.to_string(), node: None },
         work: Work::Cloud(operation.clone()),
     });
-    let (leading, trailing) = definitions.split_at(place_of_operations(&spec.plan));
+    let (leading, trailing) = definitions.split_at(operations_index(&spec.plan));
     leading.iter().flat_map(commands).chain(operations).chain(trailing.iter().flat_map(commands)).collect()
 }
 
 /// Where the cloud's operations go among the plan's steps: at the `built_in` step, or else after the last step that
 /// installs a `before` component.
-fn place_of_operations(plan: &plan::Plan) -> usize {
-    let is_early = |step: &plan::Step| plan.installed_by(step).any(|component| component.before.is_some());
-    let stated = plan.steps.iter().position(|step| step.built_in);
-    stated.unwrap_or_else(|| plan.steps.iter().rposition(is_early).map_or(0, |last| last + 1))
+fn operations_index(plan: &plan::Plan) -> usize {
+    let installs_early_component = |step: &plan::Step| plan.installed_by(step).any(|component| component.before.is_some());
+    let built_in_index = plan.steps.iter().position(|step| step.built_in);
+    built_in_index.unwrap_or_else(|| plan.steps.iter().rposition(installs_early_component).map_or(0, |last| last + 1))
 }
 
 /// The first step that must wait for a component which is needed before the hop. Any step might upgrade Kubernetes,

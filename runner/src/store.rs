@@ -1,4 +1,5 @@
-//! Where journals are kept: `runs/RUN/NUMBER.json`, each written once and never changed.
+//! Stores journals in an object store or a folder. Each entry is a file, `runs/RUN/NUMBER.json`, that is written once
+//! and never changed.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,7 +19,7 @@ pub struct StoreError {
 }
 
 impl StoreError {
-    pub fn lasting(message: impl Into<String>) -> Self {
+    pub fn permanent(message: impl Into<String>) -> Self {
         Self { message: message.into(), is_transient: false }
     }
 }
@@ -48,7 +49,7 @@ impl ObjectJournals {
     }
 
     /// The run and entry numbers in a path. `None` for other files, such as those that a backup tool leaves.
-    fn numbers(&self, path: &Path) -> Option<(u64, u64)> {
+    fn parse_path(&self, path: &Path) -> Option<(u64, u64)> {
         let mut parts = path.prefix_match(&self.root)?;
         let run = parts.next()?.as_ref().parse().ok()?;
         let number = parts.next()?.as_ref().strip_suffix(".json")?.parse().ok()?;
@@ -58,9 +59,9 @@ impl ObjectJournals {
 
 impl Store for ObjectJournals {
     fn runs(&self) -> BoxFuture<'_, Result<BTreeMap<u64, u64>, StoreError>> {
-        let listed = self.objects.list(Some(&self.root)).map_err(failure);
+        let listed = self.objects.list(Some(&self.root)).map_err(to_store_error);
         let fold = listed.try_fold(BTreeMap::new(), move |mut runs, object| {
-            if let Some((run, number)) = self.numbers(&object.location) {
+            if let Some((run, number)) = self.parse_path(&object.location) {
                 runs.entry(run).and_modify(|last| *last = number.max(*last)).or_insert(number);
             }
             async { Ok(runs) }
@@ -71,9 +72,9 @@ impl Store for ObjectJournals {
     fn read(&self, run: u64, number: u64) -> BoxFuture<'_, Result<Option<Vec<u8>>, StoreError>> {
         Box::pin(async move {
             match self.objects.get(&self.path(run, number)).await {
-                Ok(found) => Ok(Some(found.bytes().await.map_err(failure)?.into())),
+                Ok(found) => Ok(Some(found.bytes().await.map_err(to_store_error)?.into())),
                 Err(object_store::Error::NotFound { .. }) => Ok(None),
-                Err(error) => Err(failure(error)),
+                Err(error) => Err(to_store_error(error)),
             }
         })
     }
@@ -85,15 +86,15 @@ impl Store for ObjectJournals {
                 .put_opts(&path, content.into(), PutMode::Create.into())
                 .await
                 .map(drop)
-                .map_err(failure)
+                .map_err(to_store_error)
         })
     }
 }
 
 /// Keeps only the error code of a service's response, because the rest can contain the signed request.
-fn failure(error: object_store::Error) -> StoreError {
+fn to_store_error(error: object_store::Error) -> StoreError {
     let cause = root_cause(&error);
-    let (said, body) = cause.split_once('<').unwrap_or((&cause, ""));
+    let (summary, body) = cause.split_once('<').unwrap_or((&cause, ""));
     let code = body.split_once("Code>").and_then(|(_, rest)| rest.split('<').next()).unwrap_or_default();
     let is_transient = match &error {
         // object_store reports 5xx responses, timeouts and expired keys as `Generic`. For a local folder it means a
@@ -103,5 +104,5 @@ fn failure(error: object_store::Error) -> StoreError {
         object_store::Error::AlreadyExists { .. } => true,
         _ => false,
     };
-    StoreError { message: format!("{said}{code}"), is_transient }
+    StoreError { message: format!("{summary}{code}"), is_transient }
 }

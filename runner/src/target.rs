@@ -12,7 +12,7 @@ use crate::{Proof, Run, Scope, StepKey};
 pub struct TargetDifferences {
     /// Each problem's id depends on the nodes and versions in it, so accepting one does not accept any others.
     pub problems: Vec<Problem>,
-    /// What the target states and the cluster does not show.
+    /// The parts of the target that cannot be verified, because the cluster does not report them.
     pub unverified: Vec<String>,
 }
 
@@ -26,9 +26,9 @@ pub fn compare_with_target(run: &Run, view: &View) -> TargetDifferences {
             let mut all = target.compare(&view.state);
             all.unverified.retain(|difference| !is_confirmed_by_cloud(run, difference));
             for component in &components {
-                let own = run.compare_component(&target, view, component);
-                all.unmet.extend(own.unmet);
-                all.unverified.extend(own.unverified);
+                let of_component = run.compare_component(&target, view, component);
+                all.unmet.extend(of_component.unmet);
+                all.unverified.extend(of_component.unverified);
             }
             all
         }
@@ -63,10 +63,10 @@ pub fn compare_with_target(run: &Run, view: &View) -> TargetDifferences {
     // A `step` command with `--done` has no target for its node, but it must not leave the kubelet newer than the API
     // server.
     let api_server = &view.state.oldest_api_server;
-    let own = run.done.keys().filter(|_| run.spec.scope == Scope::Line);
-    for node in own.filter_map(|step| view.state.nodes.named(step.node.as_ref()?)) {
+    let done_steps = run.done.keys().filter(|_| run.spec.scope == Scope::Line);
+    for node in done_steps.filter_map(|step| view.state.nodes.named(step.node.as_ref()?)) {
         if node.role == Role::Worker
-            && node.kubelet.valid().is_some_and(|own| own.minor() > api_server.minor())
+            && node.kubelet.valid().is_some_and(|kubelet| kubelet.minor() > api_server.minor())
         {
             let seen = format!("{} is at {}, and an API server at {api_server}", node.name, node.kubelet);
             differences.problems.push(problem(
@@ -91,9 +91,9 @@ fn is_confirmed_by_cloud(run: &Run, difference: &Difference) -> bool {
     let pool = difference.subject.strip_prefix("Pool/").filter(|_| difference.aspect.is_image_or_template());
     let Some(part) = pool.map(|name| Part::Pool(name.to_owned())) else { return false };
     let key = StepKey { id: part.to_string(), node: None };
-    let is_asked_for = |operation: &Operation| {
+    let requests_image_or_template = |operation: &Operation| {
         operation.part == part && PoolRequest::parse(&operation.version).names_image_or_template()
     };
-    run.hop.operations.iter().any(is_asked_for)
+    run.hop.operations.iter().any(requests_image_or_template)
         && matches!(run.done.get(&key), Some(Proof::Verified | Proof::Found))
 }

@@ -1,4 +1,5 @@
-//! Refuses, before a run begins or is amended, steps that could not bring the cluster to the target safely.
+//! Validates a plan's steps before a run begins or is amended, and rejects steps that could not bring the cluster to
+//! the target safely.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +29,7 @@ pub enum StepsError {
     #[error("the selector of pool `{0}` matches no node")]
     SelectsNothing(String),
     #[error(
-        "steps `{0}` and `{1}` both run on {2}, and its version can show only one of them done; give the one \
+        "steps `{0}` and `{1}` both run on {2}, and its kubelet version can verify only one of them; give the one \
          that does not upgrade the kubelet a `done` command"
     )]
     Indistinct(String, String, String),
@@ -39,12 +40,12 @@ pub enum StepsError {
     KubeletsFirst { step: String, from: String, to: String },
 }
 
-/// `view` is `None` where there is no cluster to see.
+/// `view` is `None` if there is no cluster to read.
 pub fn validate(spec: &RunSpec, hop: &Hop, view: Option<&View>) -> Result<(), StepsError> {
     let definitions = &spec.plan.steps;
     if hop.operations.is_empty() {
         let built_in = definitions.iter().find(|definition| definition.built_in);
-        if let Some(built_in) = built_in.filter(|_| !may_leave_pools_undriven(spec, view)) {
+        if let Some(built_in) = built_in.filter(|_| !pools_may_lack_operations(spec, view)) {
             return Err(StepsError::NoBuiltInSteps(built_in.id.clone()));
         } else if definitions.iter().all(|definition| definition.built_in) {
             return Err(StepsError::NoSteps);
@@ -65,8 +66,9 @@ pub fn validate(spec: &RunSpec, hop: &Hop, view: Option<&View>) -> Result<(), St
     require_control_plane_first(spec, hop)
 }
 
-/// Where the control plane stays, a cloud's driver has steps only for what changes, and has checked the pools' names.
-fn may_leave_pools_undriven(spec: &RunSpec, view: Option<&View>) -> bool {
+/// Whether a pool may have no cloud operation. If the control plane keeps its version, a cloud's driver has steps only
+/// for the pools that change, and it has already checked the pools' names.
+fn pools_may_lack_operations(spec: &RunSpec, view: Option<&View>) -> bool {
     spec.plan.kubernetes.unchanged
         && spec.plan.has_built_in_steps()
         && view.is_none_or(|view| view.state.is_managed)
@@ -75,12 +77,12 @@ fn may_leave_pools_undriven(spec: &RunSpec, view: Option<&View>) -> bool {
 /// A typo in a name would silently leave nodes out of the run.
 fn require_known_names(spec: &RunSpec, hop: &Hop, view: Option<&View>) -> Result<(), StepsError> {
     let plan = &spec.plan;
-    let driven = hop.operations.iter().filter_map(|operation| match &operation.part {
+    let pools_with_operations = hop.operations.iter().filter_map(|operation| match &operation.part {
         Part::Pool(name) => Some(name.as_str()),
         _ => None,
     });
     let pools = BTreeSet::from_iter(
-        hop.nodes.iter().map(|node| node.pool.as_str()).chain(driven).chain(["control-plane"]),
+        hop.nodes.iter().map(|node| node.pool.as_str()).chain(pools_with_operations).chain(["control-plane"]),
     );
     let nodes = BTreeSet::from_iter(hop.nodes.iter().map(|node| node.name.as_str()));
     for definition in &plan.steps {
@@ -106,7 +108,7 @@ fn require_known_names(spec: &RunSpec, hop: &Hop, view: Option<&View>) -> Result
             {
                 return Err(StepsError::SelectsNothing(pool.name.clone()));
             }
-            (None, _) if may_leave_pools_undriven(spec, view) => {}
+            (None, _) if pools_may_lack_operations(spec, view) => {}
             (None, _) if plan.pool_names_match_node_labels() => require("pool", &pool.name, &pools)?,
             _ => {}
         }
@@ -118,15 +120,15 @@ fn require(kind: &'static str, name: &str, known: &BTreeSet<&str>) -> Result<(),
     if known.contains(name) {
         return Ok(());
     }
-    let guess = closest(name, known.iter().copied()).map(|meant| format!("; did you mean `{meant}`?"));
+    let guess = closest(name, known.iter().copied()).map(|suggestion| format!("; did you mean `{suggestion}`?"));
     Err(StepsError::NoSuch { kind, name: name.to_owned(), guess: guess.unwrap_or_default() })
 }
 
 fn require_distinct_steps(spec: &RunSpec, hop: &Hop) -> Result<(), StepsError> {
     for node in &hop.nodes {
-        let mut by_version =
+        let mut verified_by_version =
             spec.plan.steps.iter().filter(|definition| definition.done.is_none() && covers(definition, node));
-        if let (Some(first), Some(second)) = (by_version.next(), by_version.next()) {
+        if let (Some(first), Some(second)) = (verified_by_version.next(), verified_by_version.next()) {
             return Err(StepsError::Indistinct(first.id.clone(), second.id.clone(), node.name.clone()));
         }
     }
@@ -142,7 +144,7 @@ fn require_control_plane_first(spec: &RunSpec, hop: &Hop) -> Result<(), StepsErr
         return Ok(());
     };
     let all = steps(spec, hop);
-    let is_in_plan = |step: &Step| step.member().is_none_or(|member| member.in_plan);
+    let is_in_plan = |step: &Step| step.node().is_none_or(|member| member.in_plan);
     let Some(first) = all.iter().position(|step| step.may_move_workers() && is_in_plan(step)) else {
         return Ok(());
     };

@@ -1,5 +1,5 @@
-//! The installers kops, kubeadm, RKE2 and k3s: their platform profiles, what each downloads, and the readers of their
-//! files, of Cluster API and of the system-upgrade-controller.
+//! Supports the installers kops, kubeadm, RKE2 and k3s. It provides their platform profiles, lists what each downloads,
+//! and reads their configuration files as well as those of Cluster API and the system-upgrade-controller.
 
 mod downloads;
 mod profiles;

@@ -1,4 +1,4 @@
-//! What generic code needs to know about each installer.
+//! The platform profile of each installer: how to detect it, and how it upgrades nodes and components.
 
 use holdshort_engine::detect::is_system;
 use holdshort_engine::platform::{
@@ -74,7 +74,7 @@ pub const KUBEADM: PlatformProfile = PlatformProfile {
         server_suffix: None,
         kubelet_suffix: None,
         node_labels: &[],
-        node_test: Some(kubeadm_node),
+        node_test: Some(detect_kubeadm_node),
         has_kubeadm_config: true,
         pool_labels: &[],
     },
@@ -232,12 +232,12 @@ pub const K3S: PlatformProfile = PlatformProfile {
     },
 };
 
-fn kubeadm_node(node: &NodeMetadata) -> Option<&'static str> {
+fn detect_kubeadm_node(node: &NodeMetadata) -> Option<&'static str> {
     (node.has_annotation)("kubeadm.alpha.kubernetes.io/cri-socket")
         .then_some("has kubeadm's cri-socket annotation")
 }
 
-/// kubeadm leaves an etcd alone that is external, or whose tag is pinned.
+/// kubeadm does not upgrade etcd if it is external or its image tag is pinned.
 fn kubeadm_installs_etcd(facts: &Facts, out: &mut Outcome) -> bool {
     let config = <Option<&KubeadmConfig> as Needs>::take(facts, out).flatten();
     config.is_none_or(|config| !config.external_etcd && config.etcd.tag.is_none())

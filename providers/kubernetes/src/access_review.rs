@@ -1,4 +1,4 @@
-//! Finds out, before a run's first write, whether RBAC allows all that it will do.
+//! Checks, before a run's first write, that RBAC allows everything that the run will do.
 
 use std::time::Instant;
 
@@ -19,8 +19,8 @@ pub struct RequiredAccess {
     pub drains_nodes: bool,
 }
 
-/// Asks the API server, which stores nothing for it. The gap names all that RBAC denies. A server that gives
-/// no answer denies nothing here: the request itself will show.
+/// Sends a SelfSubjectAccessReview, which stores nothing, for each permission that the run needs. The gap lists every
+/// denied permission. A review that fails is ignored, since the real request will report any denial.
 pub async fn require_rights(login: &Login, deadline: Instant, access: RequiredAccess) -> Result<(), Gap> {
     let api = &Api::connect(login, deadline, &()).await?;
     let lease = |verb, namespace, name| {
@@ -28,32 +28,32 @@ pub async fn require_rights(login: &Login, deadline: Instant, access: RequiredAc
             json!({"verb": verb, "group": GROUP, "resource": "leases", "namespace": namespace, "name": name});
         (format!("{verb} leases.{GROUP} in {namespace}"), attributes)
     };
-    let mut rights = vec![
+    let mut permissions = vec![
         lease("get", LOCK_NAMESPACE, LOCK_NAME),
         lease("create", LOCK_NAMESPACE, ""),
         lease("update", LOCK_NAMESPACE, LOCK_NAME),
     ];
     if access.reads_heartbeats {
-        rights.push(lease("get", "kube-node-lease", ""));
+        permissions.push(lease("get", "kube-node-lease", ""));
     }
     if access.drains_nodes {
-        rights.extend(
+        permissions.extend(
             ["get", "patch"]
                 .map(|verb| (format!("{verb} nodes"), json!({"verb": verb, "resource": "nodes"}))),
         );
         let eviction = json!({"verb": "create", "resource": "pods", "subresource": "eviction"});
-        rights.push(("create pods/eviction".to_owned(), eviction));
+        permissions.push(("create pods/eviction".to_owned(), eviction));
     }
-    let denials = join_all(rights.iter().map(|(_, attributes)| is_denied(api, attributes))).await;
-    let denied = rights.iter().zip(denials).filter(|(_, is_denied)| *is_denied == Ok(true));
+    let denials = join_all(permissions.iter().map(|(_, attributes)| is_denied(api, attributes))).await;
+    let denied = permissions.iter().zip(denials).filter(|(_, is_denied)| *is_denied == Ok(true));
     let denied = holdshort_model::text::all_of(denied.map(|((right, _), _)| right));
     if denied.is_empty() {
         return Ok(());
     }
     Err(Gap::new(
         Cause::Denied,
-        "RBAC denies these credentials some of what a run needs",
-        format!("grant {denied}, as the role that `holdshort permissions apply` prints does"),
+        "these credentials lack RBAC permissions that a run needs",
+        format!("grant {denied}; `holdshort permissions apply` prints a ClusterRole that does"),
     ))
 }
 
@@ -65,6 +65,6 @@ async fn is_denied(api: &Api<'_>, attributes: &Value) -> Result<bool, Gap> {
     });
     let path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
     let response = api.write(Method::POST, path, &review).await?;
-    let answer: Value = serde_json::from_slice(response.body()).unwrap_or_default();
-    Ok(answer.pointer("/status/allowed") == Some(&Value::Bool(false)))
+    let review_result: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+    Ok(review_result.pointer("/status/allowed") == Some(&Value::Bool(false)))
 }

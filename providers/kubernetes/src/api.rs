@@ -1,4 +1,5 @@
-//! Requests and paged lists, within a deadline and without flooding the server.
+//! The client for the API server. It sends requests and reads paged lists within a deadline, and limits the number of
+//! concurrent requests.
 
 use bytes::Bytes;
 use futures::future::OptionFuture;
@@ -18,21 +19,21 @@ use crate::{Login, failure};
 
 const JSON: &str = "application/json, */*";
 const PROTOBUF_OR_JSON: &str = "application/vnd.kubernetes.protobuf, application/json";
-const AT_ONCE: usize = 6;
+const MAX_CONCURRENT_REQUESTS: usize = 6;
 const MAX_PAGE_BYTES: usize = 512 << 20;
-/// How often a list is begun again after its continue token expires.
-const RESTARTS: usize = 2;
+/// How many times a list is restarted after its continue token expires.
+const MAX_LIST_RESTARTS: usize = 2;
 
 pub struct Api<'a> {
     login: Login,
-    /// Its host and port, for messages.
+    /// The API server's host and port, for messages.
     server: String,
     deadline: Instant,
     slots: Semaphore,
     progress: &'a dyn Progress,
 }
 
-/// A collection to list.
+/// The parameters of a list request.
 pub struct List<'a> {
     group_version: &'a str,
     resource: &'a str,
@@ -75,7 +76,7 @@ impl<'a> List<'a> {
         }
     }
 
-    /// From the server's cache, which may lag for a moment.
+    /// Reads from the API server's watch cache, which may be slightly out of date.
     pub fn cached(self) -> Self {
         Self { is_cached: true, ..self }
     }
@@ -87,7 +88,7 @@ impl<'a> List<'a> {
     fn path(&self, token: &str) -> String {
         let root = if self.group_version.contains('/') { "apis" } else { "api" };
         let scope =
-            self.namespace.map(|namespace| format!("/namespaces/{}", segment(namespace))).unwrap_or_default();
+            self.namespace.map(|namespace| format!("/namespaces/{}", path_segment(namespace))).unwrap_or_default();
         let query = url::form_urlencoded::Serializer::new(String::new())
             .append_pair("limit", &self.page_size.to_string())
             .extend_pairs(self.selector.into_iter().chain((!token.is_empty()).then_some(("continue", token))))
@@ -104,8 +105,8 @@ impl<'a> List<'a> {
     }
 }
 
-/// A name from the cluster, made safe to stand in a path.
-pub fn segment(name: &str) -> String {
+/// Escapes an object's name for use as one segment of a URL path.
+pub fn path_segment(name: &str) -> String {
     url::form_urlencoded::byte_serialize(name.as_bytes()).collect()
 }
 
@@ -116,18 +117,19 @@ impl<'a> Api<'a> {
         progress: &'a dyn Progress,
     ) -> Result<Self, Gap> {
         let deadline = Instant::from_std(deadline);
-        // Logging in here makes a broken login one failure, and not one for each request.
+        // Loading the credentials here reports bad credentials once, instead of once for each request.
         login.client(deadline).await?;
         Ok(Self {
             login: login.clone(),
             server: login.address(),
             deadline,
-            slots: Semaphore::new(AT_ONCE),
+            slots: Semaphore::new(MAX_CONCURRENT_REQUESTS),
             progress,
         })
     }
 
-    /// A write that may have been applied is never repeated here: the caller knows best whether that is safe.
+    /// Sends a write. One that may have been applied is never retried here, because only the caller knows whether that
+    /// is safe.
     pub async fn write(
         &self,
         method: Method,
@@ -141,7 +143,8 @@ impl<'a> Api<'a> {
         attempt.await.map_err(|_| failure::timed_out(&self.server))?
     }
 
-    /// Any answer, whatever its status. Throttling and broken connections are tried again first.
+    /// Sends a GET and returns the response, whatever its status. Throttled requests and broken connections are retried
+    /// first.
     pub async fn fetch(&self, path: &str) -> Result<Response<Bytes>, Gap> {
         self.fetch_as(path, JSON).await
     }
@@ -151,7 +154,7 @@ impl<'a> Api<'a> {
         if response.status().is_success() {
             Ok(String::from_utf8_lossy(response.body()).into_owned())
         } else {
-            Err(self.refusal(permission, &response))
+            Err(self.gap_from_response(permission, &response))
         }
     }
 
@@ -173,7 +176,7 @@ impl<'a> Api<'a> {
         let request = request
             .header(USER_AGENT, concat!("holdshort/", env!("CARGO_PKG_VERSION")))
             .body(body)
-            .map_err(|error| failure::of_error(&self.server, &error))?;
+            .map_err(|error| failure::from_error(&self.server, &error))?;
         let client = self.login.client(self.deadline).await?;
         let response = self.send(&client, request.clone()).await?;
         if response.status() != StatusCode::UNAUTHORIZED || !self.login.is_renewable() {
@@ -185,21 +188,21 @@ impl<'a> Api<'a> {
     }
 
     async fn send(&self, client: &Client, request: http::Request<Vec<u8>>) -> Result<Response<Bytes>, Gap> {
-        let broken = |error: &(dyn std::error::Error + 'static)| failure::of_error(&self.server, error);
+        let to_gap = |error: &(dyn std::error::Error + 'static)| failure::from_error(&self.server, error);
         let mut log = RequestLog::start(
             request.method(),
             format_args!("{}{}", self.login.server(), request.uri().path()),
         );
         let request = request.map(kube::client::Body::from);
-        let (head, body) = client.send(request).await.map_err(|error| broken(&error))?.into_parts();
+        let (head, body) = client.send(request).await.map_err(|error| to_gap(&error))?.into_parts();
         log.set_status(head.status);
         let body =
-            Limited::new(body, MAX_PAGE_BYTES).collect().await.map_err(|error| broken(&*error))?.to_bytes();
+            Limited::new(body, MAX_PAGE_BYTES).collect().await.map_err(|error| to_gap(&*error))?.to_bytes();
         Ok(Response::from_parts(head, body))
     }
 
-    pub fn refusal(&self, permission: &str, response: &Response<Bytes>) -> Gap {
-        failure::of_status(&self.server, permission, response.status(), response.body())
+    pub fn gap_from_response(&self, permission: &str, response: &Response<Bytes>) -> Gap {
+        failure::from_status(&self.server, permission, response.status(), response.body())
     }
 
     pub fn unparsable(&self, what: &str) -> Gap {
@@ -208,12 +211,12 @@ impl<'a> Api<'a> {
 
     fn decode<T: DeserializeOwned>(&self, permission: &str, response: &Response<Bytes>) -> Result<T, Gap> {
         if !response.status().is_success() {
-            return Err(self.refusal(permission, response));
+            return Err(self.gap_from_response(permission, response));
         }
         serde_json::from_slice(response.body()).map_err(|_| self.unparsable(permission))
     }
 
-    /// One object, or `None` if there is no such object.
+    /// Reads one object. Returns `None` if it does not exist.
     pub async fn get<T: DeserializeOwned>(&self, path: &str, permission: &str) -> Result<Option<T>, Gap> {
         let response = self.fetch(path).await?;
         if response.status() == StatusCode::NOT_FOUND {
@@ -223,7 +226,7 @@ impl<'a> Api<'a> {
         }
     }
 
-    /// Folds a collection into `A`, holding two pages at most.
+    /// Folds every object of a list into `A`, with at most two pages in memory.
     pub async fn fold<T: DeserializeOwned + Send + 'static, A: Default>(
         &self,
         list: List<'_>,
@@ -232,13 +235,13 @@ impl<'a> Api<'a> {
         self.fold_pages(list, Page::from_json, add).await
     }
 
-    /// The same, in protobuf if the server has that.
+    /// Like [`Self::fold`], but uses protobuf if the server supports it.
     pub async fn fold_large<T: DeserializeOwned + Message + Default + 'static, A: Default>(
         &self,
         list: List<'_>,
         add: impl Fn(&mut A, T),
     ) -> Observed<A> {
-        self.fold_pages(List { accept: PROTOBUF_OR_JSON, ..list }, Page::from_either, add).await
+        self.fold_pages(List { accept: PROTOBUF_OR_JSON, ..list }, Page::from_json_or_protobuf, add).await
     }
 
     async fn fold_pages<T, A: Default>(
@@ -249,18 +252,19 @@ impl<'a> Api<'a> {
     ) -> Observed<A> {
         let (permission, list) = (list.permission(), &list);
         let fetch = |token: String| async move { self.fetch_as(&list.path(&token), list.accept).await };
-        let (mut folded, mut token, mut done, mut restarts) = (A::default(), String::new(), 0, 0);
-        let mut answer = fetch(String::new()).await;
+        let (mut accumulator, mut token, mut item_count, mut restarts) = (A::default(), String::new(), 0, 0);
+        let mut page_response = fetch(String::new()).await;
         let gap = loop {
-            let Page { metadata, mut items } = match answer {
-                // The token has expired. Going on from the one in this answer could miss objects.
-                Ok(response) if response.status() == StatusCode::GONE && restarts < RESTARTS => {
-                    (folded, token, done, restarts) = (A::default(), String::new(), 0, restarts + 1);
-                    answer = fetch(String::new()).await;
+            let Page { metadata, mut items } = match page_response {
+                // The continue token has expired. Continuing with the new token in this response could miss objects, so
+                // the list starts again.
+                Ok(response) if response.status() == StatusCode::GONE && restarts < MAX_LIST_RESTARTS => {
+                    (accumulator, token, item_count, restarts) = (A::default(), String::new(), 0, restarts + 1);
+                    page_response = fetch(String::new()).await;
                     continue;
                 }
                 Ok(response) if !response.status().is_success() => {
-                    break self.refusal(&permission, &response);
+                    break self.gap_from_response(&permission, &response);
                 }
                 Ok(response) => match decode(&response) {
                     Some(page) => page,
@@ -269,25 +273,27 @@ impl<'a> Api<'a> {
                 Err(gap) => break gap,
             };
             let next = metadata.r#continue.filter(|next| !next.is_empty());
-            // The request goes out first, so that the server makes the next page while this one is taken in.
-            let following = OptionFuture::from(next.clone().filter(|next| *next != token).map(fetch));
-            let taking =
-                async { items.all(|item| item.map(|item| (add(&mut folded, item), done += 1)).is_some()) };
-            let (following, is_whole) = futures::future::join(following, taking).await;
+            // The next request is sent first, so that the server prepares the next page while this one is processed.
+            let next_response = OptionFuture::from(next.clone().filter(|next| *next != token).map(fetch));
+            // Adds and counts each item. This stops with `false` at the first item that cannot be decoded.
+            let process_items =
+                async { items.all(|item| item.map(|item| (add(&mut accumulator, item), item_count += 1)).is_some()) };
+            let (next_response, is_all_decoded) = futures::future::join(next_response, process_items).await;
             if next.is_some() || !token.is_empty() {
                 let remaining = if next.is_some() { metadata.remaining_item_count } else { Some(0) };
-                self.progress.report(list.resource, done, remaining.map(|more| more.saturating_add(done)));
+                self.progress.report(list.resource, item_count, remaining.map(|more| more.saturating_add(item_count)));
             }
-            match (next, following) {
-                (None, _) if is_whole => return Observed::Known(folded),
-                (Some(next), Some(following)) if is_whole => (token, answer) = (next, following),
+            match (next, next_response) {
+                (None, _) if is_all_decoded => return Observed::Known(accumulator),
+                (Some(next), Some(next_response)) if is_all_decoded => (token, page_response) = (next, next_response),
+                // An item could not be decoded, or the server repeated its continue token.
                 _ => break self.unparsable(&permission),
             }
         };
-        if done == 0 { Observed::Unavailable(gap) } else { Observed::Partial(folded, gap) }
+        if item_count == 0 { Observed::Unavailable(gap) } else { Observed::Partial(accumulator, gap) }
     }
 
-    /// A collection, cut down item by item.
+    /// Lists objects, and keeps only the values that `reduce` returns for each.
     pub async fn list<T: DeserializeOwned + Send + 'static, U, I>(
         &self,
         list: List<'_>,

@@ -1,4 +1,4 @@
-//! What keeps runs from getting in each other's way: the run's Lease, and nodes' heartbeats.
+//! Reads and writes the Leases that a run uses: its own lock on the cluster, and the nodes' heartbeats.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -29,7 +29,7 @@ impl Coordination {
         leases::run_lock(&self.0).await
     }
 
-    /// False if somebody else has written the Lease since it was at `revision`.
+    /// Writes the lock. Returns false if another client has written the Lease since it was at `revision`.
     pub async fn write_lock(&self, lock: &RunLock, revision: Option<&str>) -> Result<bool, Gap> {
         let details = serde_json::to_string(lock).map_err(|_| self.0.unparsable(LOCK_NAME))?;
         let lease = json!({
@@ -43,7 +43,7 @@ impl Coordination {
             },
             "spec": {
                 "holderIdentity": lock.is_held().then(|| lock.to_string()),
-                // The API server takes exactly six decimals.
+                // The API server requires exactly six decimal places.
                 "renewTime": format!("{:.6}", lock.renewed_at),
             },
         });
@@ -57,7 +57,7 @@ impl Coordination {
             status if status.is_success() => Ok(true),
             StatusCode::CONFLICT => Ok(false),
             StatusCode::FORBIDDEN => Err(failure::write_denied(&permission, response.body())),
-            _ => Err(self.0.refusal(&permission, &response)),
+            _ => Err(self.0.gap_from_response(&permission, &response)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Cordons and evictions.
+//! Cordons and uncordons nodes, and evicts pods.
 
 use std::time::Instant;
 
@@ -9,14 +9,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Login;
-use crate::api::{Api, segment};
+use crate::api::{Api, path_segment};
 use crate::failure::write_denied;
 use crate::read::{nodes, pods};
 
-/// The annotation that says whose cordon it is.
-const MARK: &str = "holdshort/cordoned-by";
-/// How often a patch is made anew because the kubelet has written to its node meanwhile.
-const CONFLICTS: usize = 5;
+/// The node annotation that records which run set the cordon.
+const CORDON_OWNER_ANNOTATION: &str = "holdshort/cordoned-by";
+/// How many times a patch is retried after a conflict, as when the kubelet has updated its node in the meantime.
+const MAX_CONFLICTS: usize = 5;
 
 pub struct Drainer(Api<'static>);
 
@@ -39,29 +39,30 @@ impl Drainer {
     }
 
     pub async fn cordon(&self, node: &str, owner: &str) -> Result<(), Gap> {
-        self.set(node, Some(owner), |node| node.pointer("/spec/unschedulable") != Some(&Value::Bool(true)))
+        self.patch_cordon(node, Some(owner), |node| node.pointer("/spec/unschedulable") != Some(&Value::Bool(true)))
             .await
     }
 
     pub async fn uncordon(&self, node: &str, owner: &str) -> Result<(), Gap> {
-        self.set(node, None, |node| {
-            node.pointer("/metadata/annotations").and_then(|all| all.get(MARK)?.as_str()) == Some(owner)
+        self.patch_cordon(node, None, |node| {
+            node.pointer("/metadata/annotations").and_then(|all| all.get(CORDON_OWNER_ANNOTATION)?.as_str()) == Some(owner)
         })
         .await
     }
 
-    /// The patch holds the version that was read, so that nobody's cordon can come in between.
-    async fn set(&self, node: &str, owner: Option<&str>, is_due: impl Fn(&Value) -> bool) -> Result<(), Gap> {
+    /// Cordons the node for `owner`, or uncordons it if `owner` is `None`. The patch includes the `resourceVersion`
+    /// that was read, so that it cannot overwrite a cordon that someone else has set since.
+    async fn patch_cordon(&self, node: &str, owner: Option<&str>, needs_patch: impl Fn(&Value) -> bool) -> Result<(), Gap> {
         let (path, mut conflicts) = (nodes::path(node), 0);
-        while let Some(found) = self.0.get::<Value>(&path, "get nodes").await?.filter(&is_due) {
-            let metadata = json!({"resourceVersion": found.pointer("/metadata/resourceVersion"), "annotations": {MARK: owner}});
+        while let Some(found) = self.0.get::<Value>(&path, "get nodes").await?.filter(&needs_patch) {
+            let metadata = json!({"resourceVersion": found.pointer("/metadata/resourceVersion"), "annotations": {CORDON_OWNER_ANNOTATION: owner}});
             let patch = json!({"metadata": metadata, "spec": {"unschedulable": owner.map(|_| true)}});
             let response = self.0.write(Method::PATCH, &path, &patch).await?;
             match response.status() {
-                StatusCode::CONFLICT if conflicts < CONFLICTS => conflicts += 1,
+                StatusCode::CONFLICT if conflicts < MAX_CONFLICTS => conflicts += 1,
                 status if status.is_success() || status == StatusCode::NOT_FOUND => break,
                 StatusCode::FORBIDDEN => return Err(write_denied("patch nodes", response.body())),
-                _ => return Err(self.0.refusal("patch nodes", &response)),
+                _ => return Err(self.0.gap_from_response("patch nodes", &response)),
             }
         }
         Ok(())
@@ -78,8 +79,8 @@ impl Drainer {
 
     pub async fn evict(&self, pod: &EvictablePod) -> Result<Eviction, Gap> {
         let path =
-            format!("/api/v1/namespaces/{}/pods/{}/eviction", segment(&pod.namespace), segment(&pod.name));
-        // The UID spares a StatefulSet's new pod of the same name.
+            format!("/api/v1/namespaces/{}/pods/{}/eviction", path_segment(&pod.namespace), path_segment(&pod.name));
+        // The UID precondition protects a StatefulSet's replacement pod, which has the same name.
         let eviction = |version| {
             json!({
                 "apiVersion": version, "kind": "Eviction", "metadata": {"namespace": pod.namespace, "name": pod.name},
@@ -87,7 +88,7 @@ impl Drainer {
             })
         };
         let mut response = self.0.write(Method::POST, &path, &eviction("policy/v1")).await?;
-        // Kubernetes 1.21 knows only the beta.
+        // Kubernetes 1.21 supports only the v1beta1 Eviction.
         if response.status() == StatusCode::BAD_REQUEST {
             response = self.0.write(Method::POST, &path, &eviction("policy/v1beta1")).await?;
         }
@@ -95,8 +96,9 @@ impl Drainer {
         match response.status().as_u16() {
             200..=299 | 404 => Ok(Eviction::Begun),
             403 if message.contains("User \"") => Err(write_denied("create pods/eviction", response.body())),
-            401 => Err(self.0.refusal("create pods/eviction", &response)),
-            // A budget that is spent is 429, and two budgets on one pod are 500.
+            401 => Err(self.0.gap_from_response("create pods/eviction", &response)),
+            // The status is 429 if a PodDisruptionBudget allows no more disruptions, and 500 if two of them select the
+            // pod.
             status => {
                 let why = details.causes.into_iter().next().map_or(message, |cause| cause.message);
                 Ok(Eviction::Refused(if why.is_empty() { format!("status {status}") } else { quote(&why) }))

@@ -1,4 +1,5 @@
-//! Reads a Kubernetes cluster. Every request of the source is a GET; only [`Drainer`] and [`Coordination`] write.
+//! Reads facts from a Kubernetes cluster. The [`Kubernetes`] source sends only GET requests; only [`Drainer`] and
+//! [`Coordination`] write.
 
 mod access_review;
 mod api;
@@ -44,12 +45,12 @@ pub struct Kubernetes {
 }
 
 impl Kubernetes {
-    /// With a gap in place of a login, that gap is what the source gives for every fact.
+    /// If `login` is an error, the source reports that gap for every fact.
     pub fn new(login: Result<Login, Gap>, platforms: &Detections) -> Self {
         Self { login, platforms: platforms.to_vec() }
     }
 
-    /// Asks for the version first, so that a cluster that is down costs one failure, and not one for each list.
+    /// Reads the version first, so that a cluster that is down causes one failed request instead of one for each list.
     async fn read(&self, request: Request<'_>) -> Result<Facts, Gap> {
         let api = &Api::connect(self.login.as_ref()?, request.deadline, request.progress).await?;
         let server = control_plane::server(api).await;
@@ -59,21 +60,21 @@ impl Kubernetes {
             return Err(self.login.as_ref()?.explain(gap.clone()));
         }
         let reads = [
-            Some(identity(api, server, request, &self.platforms).boxed()),
+            Some(identity_facts(api, server, request, &self.platforms).boxed()),
             Some(pods_and_workloads(api, request).boxed()),
-            wanted(request, control_plane::readiness(api).map(Observed::from)),
-            wanted(request, control_plane::cluster_id(api, self.login.as_ref()?).map(Observed::from)),
-            wanted(request, leases::run_lock(api).map(|stored| Observed::from(stored.map(held_or_released)))),
-            wanted(request, events::sandbox(api)),
-            wanted(request, events::provisioning(api)),
+            read_if_wanted(request, control_plane::readiness(api).map(Observed::from)),
+            read_if_wanted(request, control_plane::cluster_id(api, self.login.as_ref()?).map(Observed::from)),
+            read_if_wanted(request, leases::run_lock(api).map(|stored| Observed::from(stored.map(lock_if_held)))),
+            read_if_wanted(request, events::sandbox(api)),
+            read_if_wanted(request, events::provisioning(api)),
             Some(claims_and_volumes(api, request).boxed()),
-            wanted(request, storage::attachments(api)),
+            read_if_wanted(request, storage::attachments(api)),
             (request.wants::<CsiDrivers>() || request.wants::<AttachLimits>()).then(|| {
                 storage::csi(api)
                     .map(|(drivers, limits)| Facts::from_iter([Facts::of(drivers), Facts::of(limits)]))
                     .boxed()
             }),
-            wanted(request, budgets::read(api, None)),
+            read_if_wanted(request, budgets::read(api, None)),
             request
                 .wants::<AdmissionWebhooks>()
                 .then(|| extensions::admission(api, request.wants::<WebhookCalls>()).boxed()),
@@ -91,15 +92,15 @@ impl Kubernetes {
                     .boxed()
             }),
             request.wants::<UnavailableApis>().then(|| extensions::api_services(api).boxed()),
-            wanted(request, extensions::namespaces(api)),
+            read_if_wanted(request, extensions::namespaces(api)),
         ];
         Ok(join_all(reads.into_iter().flatten()).await.into_iter().collect())
     }
 }
 
-/// The named nodes and their pods as if they were the whole cluster, with the state of the API server. What this
-/// costs does not grow with the cluster.
-pub async fn read_around(
+/// Reads the API server's state, and only the named nodes and their pods. The facts look as if those nodes were the
+/// whole cluster. The cost does not grow with the size of the cluster.
+pub async fn read_nodes_and_their_pods(
     login: &Login,
     names: &BTreeSet<String>,
     allowlist: &SettingAllowlist,
@@ -124,25 +125,27 @@ pub async fn read_around(
     ]))
 }
 
-/// Asks whether there is a cluster behind the context of a create. Nothing at that address is what a create expects.
+/// Checks whether a cluster already exists at the context of a plan that creates one. An unreachable address is the
+/// expected result.
 pub async fn existing_cluster(login: &Login, deadline: Instant) -> Result<ExistingCluster, Gap> {
-    let answer = async { control_plane::server(&Api::connect(login, deadline, &()).await?).await };
-    match answer.await {
+    let read_version = async { control_plane::server(&Api::connect(login, deadline, &()).await?).await };
+    match read_version.await {
         Ok(server) => Ok(ExistingCluster { version: server.version }),
         Err(gap) if matches!(gap.cause, Cause::Unreachable | Cause::TimedOut) => Err(Gap::no_cluster_yet()),
         Err(gap) => Err(gap),
     }
 }
 
-/// Whether a budget covers any pod on the node. What this costs does not grow with the cluster.
-pub async fn is_guarded(login: &Login, node: &str, deadline: Instant) -> Result<bool, Gap> {
+/// Whether a PodDisruptionBudget selects any pod that a drain of the node would evict. The cost does not grow with the
+/// size of the cluster.
+pub async fn has_pod_covered_by_pdb(login: &Login, node: &str, deadline: Instant) -> Result<bool, Gap> {
     let api = &Api::connect(login, deadline, &()).await?;
     let pods = pods::read_on(api, &SettingAllowlist::default(), &BTreeSet::from([node.to_owned()])).await?;
-    let moved = || pods.groups.iter().map(|group| &group.template).filter(|it| !it.workload.is_per_node());
-    for namespace in BTreeSet::from_iter(moved().map(|template| template.workload.namespace.as_str())) {
+    let evicted = || pods.groups.iter().map(|group| &group.template).filter(|it| !it.workload.is_per_node());
+    for namespace in BTreeSet::from_iter(evicted().map(|template| template.workload.namespace.as_str())) {
         let budgets = budgets::read(api, Some(namespace)).await.whole()?;
-        let mut here = moved().filter(|template| template.workload.namespace == namespace);
-        if here.any(|template| budgets.iter().any(|budget| budget.selector.matches(&template.labels))) {
+        let mut in_namespace = evicted().filter(|template| template.workload.namespace == namespace);
+        if in_namespace.any(|template| budgets.iter().any(|budget| budget.selector.matches(&template.labels))) {
             return Ok(true);
         }
     }
@@ -174,20 +177,21 @@ impl Source for Kubernetes {
     }
 }
 
-/// Nothing of a run that has ended is of use to a check.
-fn held_or_released(stored: Option<StoredLock>) -> RunLock {
+/// Returns the lock if it is held, and otherwise an empty one. Checks have no use for the details of a run that has
+/// ended.
+fn lock_if_held(stored: Option<StoredLock>) -> RunLock {
     stored.map(|stored| stored.lock).filter(RunLock::is_held).unwrap_or_default()
 }
 
-fn wanted<'a, F: Fact>(
+fn read_if_wanted<'a, F: Fact>(
     request: Request,
     read: impl Future<Output = Observed<F>> + Send + 'a,
 ) -> Option<BoxFuture<'a, Facts>> {
     request.wants::<F>().then(|| read.map(Facts::of).boxed())
 }
 
-/// The facts that say what kind of cluster this is. Every run needs them.
-async fn identity(
+/// Reads the facts that identify the kind of cluster. These are always needed.
+async fn identity_facts(
     api: &Api<'_>,
     server: Result<Server, Gap>,
     request: Request<'_>,
@@ -218,27 +222,27 @@ async fn identity(
 
 async fn old_apis(api: &Api<'_>, request: Request<'_>) -> Facts {
     let (served, questions) =
-        match (apis::Served::read(api).await, request.earlier.get::<ApiQuestions>().whole()) {
+        match (apis::ServedVersions::read(api).await, request.earlier.get::<ApiQuestions>().whole()) {
             (Ok(served), Ok(questions)) => (served, questions),
             (Err(gap), _) | (_, Err(gap)) => {
                 let ids = [ApiWrites::ID, DeprecatedRequests::ID, HelmObjects::ID, ServedOldApis::ID];
                 return Facts::unavailable(ids, &gap);
             }
         };
-    let questions = served.among(questions);
+    let questions = served.filter_served(questions);
     let mut facts = vec![Facts::of(Ok(apis::served_old_apis(&questions)))];
-    // First, so that it does not count the lists that follow.
+    // Read the metrics first, so that they do not count holdshort's own list requests below.
     if request.wants::<DeprecatedRequests>() {
         facts.push(Facts::of(apis::deprecated_requests(api, &questions).await));
     }
     if request.wants::<ApiWrites>() || request.wants::<HelmObjects>() {
-        let (writes, helms) = apis::writes(api, &served, &questions).await;
-        facts.extend([Facts::of(writes), Facts::of(helms)]);
+        let (writes, helm_objects) = apis::writes(api, &served, &questions).await;
+        facts.extend([Facts::of(writes), Facts::of(helm_objects)]);
     }
     facts.into_iter().collect()
 }
 
-/// The pods, their controllers, and what their settings make worth reading.
+/// Reads the pods, their controllers, and any objects that matter only because of the pods' settings.
 async fn pods_and_workloads(api: &Api<'_>, request: Request<'_>) -> Facts {
     let controllers = OptionFuture::from(request.wants::<Workloads>().then(|| workloads::read(api))).await;
     let listed = pods::read(api, request.allowlist).await;
@@ -262,7 +266,7 @@ async fn claims_and_volumes(api: &Api<'_>, request: Request<'_>) -> Facts {
     let claims = OptionFuture::from(wants_claims.then(|| storage::claims(api)));
     let volumes = OptionFuture::from(wants_volumes.then(|| storage::volumes(api)));
     let (claims, volumes) = if request.wants::<BoundClaims>() {
-        // In this order, a claim that has just been bound cannot seem to lack its volume.
+        // Claims are read before volumes, so that a claim that has just been bound cannot appear to have no volume.
         (claims.await, volumes.await)
     } else {
         futures::join!(claims, volumes)

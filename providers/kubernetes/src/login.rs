@@ -1,4 +1,4 @@
-//! Finds the cluster and its credentials, as kubectl does.
+//! Finds the API server and its credentials in the kubeconfig, following the same rules as kubectl.
 
 mod collisions;
 mod context;
@@ -34,13 +34,14 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// An API server gives up on a request after a minute itself.
 const READ_TIMEOUT: Duration = Duration::from_secs(65);
 
+/// The API server's address and the credentials of one kubeconfig context.
 #[derive(Clone)]
 pub struct Login {
     pub context: String,
     config: Config,
     /// The files that the context is from. A pod's service account has none, and kube renews its token.
     kubeconfigs: Option<Arc<[PathBuf]>>,
-    /// A clause that says that the credentials are from another file than the context.
+    /// Set if the credentials come from a different file than the context. The text is used in error messages.
     user_collision: Option<String>,
     /// Built on first use and shared by clones, so that an exec plug-in is not run for every request.
     client: Arc<Mutex<Option<Arc<Client>>>>,
@@ -75,7 +76,7 @@ impl Logins {
     pub fn read(kubeconfig: Option<&Path>) -> Result<Self, LoginError> {
         let files: Arc<[PathBuf]> = match kubeconfig {
             Some(named) => [named.to_owned()].into(),
-            // Like kubectl, this passes over a default file that does not exist.
+            // Like kubectl, this ignores a default file that does not exist.
             None => Self::default_files().into_iter().filter(|path| path.exists()).collect(),
         };
         let documents = files::read_documents(&files)?;
@@ -98,7 +99,7 @@ impl Logins {
         self.merged.current_context.as_deref()
     }
 
-    /// In name order.
+    /// The names of all contexts, sorted.
     pub fn contexts(&self) -> BTreeSet<&str> {
         self.merged.contexts.iter().map(|context| context.name.as_str()).collect()
     }
@@ -107,7 +108,8 @@ impl Logins {
         &self.shadowed_contexts
     }
 
-    /// A clause that says why the context, or the label of a shadowed one, must not be used.
+    /// Explains why the context must not be used, if a name collision makes it unsafe. `context` may also be the label
+    /// of a shadowed context.
     pub fn collision(&self, context: &str) -> Option<String> {
         match self.shadowed_contexts.iter().find(|shadowed| shadowed.label == context) {
             Some(shadowed) => Some(shadowed.collision.clone()),
@@ -117,13 +119,13 @@ impl Logins {
         }
     }
 
-    /// A clause that says that the context gets the credentials of another file than its own.
+    /// Describes the collision if the context gets its credentials from a different file than its own.
     pub fn user_collision(&self, context: &str) -> Option<String> {
         self.entries.user_collision(context)
     }
 
-    /// Groups the contexts that lead to one API server with the same credentials, and keeps their order within each group. A context whose
-    /// server is in doubt is in no group.
+    /// Groups the contexts that point to the same API server with the same credentials, and keeps their order within
+    /// each group. A context with a name collision is left out, since its server is uncertain.
     pub fn group_by_server<'a>(&self, contexts: &[&'a str]) -> Vec<Vec<&'a str>> {
         let mut by_address = BTreeMap::<_, Vec<(&destination::Destination, Vec<&str>)>>::new();
         for context in contexts.iter().filter(|context| self.collision(context).is_none()) {
@@ -149,8 +151,8 @@ impl Logins {
             .or(current)
             .or(in_a_pod.then(|| IN_CLUSTER.to_owned()))
             .ok_or(LoginError::NoContext)?;
-        let of_current = context.is_none().then(|| self.entries.current_context_collision(&name)).flatten();
-        if let Some(collision) = of_current.or_else(|| self.collision(&name)) {
+        let collision_of_current = context.is_none().then(|| self.entries.current_context_collision(&name)).flatten();
+        if let Some(collision) = collision_of_current.or_else(|| self.collision(&name)) {
             return Err(LoginError::Collision(collision));
         }
         let known = self.contexts();
@@ -164,13 +166,13 @@ impl Logins {
                 .map_err(|error| LoginError::Unusable(format!("the pod's service account: {error}")))?
         } else {
             let advice = match closest(&name, known.iter().copied()) {
-                Some(meant) => format!("did you mean `{meant}`?"),
+                Some(suggestion) => format!("did you mean `{suggestion}`?"),
                 None if known.is_empty() => "it has none".to_owned(),
                 None => format!("it has {}", some_of(known)),
             };
             return Err(LoginError::UnknownContext { name, advice });
         };
-        // A plug-in must not wait for an answer that nobody can give, or hold a pipeline's output open.
+        // Without a terminal, a credential plug-in must not wait for input or keep a pipeline's output open.
         if let Some(plugin) = &mut config.auth_info.exec
             && !(io::stdin().is_terminal() && io::stderr().is_terminal())
         {
@@ -192,7 +194,8 @@ impl Login {
         Link::from(self.config.cluster_url.to_string()).to_string().trim_end_matches('/').to_owned()
     }
 
-    /// Logging in again does not help where the credentials that were refused are those of another file.
+    /// Adds the name collision to an authentication failure. If the rejected credentials came from another file, the
+    /// usual advice to log in again would not help.
     pub(crate) fn explain(&self, gap: Gap) -> Gap {
         match &self.user_collision {
             Some(collision) if gap.cause == Cause::Unauthenticated => {
@@ -217,7 +220,7 @@ impl Login {
     /// each open TLS connection, so renewing it takes a new client.
     pub(crate) async fn client(&self, deadline: Instant) -> Result<Arc<Client>, Gap> {
         let did_not_finish =
-            || failure::login_failed("the kubeconfig's credential plug-in did not finish in time");
+            || failure::authentication_failed("the kubeconfig's credential plug-in did not finish in time");
         let mut cached = timeout_at(deadline, self.client.lock()).await.map_err(|_| did_not_finish())?;
         if let Some(client) = cached.as_ref()
             && client.valid_until().is_none_or(|expiry| Timestamp::now() < expiry)
@@ -247,12 +250,12 @@ impl Login {
         if let Some(kubeconfigs) = &self.kubeconfigs {
             tokens::resolve(&mut config.auth_info, kubeconfigs, &self.context)?;
         }
-        // Compression pays over a real network, and only costs on loopback.
+        // Compression helps over a real network, but only wastes CPU time on loopback.
         config.disable_compression |= config.cluster_url.host().is_some_and(is_loopback);
         config.connect_timeout = Some(CONNECT_TIMEOUT);
         config.read_timeout = Some(READ_TIMEOUT);
         // kube would retry until the deadline, and a throttled server would then look like a slow one.
         config.default_retry = false;
-        Client::try_from(config).map_err(|error| failure::of_error(&self.address(), &error))
+        Client::try_from(config).map_err(|error| failure::from_error(&self.address(), &error))
     }
 }

@@ -1,4 +1,4 @@
-//! One page of a list, as JSON or as Kubernetes' protobuf.
+//! Decodes one page of a list response, from JSON or from Kubernetes' protobuf encoding.
 
 use bytes::Bytes;
 use http::Response;
@@ -12,7 +12,7 @@ const MAGIC: &[u8] = b"k8s\0";
 
 pub struct Page<T> {
     pub metadata: PageMeta,
-    /// `None` stands for one that cannot be decoded.
+    /// An item is `None` if it cannot be decoded.
     pub items: Box<dyn Iterator<Item = Option<T>> + Send>,
 }
 
@@ -29,7 +29,7 @@ pub struct PageMeta {
 #[serde(bound = "T: DeserializeOwned")]
 struct JsonList<T> {
     metadata: PageMeta,
-    /// May be null but not absent: some other JSON object must not pass for an empty list.
+    /// This may be null but not absent, so that an unrelated JSON object is not mistaken for an empty list.
     #[serde(deserialize_with = "Option::deserialize")]
     items: Option<Vec<T>>,
 }
@@ -44,7 +44,7 @@ struct Envelope {
 struct BinaryList {
     #[prost(message, optional, tag = "1")]
     metadata: Option<PageMeta>,
-    /// Slices of the page, each decoded only when its turn comes.
+    /// The encoded items, as slices of the response. Each is decoded only when the iterator reaches it.
     #[prost(bytes = "bytes", repeated, tag = "2")]
     items: Vec<Bytes>,
 }
@@ -55,7 +55,7 @@ impl<T: DeserializeOwned + Send + 'static> Page<T> {
         Some(Self { metadata, items: Box::new(items.into_iter().flatten().map(Some)) })
     }
 
-    pub fn from_either(response: &Response<Bytes>) -> Option<Self>
+    pub fn from_json_or_protobuf(response: &Response<Bytes>) -> Option<Self>
     where
         T: Message + Default,
     {
@@ -70,8 +70,8 @@ impl<T: DeserializeOwned + Send + 'static> Page<T> {
     }
 }
 
-/// The message of a refusal, which comes in the encoding that was asked for.
-pub fn complaint(body: &[u8]) -> String {
+/// Extracts the message from the `Status` in an error response, which is JSON or protobuf depending on the request.
+pub fn status_message(body: &[u8]) -> String {
     #[derive(Deserialize, Message)]
     struct Status {
         #[prost(string, tag = "3")]

@@ -1,4 +1,4 @@
-//! What RBAC must allow for each fact. Every login may read `/version`, `/readyz` and `/apis`.
+//! The RBAC permissions that each fact needs. Every authenticated user may read `/version`, `/readyz` and `/apis`.
 
 use holdshort_model::Fact;
 use holdshort_model::facts::{
@@ -11,12 +11,13 @@ use holdshort_model::facts::{
 };
 use holdshort_model::run::RunLock;
 
-const CONFIG: &str = "get configmaps kubeadm-config";
-const DEFINITIONS: &str = "list customresourcedefinitions.apiextensions.k8s.io";
-const CSI_NODES: &str = "list csinodes.storage.k8s.io";
-const SLICES: &str = "list endpointslices.discovery.k8s.io";
-const API_SERVICES: &str = "list apiservices.apiregistration.k8s.io";
-/// The kinds whose old APIs a server from 1.22 on has by default. For others a denial is a routine gap.
+const GET_KUBEADM_CONFIG: &str = "get configmaps kubeadm-config";
+const LIST_CRDS: &str = "list customresourcedefinitions.apiextensions.k8s.io";
+const LIST_CSI_NODES: &str = "list csinodes.storage.k8s.io";
+const LIST_ENDPOINT_SLICES: &str = "list endpointslices.discovery.k8s.io";
+const LIST_API_SERVICES: &str = "list apiservices.apiregistration.k8s.io";
+/// The kinds whose deprecated APIs are served by default in 1.22 or later. For any other kind, a denied list is a
+/// routine gap.
 const KINDS_WITH_OLD_APIS: &[&str] = &[
     "list cronjobs.batch",
     "list csistoragecapacities.storage.k8s.io",
@@ -30,7 +31,7 @@ const KINDS_WITH_OLD_APIS: &[&str] = &[
     "list volumeattributesclasses.storage.k8s.io",
 ];
 
-/// Every fact that the source gives.
+/// Every fact that this source provides, with the permissions that are needed to read it.
 pub const TO_READ: [(&str, &[&str]); 38] = [
     (
         AdmissionWebhooks::ID,
@@ -39,29 +40,29 @@ pub const TO_READ: [(&str, &[&str]); 38] = [
             "list validatingwebhookconfigurations.admissionregistration.k8s.io",
             "get services",
             "get endpoints",
-            SLICES,
+            LIST_ENDPOINT_SLICES,
         ],
     ),
-    (ApiServiceCount::ID, &[API_SERVICES]),
+    (ApiServiceCount::ID, &[LIST_API_SERVICES]),
     (ApiWrites::ID, KINDS_WITH_OLD_APIS),
-    (AttachLimits::ID, &[CSI_NODES]),
+    (AttachLimits::ID, &[LIST_CSI_NODES]),
     (Attachments::ID, &["list volumeattachments.storage.k8s.io"]),
     (BatchWorkloads::ID, &["list pods"]),
     (BoundClaims::ID, &["list persistentvolumeclaims"]),
     (Budgets::ID, &["list poddisruptionbudgets.policy"]),
     (Cgroups::ID, &["get nodes/proxy"]),
     (ClusterId::ID, &["list namespaces"]),
-    (ConversionWebhooks::ID, &[DEFINITIONS, "get services", "get endpoints", SLICES]),
-    (CsiDrivers::ID, &["list csidrivers.storage.k8s.io", CSI_NODES]),
-    (DefinitionCount::ID, &[DEFINITIONS]),
+    (ConversionWebhooks::ID, &[LIST_CRDS, "get services", "get endpoints", LIST_ENDPOINT_SLICES]),
+    (CsiDrivers::ID, &["list csidrivers.storage.k8s.io", LIST_CSI_NODES]),
+    (DefinitionCount::ID, &[LIST_CRDS]),
     (DeprecatedRequests::ID, &["get /metrics"]),
-    (Distribution::ID, &["list nodes", CONFIG]),
+    (Distribution::ID, &["list nodes", GET_KUBEADM_CONFIG]),
     (FailedVolumes::ID, &["list persistentvolumes"]),
     (HelmConfigMaps::ID, &["list configmaps"]),
     (HelmObjects::ID, KINDS_WITH_OLD_APIS),
     (HelmReleases::ID, &["list secrets"]),
     (KarpenterPools::ID, &["list nodepools.karpenter.sh", "list ec2nodeclasses.karpenter.k8s.aws"]),
-    (KubeadmConfig::ID, &[CONFIG]),
+    (KubeadmConfig::ID, &[GET_KUBEADM_CONFIG]),
     (Namespaces::ID, &["list namespaces"]),
     (NodeLabels::ID, &["list nodes"]),
     (Nodes::ID, &["list nodes"]),
@@ -74,8 +75,8 @@ pub const TO_READ: [(&str, &[&str]); 38] = [
     (SandboxEvents::ID, &["list events"]),
     (ServedOldApis::ID, &[]),
     (Server::ID, &[]),
-    (UnavailableApis::ID, &[API_SERVICES]),
-    (UnservedVersions::ID, &[DEFINITIONS]),
+    (UnavailableApis::ID, &[LIST_API_SERVICES]),
+    (UnservedVersions::ID, &[LIST_CRDS]),
     (Volumes::ID, &["list persistentvolumes"]),
     (WebhookCalls::ID, &["list events", "get /metrics"]),
     (Workloads::ID, &["list daemonsets.apps", "list deployments.apps", "list statefulsets.apps"]),

@@ -1,4 +1,5 @@
-//! One attempt at a step. Nothing is started until its intent is in the journal.
+//! Makes one attempt at a step. An intent entry, which says what is about to start, is always written to the journal
+//! first.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -12,8 +13,8 @@ use super::wait::{MIN_TRIES, PollResult, Stop};
 use crate::process::{Invocation, Process};
 use crate::{Advice, Command, Event, HopNode, Outcome, Step, Work};
 
-/// The evidence that a step is safe is gathered again if its intent took longer than this to store.
-const EVIDENCE_LIFETIME: Duration = Duration::from_secs(10);
+/// If writing a step's intent takes longer than this, the safety checks are out of date and are repeated.
+const MAX_SAFETY_CHECK_AGE: Duration = Duration::from_secs(10);
 
 impl<'a> Executor<'a> {
     pub(super) async fn try_step(&mut self, step: &Step) -> Result<Done, Stop> {
@@ -42,7 +43,7 @@ impl<'a> Executor<'a> {
         (token, output): (String, Option<String>),
         system_pods: BTreeSet<String>,
     ) -> Result<StartedAttempt, Stop> {
-        let evidence_time = self.backends.frontend.elapsed();
+        let checked_at = self.backends.frontend.elapsed();
         let attempt = StartedAttempt {
             run_uid: self.run().uid.clone(),
             entry: self.run().next_number,
@@ -52,7 +53,7 @@ impl<'a> Executor<'a> {
             output: output.clone(),
         };
         self.record(Event::Intent { step: step.key.clone(), token, output, system_pods }).await?;
-        let confirmed = self.confirm_intent(step, gate_result, &attempt, evidence_time).await;
+        let confirmed = self.confirm_intent(step, gate_result, &attempt, checked_at).await;
         if let Err(Stop::Halt(_) | Stop::Interrupted) = confirmed {
             self.record_attempt_outcome(
                 step,
@@ -63,25 +64,26 @@ impl<'a> Executor<'a> {
         confirmed.map(|()| attempt)
     }
 
+    /// Writes the attempt to the cluster's lock, and repeats the safety checks if that took too long.
     async fn confirm_intent(
         &mut self,
         step: &Step,
         gate_result: &GateResult,
         attempt: &StartedAttempt,
-        mut evidence_time: Duration,
+        mut checked_at: Duration,
     ) -> Result<(), Stop> {
         for _ in 0..MIN_TRIES {
             match gate_result {
                 GateResult::Passed(_) => self.require_lock(Some(attempt)).await?,
                 GateResult::Repair | GateResult::Create => return self.lock_if_possible(Some(attempt)).await,
             }
-            if self.backends.frontend.elapsed().saturating_sub(evidence_time) <= EVIDENCE_LIFETIME {
+            if self.backends.frontend.elapsed().saturating_sub(checked_at) <= MAX_SAFETY_CHECK_AGE {
                 return self.stop_if_interrupted();
             }
             self.require_safe_to_touch(step).await?;
-            evidence_time = self.backends.frontend.elapsed();
+            checked_at = self.backends.frontend.elapsed();
         }
-        let reason = "writes to the cluster's Lease keep taking over 10s, which leaves the evidence of health out of date; look at the API server's latency";
+        let reason = "writes to the cluster's Lease keep taking over 10s, so the health checks are out of date before the step can start; check the API server's latency";
         Err(self.halt(reason, Vec::new(), Advice::Fix))
     }
 
@@ -124,7 +126,7 @@ impl<'a> Executor<'a> {
         match self
             .backends
             .launcher
-            .start(&attempt, self.invocation(step, &command.definition.run, step.member()))
+            .start(&attempt, self.invocation(step, &command.definition.run, step.node()))
             .await
         {
             Ok(()) => self.await_command().await,
@@ -137,26 +139,26 @@ impl<'a> Executor<'a> {
         Invocation::new(argv, &step.key.id, name, pool, self.version_for(node).as_ref())
     }
 
-    /// `None` where no command was started.
-    pub(super) async fn process(&self) -> Option<Result<Process, String>> {
+    /// The state of the current attempt's command, or `None` if no command was started.
+    pub(super) async fn poll_command(&self) -> Option<Result<Process, String>> {
         Some(self.backends.launcher.poll(self.run().attempt.as_ref()?.output.as_ref()?).await)
     }
 
     /// If the command's state cannot be read, assume that it is still running.
     pub(super) async fn command_is_running(&self) -> bool {
-        let is_open = self
+        let is_unresolved = self
             .run()
             .attempt
             .as_ref()
             .is_some_and(|attempt| matches!(attempt.outcome, None | Some(Outcome::Unknown(_))));
-        is_open && matches!(self.process().await, Some(Ok(Process::Running) | Err(_)))
+        is_unresolved && matches!(self.poll_command().await, Some(Ok(Process::Running) | Err(_)))
     }
 
     /// Waits for the command to end, whether this process or an earlier one started it.
     pub(super) async fn await_command(&mut self) -> Result<Outcome, Stop> {
         let output =
             self.run().attempt.as_ref().and_then(|attempt| attempt.output.clone()).unwrap_or_default();
-        let mut poller = self.poller(Duration::ZERO, self.timeouts.step_timeout);
+        let mut poller = self.new_poller(Duration::ZERO, self.timeouts.step_timeout);
         loop {
             let state = match self.backends.launcher.poll(&output).await {
                 Ok(Process::Ended(outcome)) => return Ok(outcome),
@@ -175,10 +177,10 @@ impl<'a> Executor<'a> {
                         "its command did not end within --step-timeout, and was killed".into(),
                     )),
                     false => {
-                        let seen = vec![format!("`fuser {output} {output}.lock` shows its processes")];
+                        let details = vec![format!("`fuser {output} {output}.lock` shows its processes")];
                         Err(self.halt(
                             "its command, which an earlier process started, is still running",
-                            seen,
+                            details,
                             Advice::StillRunning,
                         ))
                     }
@@ -197,8 +199,8 @@ impl<'a> Executor<'a> {
         let cloud = self.cloud()?;
         self.last_cloud_error = None;
         // Reuse the idempotency token, in case the first request did arrive.
-        let lost = self.run().attempt.as_ref().filter(|attempt| attempt.outcome == Some(Outcome::NotStarted));
-        let token = lost.map_or_else(new_token, |attempt| attempt.token.clone());
+        let not_started = self.run().attempt.as_ref().filter(|attempt| attempt.outcome == Some(Outcome::NotStarted));
+        let token = not_started.map_or_else(new_token, |attempt| attempt.token.clone());
         self.record_intent(step, gate_result, (token.clone(), None), system_pods).await?;
         match cloud.start(operation, &token).await {
             Ok(handle) => self.await_operation(operation, handle).await,
@@ -217,13 +219,13 @@ impl<'a> Executor<'a> {
         mut handle: Option<String>,
     ) -> Result<Outcome, Stop> {
         let cloud = self.cloud()?;
-        let is_open = self.run().attempt.as_ref().is_some_and(|attempt| attempt.outcome.is_none());
-        let (mut poller, mut failures) = (self.poller(Duration::ZERO, self.timeouts.step_timeout), 0);
+        let is_unresolved = self.run().attempt.as_ref().is_some_and(|attempt| attempt.outcome.is_none());
+        let (mut poller, mut failures) = (self.new_poller(Duration::ZERO, self.timeouts.step_timeout), 0);
         // A cloud's reads lag behind its writes, so a request that was just sent may not show yet.
-        let mut lag = self.poller(Duration::ZERO, self.short_timeout());
+        let mut visibility_poller = self.new_poller(Duration::ZERO, self.short_timeout());
         loop {
             if let Some(attempt) =
-                self.run().attempt.as_ref().filter(|attempt| is_open && attempt.handle != handle)
+                self.run().attempt.as_ref().filter(|attempt| is_unresolved && attempt.handle != handle)
                 && let Some(handle) = handle.clone()
             {
                 self.record(Event::Following { step: attempt.step.clone(), handle }).await?;
@@ -235,8 +237,8 @@ impl<'a> Executor<'a> {
                 Ok(Standing::Done) => return Ok(Outcome::Succeeded),
                 Ok(Standing::Failed(why)) => return Ok(Outcome::Failed(why)),
                 Ok(Standing::NotStarted) => {
-                    if is_open
-                        && self.poll(&mut lag, &["the request to show".into()]).await? == PollResult::TryAgain
+                    if is_unresolved
+                        && self.poll(&mut visibility_poller, &["the cloud to report the request".into()]).await? == PollResult::TryAgain
                     {
                         continue;
                     }
@@ -247,15 +249,15 @@ impl<'a> Executor<'a> {
                     detail
                 }
                 Err(gap) if failures >= MIN_TRIES && !gap.is_transient() => {
-                    return Err(self.halt("the cloud cannot be asked", vec![gap.to_string()], Advice::Fix));
+                    return Err(self.halt("the cloud's API cannot be queried", vec![gap.to_string()], Advice::Fix));
                 }
                 Err(gap) => gap.to_string(),
             };
-            let seen = vec![state];
-            if self.poll(&mut poller, &seen).await? == PollResult::TimedOut {
+            let details = vec![state];
+            if self.poll(&mut poller, &details).await? == PollResult::TimedOut {
                 return Err(self.halt(
-                    "the cloud was not seen to finish within --step-timeout",
-                    seen,
+                    "the cloud did not report completion within --step-timeout",
+                    details,
                     Advice::StillRunning,
                 ));
             }

@@ -6,7 +6,7 @@ use holdshort_model::Gap;
 use holdshort_model::run::{NodeView, ViewScope};
 
 use super::Executor;
-use super::verify::flaws;
+use super::verify::health_problems;
 use super::wait::{MIN_TRIES, PollResult, Stop};
 use crate::{Advice, Event, JournalError, quorum};
 
@@ -18,32 +18,32 @@ impl Executor<'_> {
         }
         self.stop_if_interrupted()?;
         self.record(Event::Cordoning { step: self.current_key().cloned(), node: node.name.clone() }).await?;
-        let mut poller = self.poller(Duration::ZERO, self.short_timeout());
+        let mut poller = self.new_poller(Duration::ZERO, self.short_timeout());
         loop {
             let Err(gap) = self.backends.nodes.cordon(&node.name, &self.run().uid).await else {
                 return Ok(());
             };
-            let seen = vec![gap.to_string()];
-            if self.poll(&mut poller, &seen).await? == PollResult::TimedOut {
-                return Err(self.halt(format!("{} cannot be cordoned", node.name), seen, Advice::Fix));
+            let details = vec![gap.to_string()];
+            if self.poll(&mut poller, &details).await? == PollResult::TimedOut {
+                return Err(self.halt(format!("{} cannot be cordoned", node.name), details, Advice::Fix));
             }
         }
     }
 
     pub(super) async fn uncordon_all_except(&mut self, except: Option<&str>) -> Result<(), Stop> {
         for node in self.run().cordons.clone().iter().filter(|node| Some(node.as_str()) != except) {
-            let mut poller = self.poller(Duration::ZERO, self.recovery_timeout());
+            let mut poller = self.new_poller(Duration::ZERO, self.recovery_timeout());
             while let Err(gap) = self.try_uncordon(node).await? {
-                let seen = vec![gap.to_string()];
-                if self.poll(&mut poller, &seen).await? == PollResult::TimedOut {
-                    return Err(self.halt(format!("{node} cannot be uncordoned"), seen, Advice::Fix));
+                let details = vec![gap.to_string()];
+                if self.poll(&mut poller, &details).await? == PollResult::TimedOut {
+                    return Err(self.halt(format!("{node} cannot be uncordoned"), details, Advice::Fix));
                 }
             }
         }
         Ok(())
     }
 
-    /// As [`Self::uncordon`], with a journal error as a reason to stop the run.
+    /// Like [`Self::uncordon`], but a journal error becomes a reason to stop the run.
     pub(super) async fn try_uncordon(&mut self, node: &str) -> Result<Result<(), Gap>, Stop> {
         self.uncordon(node).await.map_err(Stop::Journal)
     }
@@ -53,7 +53,7 @@ impl Executor<'_> {
     pub(super) async fn uncordon_on_halt(&mut self) -> Result<(), JournalError> {
         for node in self.run().cordons.clone() {
             // If another process has taken the run over, this write fails before we remove a cordon that it needs.
-            self.write(Event::Heartbeat).await?;
+            self.write_entry(Event::Heartbeat).await?;
             for _ in 0..MIN_TRIES {
                 if self.is_safe_to_uncordon(&node).await && self.uncordon(&node).await?.is_ok() {
                     break;
@@ -64,7 +64,7 @@ impl Executor<'_> {
     }
 
     async fn is_safe_to_uncordon(&self, node: &str) -> bool {
-        if self.unsettled_lost_attempt().is_some() {
+        if self.unresolved_lost_attempt().is_some() {
             return false;
         }
         let Some(attempt) =
@@ -82,7 +82,7 @@ impl Executor<'_> {
         }
         let observed = self.backends.gate.view(ViewScope::ControlPlaneAnd(Some(node))).await;
         observed
-            .is_ok_and(|view| view.node(node).is_none_or(|node| flaws(node, &attempt.system_pods).is_empty()))
+            .is_ok_and(|view| view.node(node).is_none_or(|node| health_problems(node, &attempt.system_pods).is_empty()))
     }
 
     /// Tries once to remove this run's cordon. The inner error is a failed request.
@@ -93,7 +93,7 @@ impl Executor<'_> {
                 Event::Cordoning { step, node: cordoned } if cordoned == node => Some(step.clone()),
                 _ => None,
             });
-            self.write(Event::Uncordoned { step: step.flatten(), node: node.to_owned() }).await?;
+            self.write_entry(Event::Uncordoned { step: step.flatten(), node: node.to_owned() }).await?;
         }
         Ok(result)
     }

@@ -1,4 +1,5 @@
-//! Evicts a node's pods and waits until they are deleted. Nothing is destroyed for good without consent.
+//! Evicts a node's pods and waits until they are deleted. A pod with no controller, or with `emptyDir` data, is evicted
+//! only with the user's consent.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -11,17 +12,18 @@ use super::Executor;
 use super::wait::{PollResult, Poller, Stop};
 use crate::{Advice, DeletedPod, Event, Step};
 
-/// A pod that tolerates the cordon can come back for ever. After this many rounds its workload is left on the node.
+/// A pod that tolerates the cordon can be scheduled back onto the node after every eviction. After this many rounds of
+/// evictions its workload is left there.
 const MAX_ROUNDS: u32 = 2;
-/// How long pods may terminate on a node that was Ready before the node is looked at again.
-const NODE_RECHECK: Duration = Duration::from_secs(10);
+/// While pods terminate on a node that was Ready, the node is read again this often to check that its kubelet is alive.
+const NODE_RECHECK_INTERVAL: Duration = Duration::from_secs(10);
 
 /// The progress of one node's drain.
 struct Drain<'a> {
     node: &'a str,
     timeout: Poller,
-    /// Starts at the first 403. That is not final at once, since a starting API server denies everything for a
-    /// moment.
+    /// The wait that starts at the first 403. A 403 is retried, because an API server that is starting briefly denies
+    /// every request.
     denial: Option<Poller>,
     next_node_check: Duration,
     /// The UIDs of evicted pods that no kubelet will finish deleting.
@@ -49,17 +51,17 @@ impl Executor<'_> {
             self.require_lock(None).await?;
         }
         self.cordon(node).await?;
-        let mut drain = self.new_drain(&node.name, if node.ready { NODE_RECHECK } else { Duration::ZERO });
+        let mut drain = self.new_drain(&node.name, if node.ready { NODE_RECHECK_INTERVAL } else { Duration::ZERO });
         self.drain(step, &mut drain).await
     }
 
     /// Records the losses in one pool, or with `None` in every pool that the plan upgrades.
     async fn record_losses_in_pools(&mut self, step: &Step, pool: Option<&String>) -> Result<(), Stop> {
-        let whole = self.observe_with_retry(ViewScope::Whole).await?;
+        let full_view = self.observe_with_retry(ViewScope::Whole).await?;
         let mut drain = self.new_drain(&step.key.id, Duration::ZERO);
-        let mut pods = self.list(None, &mut drain).await?;
+        let mut pods = self.list_pods(None, &mut drain).await?;
         pods.retain(|pod| {
-            whole.node(&pod.node).is_some_and(|node| pool.map_or(node.in_plan, |pool| node.pool == *pool))
+            full_view.node(&pod.node).is_some_and(|node| pool.map_or(node.in_plan, |pool| node.pool == *pool))
         });
         self.record_losses(step, &pods).await
     }
@@ -67,7 +69,7 @@ impl Executor<'_> {
     fn new_drain<'a>(&self, node: &'a str, first_node_check: Duration) -> Drain<'a> {
         Drain {
             node,
-            timeout: self.poller(Duration::ZERO, self.timeouts.step_timeout),
+            timeout: self.new_poller(Duration::ZERO, self.timeouts.step_timeout),
             denial: None,
             next_node_check: self.backends.frontend.elapsed() + first_node_check,
             stranded: BTreeSet::new(),
@@ -78,7 +80,7 @@ impl Executor<'_> {
     async fn drain(&mut self, step: &Step, drain: &mut Drain<'_>) -> Result<(), Stop> {
         let mut rounds: BTreeMap<String, u32> = BTreeMap::new();
         loop {
-            let mut pods = self.list(Some(drain.node), drain).await?;
+            let mut pods = self.list_pods(Some(drain.node), drain).await?;
             pods.retain(|pod| !drain.stranded.contains(&pod.uid));
             let (returning, pods): (Vec<_>, Vec<_>) = pods.into_iter().partition(|pod| {
                 !pod.is_terminating && rounds.get(&pod.workload).is_some_and(|done| *done >= MAX_ROUNDS)
@@ -87,7 +89,7 @@ impl Executor<'_> {
                 if !returning.is_empty() {
                     let names = some_of(returning.iter().map(EvictablePod::full_name));
                     self.note(format!(
-                        "left on {}, since each eviction brings a new pod back there: {names}",
+                        "left on {}, because their replacements are scheduled onto the same node after each eviction: {names}",
                         drain.node
                     ))
                     .await?;
@@ -98,11 +100,11 @@ impl Executor<'_> {
             for workload in BTreeSet::from_iter(pods.iter().map(|pod| &pod.workload)) {
                 *rounds.entry(workload.clone()).or_default() += 1;
             }
-            self.remove(pods, drain).await?;
+            self.evict_and_wait(pods, drain).await?;
         }
     }
 
-    async fn list(&mut self, node: Option<&str>, drain: &mut Drain<'_>) -> Result<Vec<EvictablePod>, Stop> {
+    async fn list_pods(&mut self, node: Option<&str>, drain: &mut Drain<'_>) -> Result<Vec<EvictablePod>, Stop> {
         loop {
             match self.interruptible(self.backends.nodes.evictable_pods(node)).await? {
                 Ok(pods) => return Ok(pods),
@@ -111,12 +113,14 @@ impl Executor<'_> {
         }
     }
 
+    /// Writes to the journal what evicting `pods` will permanently destroy. Halts if the user has not consented to
+    /// that.
     async fn record_losses(&mut self, step: &Step, pods: &[EvictablePod]) -> Result<(), Stop> {
-        let (missing, seen) = self.options.consent.missing(pods);
+        let (missing, details) = self.options.consent.missing(pods);
         if !missing.is_empty() {
             return Err(self.halt(
                 "its drain would delete pods that have no controller, or emptyDir data",
-                seen,
+                details,
                 Advice::Consent(missing),
             ));
         }
@@ -134,9 +138,9 @@ impl Executor<'_> {
     }
 
     /// Returns once each pod is deleted, or is evicted from a node whose kubelet is gone.
-    async fn remove(&mut self, mut pods: Vec<EvictablePod>, drain: &mut Drain<'_>) -> Result<(), Stop> {
+    async fn evict_and_wait(&mut self, mut pods: Vec<EvictablePod>, drain: &mut Drain<'_>) -> Result<(), Stop> {
         loop {
-            let mut left = match self.evict_once(&mut pods).await? {
+            let mut waiting_for = match self.evict_once(&mut pods).await? {
                 Ok(refusals) => refusals,
                 Err(gap) => {
                     self.wait_after_failure(gap, drain).await?;
@@ -147,7 +151,7 @@ impl Executor<'_> {
             if pods.is_empty() {
                 return Ok(());
             }
-            if left.is_empty() && self.is_kubelet_gone(drain).await? {
+            if waiting_for.is_empty() && self.is_kubelet_gone(drain).await? {
                 let names = some_of(pods.iter().map(EvictablePod::full_name));
                 drain.stranded.extend(pods.into_iter().map(|pod| pod.uid));
                 let text = format!(
@@ -157,8 +161,8 @@ impl Executor<'_> {
                 return self.note(text).await;
             }
             let terminating = pods.iter().filter(|pod| pod.is_terminating);
-            left.extend(terminating.map(|pod| format!("pod {} is terminating", pod.full_name())));
-            self.wait_for(left, drain).await?;
+            waiting_for.extend(terminating.map(|pod| format!("pod {} is terminating", pod.full_name())));
+            self.poll_drain(waiting_for, drain).await?;
         }
     }
 
@@ -189,13 +193,14 @@ impl Executor<'_> {
         Ok(Ok(refusals.into_values().collect()))
     }
 
-    /// A kubelet that itself reports its node as not Ready is alive, and still deletes pods.
+    /// Whether the node has no running kubelet. A kubelet that itself reports its node as NotReady is alive, and still
+    /// deletes pods.
     async fn is_kubelet_gone(&mut self, drain: &mut Drain<'_>) -> Result<bool, Stop> {
         if self.backends.frontend.elapsed() < drain.next_node_check {
             return Ok(false);
         }
         let observed = self.try_observe(ViewScope::ControlPlaneAnd(Some(drain.node))).await?;
-        drain.next_node_check = self.backends.frontend.elapsed() + NODE_RECHECK;
+        drain.next_node_check = self.backends.frontend.elapsed() + NODE_RECHECK_INTERVAL;
         let Ok(view) = observed else { return Ok(false) };
         Ok(match view.node(drain.node) {
             None => true,
@@ -210,24 +215,24 @@ impl Executor<'_> {
     }
 
     async fn wait_after_failure(&mut self, gap: Gap, drain: &mut Drain<'_>) -> Result<(), Stop> {
-        let seen = vec![gap.to_string()];
+        let details = vec![gap.to_string()];
         if gap.cause != Cause::Denied {
-            return self.wait_for(seen, drain).await;
+            return self.poll_drain(details, drain).await;
         }
-        let denial = drain.denial.get_or_insert(self.poller(Duration::ZERO, self.short_timeout()));
-        match self.poll(denial, &seen).await? {
+        let denial = drain.denial.get_or_insert(self.new_poller(Duration::ZERO, self.short_timeout()));
+        match self.poll(denial, &details).await? {
             PollResult::TimedOut => {
-                Err(self.halt(format!("{} cannot be drained", drain.node), seen, Advice::Fix))
+                Err(self.halt(format!("{} cannot be drained", drain.node), details, Advice::Fix))
             }
             _ => Ok(()),
         }
     }
 
-    async fn wait_for(&mut self, left: Vec<String>, drain: &mut Drain<'_>) -> Result<(), Stop> {
-        match self.poll(&mut drain.timeout, &left).await? {
+    async fn poll_drain(&mut self, waiting_for: Vec<String>, drain: &mut Drain<'_>) -> Result<(), Stop> {
+        match self.poll(&mut drain.timeout, &waiting_for).await? {
             PollResult::TimedOut => Err(self.halt(
-                format!("{} did not empty within --step-timeout", drain.node),
-                left,
+                format!("{} was not drained within --step-timeout", drain.node),
+                waiting_for,
                 Advice::Fix,
             )),
             _ => Ok(()),

@@ -1,4 +1,4 @@
-//! The conditions that must hold before a step starts. They also serve as the check after the previous step.
+//! The gates: the conditions that must hold before a step starts. They also serve as the check after the previous step.
 
 use std::time::Duration;
 
@@ -67,9 +67,9 @@ impl Executor<'_> {
             GateResult::Create => {}
         }
         let (gate, to) = (self.backends.gate, self.run().hop.to.clone());
-        if let Some(to) = &self.version_for(step.member()) {
-            let probe = || gate.artifacts(to, step.member().map(|node| node.pool.as_str()));
-            let reason = "what it would download is not in order";
+        if let Some(to) = &self.version_for(step.node()) {
+            let probe = || gate.artifacts(to, step.node().map(|node| node.pool.as_str()));
+            let reason = "there is a problem with the files or images that it would download";
             self.wait_until_clear(probe, Duration::ZERO, "its downloads to be found", reason).await?;
         }
         let is_retry = self.is_retry();
@@ -80,7 +80,7 @@ impl Executor<'_> {
             self.wait_until_clear(
                 || gate.simulation(drained),
                 timeout,
-                "a drain that can end",
+                "the drain simulation to pass",
                 "its drain would stall",
             )
             .await?;
@@ -88,7 +88,7 @@ impl Executor<'_> {
         Ok(gate_result)
     }
 
-    /// The pools' own steps, if the cloud drains them all in this one.
+    /// The pending steps of the pools, if this step's cloud operation also drains all the pools.
     fn steps_of_included_pools(&self, step: &Step) -> Vec<Step> {
         let mut pools = if self.includes_pools(step) { self.run().pending() } else { Vec::new() };
         pools.retain(|step| matches!(step.part(), Some(Part::Pool(_))));
@@ -108,23 +108,24 @@ impl Executor<'_> {
         quorum::status(view, &self.run().hop, step, self.run().attempt.as_ref())
     }
 
-    /// Calls `ask` until it reports no problem that has not been accepted. Halts if that takes longer than `timeout`.
+    /// Calls `find_problems` until it reports no problem that has not been accepted. Halts if that takes longer than
+    /// `timeout`.
     async fn wait_until_clear<'f>(
         &mut self,
-        ask: impl Fn() -> BoxFuture<'f, Vec<Problem>>,
+        find_problems: impl Fn() -> BoxFuture<'f, Vec<Problem>>,
         timeout: Duration,
         awaited: &str,
-        otherwise: &str,
+        halt_reason: &str,
     ) -> Result<(), Stop> {
-        let mut poller = self.poller(Duration::ZERO, timeout);
+        let mut poller = self.new_poller(Duration::ZERO, timeout);
         loop {
             self.backends.frontend.reading(self.current_key(), awaited);
-            let failure = self.unaccepted(self.interruptible(ask()).await?);
+            let failure = self.unaccepted(self.interruptible(find_problems()).await?);
             poller.timeout = self.timeout_for(&failure, timeout);
             match self.poll(&mut poller, &failure.lines()).await? {
                 PollResult::Met => return Ok(()),
                 PollResult::TryAgain => {}
-                PollResult::TimedOut => return Err(self.gate_failed(otherwise, &failure)),
+                PollResult::TimedOut => return Err(self.gate_failed(halt_reason, &failure)),
             }
         }
     }
@@ -143,7 +144,7 @@ impl Executor<'_> {
     /// may be the damage that the retry is meant to fix.
     async fn wait_for_health(&mut self, step: &Step) -> Result<GateResult, Stop> {
         let is_retry = self.is_retry();
-        let (mut poller, mut failed_reads) = (self.poller(self.timeouts.settle, self.recovery_timeout()), 0);
+        let (mut poller, mut failed_reads) = (self.new_poller(self.timeouts.settle, self.recovery_timeout()), 0);
         loop {
             let scope = if self.problems.is_empty() {
                 ViewScope::ControlPlaneAnd(step.key.node.as_deref())
@@ -179,22 +180,22 @@ impl Executor<'_> {
         else {
             return Err(self.gate_failed("", failure));
         };
-        let mut seen = Vec::new();
+        let mut details = Vec::new();
         if attempt.seen_healthy && step.part() != Some(&Part::ControlPlane) {
-            let own = quorum::own_node(&run.hop, step).unwrap_or("the control plane");
-            seen.push(format!(
-                "{own} was seen healthy after its own attempt, so a retry would not be the repair"
+            let step_node = quorum::own_node(&run.hop, step).unwrap_or("the control plane");
+            details.push(format!(
+                "{step_node} was seen healthy after its own attempt, so a retry would not be the repair"
             ));
         }
-        seen.extend(
-            attempt.others_down.iter().map(|node| format!("{node} was down when the cluster last answered")),
+        details.extend(
+            attempt.others_down.iter().map(|node| format!("{node} was down when the cluster was last read")),
         );
-        if seen.is_empty() {
+        if details.is_empty() {
             return Ok(GateResult::Repair);
         }
-        seen.extend(failure.lines());
-        seen.push("if another API server answers, --context can point at that one".to_owned());
-        Err(self.gate_failed("", &GateFailure::Quorum(seen)))
+        details.extend(failure.lines());
+        details.push("if another API server is reachable, --context can point at that one".to_owned());
+        Err(self.gate_failed("", &GateFailure::Quorum(details)))
     }
 
     pub(super) fn without_accepted(&self, problems: Vec<Problem>) -> Vec<Problem> {
@@ -207,15 +208,17 @@ impl Executor<'_> {
         if problems.is_empty() { GateFailure::None } else { GateFailure::Problems(problems) }
     }
 
-    pub(super) fn gate_failed(&self, because_of_problems: &str, failure: &GateFailure) -> Stop {
+    /// Builds the halt for a failed gate. `problems_reason` is used only for `GateFailure::Problems`, since the other
+    /// failures have fixed reasons.
+    pub(super) fn gate_failed(&self, problems_reason: &str, failure: &GateFailure) -> Stop {
         let (reason, advice) = match failure {
-            GateFailure::None | GateFailure::Unreadable(_) => ("the cluster cannot be seen", Advice::Fix),
+            GateFailure::None | GateFailure::Unreadable(_) => ("the cluster cannot be read", Advice::Fix),
             GateFailure::Quorum(_) => (
-                "part of the control plane was not seen to be healthy, so nothing else is touched",
+                "part of the control plane could not be confirmed healthy, so nothing else is touched",
                 Advice::RestoreQuorum,
             ),
             GateFailure::Problems(problems) => (
-                because_of_problems,
+                problems_reason,
                 Advice::FixOrAccept(problems.iter().map(|problem| problem.id.clone()).collect()),
             ),
         };

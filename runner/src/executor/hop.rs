@@ -21,7 +21,7 @@ impl Executor<'_> {
         if !is_create && self.run().steps().iter().any(Step::may_touch_control_plane_node) {
             self.require_liveness(|node| node.ready).await?;
         }
-        let mut poller = self.poller(self.timeouts.settle, self.recovery_timeout());
+        let mut poller = self.new_poller(self.timeouts.settle, self.recovery_timeout());
         loop {
             let observed = self.try_observe(ViewScope::Whole).await?;
             let failure = match &observed {
@@ -48,7 +48,7 @@ impl Executor<'_> {
                 (PollResult::Met, Ok(view)) => return Ok(self.hop_done(&view)),
                 (PollResult::TimedOut, _) => {
                     return Err(self.gate_failed(
-                        "every step is done, but the cluster is not as it should be",
+                        "every step is done, but the cluster is unhealthy or differs from the target",
                         &failure,
                     ));
                 }
@@ -58,9 +58,9 @@ impl Executor<'_> {
     }
 
     fn hop_done(&self, view: &View) -> Event {
-        let left = compare_with_target(self.run(), view);
-        let accepted = left.problems.into_iter().map(|problem| format!("accepted: {}", problem.text));
-        let unverified = left
+        let differences = compare_with_target(self.run(), view);
+        let accepted = differences.problems.into_iter().map(|problem| format!("accepted: {}", problem.text));
+        let unverified = differences
             .unverified
             .into_iter()
             .map(|what| format!("not verified, since the cluster does not show it: {what}"));
@@ -72,7 +72,7 @@ impl Executor<'_> {
 
     /// Runs a fresh preflight before each hop after the first.
     pub(super) async fn preflight(&mut self, to: &Version) -> Result<(View, Vec<Operation>), Stop> {
-        let mut poller = self.poller(Duration::ZERO, Duration::ZERO);
+        let mut poller = self.new_poller(Duration::ZERO, Duration::ZERO);
         loop {
             self.backends.frontend.waiting(None, &format!("the preflight of {to}"));
             let failure = match self.interruptible(self.backends.gate.preflight(to)).await? {
@@ -99,8 +99,8 @@ impl Executor<'_> {
         }
     }
 
-    /// Nodes that joined during the hop and are not at the target, as an autoscaler's may be. They matter only if the
-    /// plan has steps for nodes.
+    /// The nodes that joined during the hop and are not at the target, such as those that an autoscaler added. They
+    /// matter only if the plan has per-node steps.
     fn joined_nodes(&self, view: &View) -> Vec<HopNode> {
         let run = self.run();
         let has_node_steps =
@@ -121,10 +121,10 @@ impl Executor<'_> {
         }
         let Ok(view) = self.try_observe(ViewScope::Whole).await? else { return Ok(()) };
         self.has_reviewed_progress = true;
-        if let Some(seen) = self.version_off_the_hop(&view) {
+        if let Some(details) = self.version_outside_hop(&view) {
             return Err(self.halt(
-                "the cluster's version has changed under the run",
-                vec![seen],
+                "the cluster's version was changed outside the run",
+                vec![details],
                 Advice::StartAgain,
             ));
         }
@@ -132,9 +132,9 @@ impl Executor<'_> {
         if steps.is_empty() { Ok(()) } else { self.record(Event::Reopened { steps }).await }
     }
 
-    /// Describes a cluster version that the hop does not fit. From a lower minor its steps would skip a minor, and
-    /// from a higher one they would downgrade.
-    fn version_off_the_hop(&self, view: &View) -> Option<String> {
+    /// Describes the mismatch if the cluster's version is outside the hop's range. From a lower minor version the steps
+    /// would skip a minor, and from a higher one they would downgrade.
+    fn version_outside_hop(&self, view: &View) -> Option<String> {
         let (run, now) = (self.run(), &view.state.oldest_api_server);
         let to = run.hop.to.as_ref()?;
         let previous_hop = run.hops_behind.checked_sub(1).and_then(|index| run.spec.route.get(index));
@@ -155,7 +155,7 @@ impl Executor<'_> {
         let (run, Some(target)) = (self.run(), self.target_of_node_steps()) else { return Vec::new() };
         let mut done = run.steps();
         done.retain(|step| matches!(run.done.get(&step.key), Some(Proof::Verified | Proof::Found)));
-        let is_api_server_back = !target.compare_api_servers(&view.state).unmet.is_empty();
+        let is_api_server_reverted = !target.compare_api_servers(&view.state).unmet.is_empty();
         let has_old_nodes = |pool: &String| {
             let members = view.nodes.iter().filter(|node| node.in_plan && node.pool == *pool);
             let mut unmet = members.flat_map(|node| target.compare_node(&view.state, &node.name).unmet);
@@ -163,7 +163,7 @@ impl Executor<'_> {
         };
         let is_undone = |step: &Step| match (step.command(), &step.key.node) {
             (None, _) => {
-                is_api_server_back || matches!(step.part(), Some(Part::Pool(pool)) if has_old_nodes(pool))
+                is_api_server_reverted || matches!(step.part(), Some(Part::Pool(pool)) if has_old_nodes(pool))
             }
             (Some(command), Some(node)) if command.moves_kubelet => target
                 .compare_node(&view.state, node)

@@ -1,4 +1,5 @@
-//! Holds the cluster's lock, which keeps out the runs of other stores. Writing it also shows that etcd takes writes.
+//! Manages the cluster's lock, a Kubernetes Lease that keeps out runs whose journals are in other stores. A successful
+//! write to it also proves that etcd accepts writes.
 
 use std::time::Duration;
 
@@ -25,8 +26,8 @@ impl Executor<'_> {
     /// Takes the lock when a process starts or resumes the run. If the API server is down the run goes on without it,
     /// since its retry may be the repair.
     pub(super) async fn acquire_lock(&mut self) -> Result<(), Stop> {
-        if let Err(seen) = self.consider_take_over().await {
-            return Err(self.halt("another run holds the cluster, and is alive", seen, Advice::OtherRun));
+        if let Err(details) = self.consider_take_over().await {
+            return Err(self.halt("another run holds the cluster, and is alive", details, Advice::OtherRun));
         }
         self.lock_if_possible(None).await
     }
@@ -34,26 +35,26 @@ impl Executor<'_> {
     /// Writes the lock before anything is changed, and halts if it cannot. `attempt` is the attempt that is about to
     /// start.
     pub(super) async fn require_lock(&mut self, attempt: Option<&StartedAttempt>) -> Result<(), Stop> {
-        let mut poller = self.poller(Duration::ZERO, self.recovery_timeout());
+        let mut poller = self.new_poller(Duration::ZERO, self.recovery_timeout());
         while let Some(gap) = self.lock_or_halt(attempt).await? {
-            let seen = vec![self.reword_if_restarting(gap.clone()).to_string()];
-            if self.poll(&mut poller, &seen).await? == PollResult::TimedOut {
+            let details = vec![self.reword_if_restarting(gap.clone()).to_string()];
+            if self.poll(&mut poller, &details).await? == PollResult::TimedOut {
                 let lease = format!("the Lease {LOCK_NAMESPACE}/{LOCK_NAME} cannot be written");
                 return Err(if gap.is_transient() {
                     self.halt(
-                        format!("etcd was not seen to take writes: {lease}"),
-                        seen,
+                        format!("etcd may not be accepting writes: {lease}"),
+                        details,
                         Advice::RestoreQuorum,
                     )
                 } else {
-                    self.halt(lease, seen, Advice::Fix)
+                    self.halt(lease, details, Advice::Fix)
                 });
             }
         }
         Ok(())
     }
 
-    /// Halts only for a lock that is seen to be another run's.
+    /// Tries once to write the lock. Halts if another run holds it, but not if it cannot be read or written.
     pub(super) async fn lock_if_possible(&mut self, attempt: Option<&StartedAttempt>) -> Result<(), Stop> {
         self.lock_or_halt(attempt).await.map(drop)
     }
@@ -77,21 +78,21 @@ impl Executor<'_> {
     pub(super) async fn release_lock_of_finished_run(&mut self) -> Result<(), Stop> {
         // The next `step` command is a separate run, and must still notice a control-plane node that has gone in
         // between.
-        let span = if self.run().spec.scope == Scope::Line { RUNBOOK_SPAN } else { SignedDuration::ZERO };
-        let until = Timestamp::now().checked_add(span).ok();
-        let finished = RunLock { control_plane_until: until, ..self.own_lock(LockState::Released) };
-        let mut poller = self.poller(Duration::ZERO, self.recovery_timeout());
+        let validity = if self.run().spec.scope == Scope::Line { RUNBOOK_SPAN } else { SignedDuration::ZERO };
+        let until = Timestamp::now().checked_add(validity).ok();
+        let finished = RunLock { control_plane_until: until, ..self.new_lock(LockState::Released) };
+        let mut poller = self.new_poller(Duration::ZERO, self.recovery_timeout());
         // Another run that has taken the lock over keeps it.
         while let Err(LockFailure::Unavailable(gap)) = self.write_lock(finished.clone()).await {
-            // The credentials for a new cluster need not have the rights to Leases.
+            // The credentials for a new cluster may not have RBAC permission for Leases.
             if self.run().spec.is_create() && gap.cause == Cause::Denied {
                 break;
             }
-            let seen = vec![gap.to_string()];
-            if self.poll(&mut poller, &seen).await? == PollResult::TimedOut {
+            let details = vec![gap.to_string()];
+            if self.poll(&mut poller, &details).await? == PollResult::TimedOut {
                 return Err(self.halt(
-                    "all is done, but the cluster's Lease cannot be released",
-                    seen,
+                    "every step is done, but the cluster's Lease cannot be released",
+                    details,
                     Advice::Fix,
                 ));
             }
@@ -99,18 +100,18 @@ impl Executor<'_> {
         Ok(())
     }
 
-    /// The cluster may be gone for good, so nothing here stops the run from being abandoned.
+    /// The cluster may no longer exist, so a failure to release the lock does not stop the run from being abandoned.
     pub(super) async fn release_lock_of_abandoned_run(&mut self) -> Result<(), Stop> {
         self.consider_take_over().await.ok();
-        match self.write_lock(self.own_lock(LockState::Released)).await {
+        match self.write_lock(self.new_lock(LockState::Released)).await {
             Ok(()) | Err(LockFailure::LaterAttempt(_)) => Ok(()),
             Err(LockFailure::HeldByAnother(other)) => {
                 self.note(format!("the cluster's Lease stays with {other}")).await
             }
             Err(LockFailure::Unavailable(gap)) => {
-                let way_out =
+                let remedy =
                     "`holdshort abandon --take-over --context CONTEXT` releases it once the cluster answers";
-                self.note(format!("the cluster's Lease could not be released ({gap}); {way_out}")).await
+                self.note(format!("the cluster's Lease could not be released ({gap}); {remedy}")).await
             }
         }
     }
@@ -122,7 +123,7 @@ impl Executor<'_> {
         }
         self.backends.frontend.reading(None, "the cluster's Lease");
         let stored = self.backends.lock.read_lock().await.ok().flatten();
-        let Some(other) = stored.map(|stored| stored.lock).filter(|lock| !self.may_hold(lock)) else {
+        let Some(other) = stored.map(|stored| stored.lock).filter(|lock| !self.may_take_lock(lock)) else {
             return Ok(());
         };
         if let Some(why) = why_not_take_over(&other, self.backends).await {
@@ -134,12 +135,12 @@ impl Executor<'_> {
 
     /// Returns the gap if the lock cannot be read or written.
     async fn lock_or_halt(&mut self, attempt: Option<&StartedAttempt>) -> Result<Option<Gap>, Stop> {
-        let lock = RunLock { last_attempt: attempt.cloned(), ..self.own_lock(LockState::Running) };
+        let lock = RunLock { last_attempt: attempt.cloned(), ..self.new_lock(LockState::Running) };
         match self.write_lock(lock).await {
             Ok(()) => Ok(None),
             Err(LockFailure::Unavailable(gap)) => Ok(Some(gap)),
             Err(LockFailure::LaterAttempt(later)) => {
-                self.require_whole_journal(Some(*later)).await.map(|()| None)
+                self.require_complete_journal(Some(*later)).await.map(|()| None)
             }
             Err(LockFailure::HeldByAnother(other)) => {
                 Err(self.halt("another run holds the cluster", other.details(), Advice::OtherRun))
@@ -148,7 +149,7 @@ impl Executor<'_> {
     }
 
     async fn write_lock(&mut self, mut lock: RunLock) -> Result<(), LockFailure> {
-        // A create has no cluster to hold until one has answered.
+        // A run that creates a cluster has nothing to lock until the API server has responded.
         if self.run().spec.cluster.uid.is_none() {
             return Ok(());
         }
@@ -158,7 +159,7 @@ impl Executor<'_> {
             let stored = self.backends.lock.read_lock().await.map_err(LockFailure::Unavailable)?;
             let (found, revision) = stored.map(|stored| (stored.lock, stored.revision)).unzip();
             let found = found.unwrap_or_default();
-            if !self.may_hold(&found) {
+            if !self.may_take_lock(&found) {
                 return Err(LockFailure::HeldByAnother(found.into()));
             }
             if let Some(earlier) = found.last_attempt.filter(|attempt| attempt.run_uid == lock.run_uid) {
@@ -179,21 +180,22 @@ impl Executor<'_> {
                 return Ok(());
             }
         }
-        Err(LockFailure::Unavailable(Gap::new(Cause::ServerError, "something else keeps writing to it", "")))
+        Err(LockFailure::Unavailable(Gap::new(Cause::ServerError, "another client keeps updating the Lease", "")))
     }
 
-    fn may_hold(&self, found: &RunLock) -> bool {
+    /// Whether this process may overwrite the lock that it found in the cluster.
+    fn may_take_lock(&self, found: &RunLock) -> bool {
         let run = self.run();
         // A process of this run that our journal does not list is working from another copy of the journal.
-        let is_ours = found.run_uid == run.uid
+        let is_this_run = found.run_uid == run.uid
             && (run.holders.contains(&found.process_uid) || found.state == LockState::Halted);
         !found.is_held()
-            || is_ours
+            || is_this_run
             || self.options.ended_runs.contains(&found.run_uid)
             || self.taken_over_process.as_ref() == Some(&found.process_uid)
     }
 
-    fn own_lock(&self, state: LockState) -> RunLock {
+    fn new_lock(&self, state: LockState) -> RunLock {
         let run = self.run();
         let (host, pid) = match &run.state {
             State::Held(holder) => (holder.host.clone(), holder.pid),

@@ -10,9 +10,10 @@ use crate::process::Process;
 use crate::{Advice, Event, Outcome, Step, StepKey};
 
 impl Executor<'_> {
-    /// Halts once when the output folder, or `in_lock`, shows an attempt that the journal lacks. It halts again for
-    /// as long as the command of such an attempt runs.
-    pub(super) async fn require_whole_journal(
+    /// Halts if the output folder, or the cluster's lock (`in_lock`), shows an attempt that is missing from the
+    /// journal. That halt happens only once. Later calls halt only while the command of such an attempt is still
+    /// running.
+    pub(super) async fn require_complete_journal(
         &mut self,
         in_lock: Option<StartedAttempt>,
     ) -> Result<(), Stop> {
@@ -23,19 +24,19 @@ impl Executor<'_> {
         attempts.sort_by(|a, b| (a.entry, &a.token).cmp(&(b.entry, &b.token)));
         attempts.dedup();
         if !attempts.is_empty() {
-            let seen = attempts.iter().map(|attempt| {
+            let details = attempts.iter().map(|attempt| {
                 format!("{} was started, and the journal has no entry for that", attempt.step)
             });
             let halt = self.halt(
                 "the journal has lost entries. If a newer copy exists, use that; otherwise `resume` looks at what \
                  became of each step, and repeats one of unknown outcome only if it is `repeatable` or you pass --retry",
-                seen.collect(),
+                details.collect(),
                 Advice::Resume,
             );
             self.record(Event::EntriesLost { attempts }).await?;
             return Err(halt);
         }
-        if let Some(latest) = self.unsettled_lost_attempt()
+        if let Some(latest) = self.unresolved_lost_attempt()
             && let Some(output) = &latest.output
             && self.backends.launcher.poll(output).await == Ok(Process::Running)
         {
@@ -49,33 +50,33 @@ impl Executor<'_> {
     }
 
     /// The latest attempt whose journal entries were lost, until the run has reached that step again.
-    pub(super) fn unsettled_lost_attempt(&self) -> Option<&StartedAttempt> {
+    pub(super) fn unresolved_lost_attempt(&self) -> Option<&StartedAttempt> {
         let run = self.run();
         let latest = run.lost_attempts.last()?;
-        let is_ahead =
+        let is_in_later_hop =
             run.spec.route.iter().skip(run.hops_behind + 1).any(|hop| Some(hop) == latest.hop.as_ref());
-        let is_here = latest.hop == run.hop.to
+        let is_pending_in_this_hop = latest.hop == run.hop.to
             && !run.intended_since_loss.contains(&latest.step)
             && !run.done.contains_key(&latest.step);
-        (is_ahead || is_here).then_some(latest)
+        (is_in_later_hop || is_pending_in_this_hop).then_some(latest)
     }
 
     /// Any step up to the latest lost attempt may have been started, so it is recorded as an attempt with an unknown
     /// outcome. A cloud operation needs no such record, since the cloud can be asked.
     pub(super) async fn adopt_lost_attempt(&mut self, step: &Step) -> Result<(), Stop> {
-        let (run, Some(latest)) = (self.run(), self.unsettled_lost_attempt()) else { return Ok(()) };
+        let (run, Some(latest)) = (self.run(), self.unresolved_lost_attempt()) else { return Ok(()) };
         if step.command().is_none() || run.intended_since_loss.contains(&step.key) {
             return Ok(());
         }
         let steps = run.steps();
-        let place = |key: &StepKey| steps.iter().position(|other| other.key == *key);
+        let position_of = |key: &StepKey| steps.iter().position(|other| other.key == *key);
         let is_latest = latest.hop == run.hop.to && latest.step == step.key;
-        if latest.hop == run.hop.to && place(&step.key) > place(&latest.step) {
+        if latest.hop == run.hop.to && position_of(&step.key) > position_of(&latest.step) {
             return Ok(());
         }
-        let own =
+        let attempt_of_step =
             run.lost_attempts.iter().rfind(|attempt| attempt.hop == run.hop.to && attempt.step == step.key);
-        let output = own.and_then(|attempt| attempt.output.clone());
+        let output = attempt_of_step.and_then(|attempt| attempt.output.clone());
         let unknown = Outcome::Unknown("the journal has lost the entries of its attempt".to_owned());
         if run.attempt.as_ref().is_some_and(|attempt| attempt.outcome.is_none()) {
             self.record_attempt_outcome(step, unknown.clone()).await?;

@@ -61,7 +61,7 @@ pub struct Backends<'a> {
 pub struct Timeouts {
     /// How long the cluster must stay healthy before the run goes on.
     pub settle: Duration,
-    /// The limit for each of a step's drain, action and verification.
+    /// The time limit that applies separately to a step's drain, its action and its verification.
     pub step_timeout: Duration,
 }
 
@@ -97,14 +97,14 @@ pub struct Executor<'a> {
     resume_override: ResumeOverride,
     /// The step that is being worked on.
     current: Option<Step>,
-    last_write: Duration,
+    last_journal_write: Duration,
     /// The store stayed down for the whole outage timeout, so later writes are tried only once.
     has_given_up_on_store: bool,
     last_lock_write: Duration,
     /// The process whose cluster lock the user has allowed this one to take over.
     taken_over_process: Option<String>,
     /// This process has changed the cluster, so the cluster gets longer to recover.
-    has_acted: bool,
+    has_changed_cluster: bool,
     /// The last action may have restarted an API server.
     has_touched_control_plane: bool,
     is_api_server_down: bool,
@@ -113,7 +113,7 @@ pub struct Executor<'a> {
     recovery: Option<RecoveryTracker>,
     /// The problems in the last full view of the cluster that have not been accepted.
     problems: Vec<Problem>,
-    /// The nodes of that view.
+    /// The names of the nodes in the last full view of the cluster.
     node_names: BTreeSet<String>,
     /// Why the last request to the cloud may not have arrived.
     last_cloud_error: Option<String>,
@@ -130,11 +130,11 @@ impl<'a> Executor<'a> {
             options,
             resume_override: ResumeOverride::None,
             current: None,
-            last_write: now,
+            last_journal_write: now,
             has_given_up_on_store: false,
             last_lock_write: now,
             taken_over_process: None,
-            has_acted: false,
+            has_changed_cluster: false,
             has_touched_control_plane: false,
             is_api_server_down: false,
             has_reviewed_progress: is_new,
@@ -152,7 +152,8 @@ impl<'a> Executor<'a> {
         self.record_outcome(result).await
     }
 
-    /// Ends the run for good. A cordon that cannot be removed stays in the state, so that the user is told about it.
+    /// Ends the run permanently. A cordon that cannot be removed stays in the run's state, so that it is reported to
+    /// the user.
     pub async fn abandon(mut self) -> Result<(), JournalError> {
         let abandoned = async {
             let started = self.run().attempt.as_ref().map(|attempt| &attempt.step);
@@ -180,7 +181,7 @@ impl<'a> Executor<'a> {
 
     async fn run_hops(&mut self) -> Result<(), Stop> {
         self.acquire_lock().await?;
-        self.require_whole_journal(None).await?;
+        self.require_complete_journal(None).await?;
         // The cluster may have changed since an earlier process passed the hop's last gate.
         if self.run().hop_is_done {
             self.record(Event::Reopened { steps: Vec::new() }).await?;
@@ -198,7 +199,7 @@ impl<'a> Executor<'a> {
         }
     }
 
-    /// Returns early when the list of steps has changed.
+    /// Runs the hop's remaining steps and then ends the hop. Returns early if the list of steps has changed.
     async fn run_pending_steps(&mut self) -> Result<(), Stop> {
         let revision = self.run().revision;
         for step in self.run().pending() {
@@ -226,15 +227,16 @@ impl<'a> Executor<'a> {
         self.record(closed).await
     }
 
+    /// If the run stopped early, removes the cordons that are safe to remove and writes the halt to the journal.
     async fn record_outcome(&mut self, result: Result<(), Stop>) -> Result<(), JournalError> {
         let halt = match result {
             Ok(()) => return Ok(()),
             Err(Stop::Halt(halt)) => *halt,
             Err(Stop::Interrupted) => self.external_halt("it was interrupted".into(), Advice::Resume).await,
-            // The store may be back by now, and the lease can then be released.
+            // The store may have recovered by now, in which case the lease can still be released.
             Err(Stop::Journal(error @ (JournalError::Write(_) | JournalError::Illegal(_)))) => {
                 // The write that was reported as failed may have succeeded. The next write finds that out.
-                match self.write(Event::Heartbeat).await {
+                match self.write_entry(Event::Heartbeat).await {
                     Err(JournalError::Illegal(_)) if self.run().has_ended() => return Ok(()),
                     written => written?,
                 }
@@ -250,20 +252,20 @@ impl<'a> Executor<'a> {
             }
         }
         self.uncordon_on_halt().await?;
-        self.write(Event::Halted(halt)).await?;
+        self.write_entry(Event::Halted(halt)).await?;
         self.refresh_lock(LockState::Halted).await;
         Ok(())
     }
 
     /// Builds a halt that the step did not cause. Anything that the step started is left running.
-    async fn external_halt(&self, reason: String, otherwise: Advice) -> Halt {
-        let is_with_cloud = self
+    async fn external_halt(&self, reason: String, default_advice: Advice) -> Halt {
+        let is_cloud_operation_running = self
             .run()
             .attempt
             .as_ref()
             .is_some_and(|attempt| attempt.output.is_none() && attempt.outcome.is_none());
         let advice =
-            if is_with_cloud || self.command_is_running().await { Advice::StillRunning } else { otherwise };
+            if is_cloud_operation_running || self.command_is_running().await { Advice::StillRunning } else { default_advice };
         Halt { step: self.current_key().cloned(), reason, seen: Vec::new(), advice, extents: Vec::new() }
     }
 }

@@ -1,4 +1,5 @@
-//! The gates that keep a hop in order: early components first, then API servers, then kubelets.
+//! The gates that enforce the upgrade order within a hop: first the components that are needed before the upgrade, then
+//! the API servers, then the kubelets.
 
 use std::time::Duration;
 
@@ -13,15 +14,15 @@ use crate::{Advice, Proof, Step, first_to_wait_for};
 impl Executor<'_> {
     /// A kubelet must never have a later minor than an API server. `--accept` cannot override this.
     pub(super) async fn require_api_server_ahead(&mut self, step: &Step, view: &View) -> Result<(), Stop> {
-        let Some(to) = self.version_for(step.member()).filter(|_| step.may_move_workers()) else {
+        let Some(to) = self.version_for(step.node()).filter(|_| step.may_move_workers()) else {
             return Ok(());
         };
         let mut oldest = view.state.oldest_api_server.clone();
-        let mut poller = self.poller(Duration::ZERO, self.recovery_timeout());
+        let mut poller = self.new_poller(Duration::ZERO, self.recovery_timeout());
         while oldest.minor() < to.minor() {
-            let seen = vec![format!("an API server is at {oldest}, and the step takes kubelets to {to}")];
-            if self.poll(&mut poller, &seen).await? == PollResult::TimedOut {
-                return Err(self.halt("kubelets would be ahead of the API server", seen, Advice::Fix));
+            let details = vec![format!("an API server is at {oldest}, and the step takes kubelets to {to}")];
+            if self.poll(&mut poller, &details).await? == PollResult::TimedOut {
+                return Err(self.halt("kubelets would be ahead of the API server", details, Advice::Fix));
             }
             oldest = self.observe_with_retry(ViewScope::ControlPlaneAnd(None)).await?.state.oldest_api_server;
         }
@@ -37,16 +38,17 @@ impl Executor<'_> {
         if awaited.is_empty() || self.is_retry() {
             return Ok(());
         }
-        // A step that was already done has passed no gate, so the first step that really runs does the waiting.
+        // A step that was found already done never went through a gate, so the wait belongs to the first step that
+        // actually runs.
         let steps = run.steps();
         let was_run =
             |step: &Step| matches!(run.done.get(&step.key), Some(Proof::Verified | Proof::ExitCode));
         awaited.retain(|component| {
             let Some(first) = first_to_wait_for(component, &run.spec, &steps) else { return false };
-            let mut behind_the_gate = steps.iter().skip_while(|other| other.key != first.key);
-            behind_the_gate.clone().any(|other| other.key == step.key) && !behind_the_gate.any(was_run)
+            let mut gated_steps = steps.iter().skip_while(|other| other.key != first.key);
+            gated_steps.clone().any(|other| other.key == step.key) && !gated_steps.any(was_run)
         });
-        let mut poller = self.poller(Duration::ZERO, self.recovery_timeout());
+        let mut poller = self.new_poller(Duration::ZERO, self.recovery_timeout());
         while !awaited.is_empty() {
             let view = self.observe_with_retry(ViewScope::Whole).await?;
             let mut problems = Vec::new();
@@ -65,7 +67,7 @@ impl Executor<'_> {
                 PollResult::Met => break,
                 PollResult::TryAgain => {}
                 PollResult::TimedOut => {
-                    let reason = "a component that the plan moves before this hop is not seen to run at that version; \
+                    let reason = "a component that the plan installs before this hop was not found running at that version; \
                         install it, or add a step first whose id names it, or accept it if you have checked it yourself";
                     return Err(self.gate_failed(reason, &failure));
                 }

@@ -29,16 +29,16 @@ impl Executor<'_> {
         if !step.is_observable() {
             return Ok(None);
         }
-        let is_said_done = match &step.work {
+        let is_reported_done = match &step.work {
             Work::Cloud(operation) => self.await_operation(operation, None).await? == Outcome::Succeeded,
-            Work::Command(_) => match self.examine_fully(step).await? {
+            Work::Command(_) => match self.gather_complete_evidence(step).await? {
                 Evidence { is_node_retired: true, .. } => return Ok(Some(Proof::NodeGone.into())),
                 evidence if evidence.is_inconclusive => false,
                 evidence if evidence.unmet.is_empty() => return Ok(Some(Proof::Found.into())),
                 evidence => evidence.done_command_passed,
             },
         };
-        if !is_said_done || self.resume_override == ResumeOverride::Retry(step.key.clone()) {
+        if !is_reported_done || self.resume_override == ResumeOverride::Retry(step.key.clone()) {
             return Ok(None);
         }
         match self.verify(step, self.short_timeout()).await? {
@@ -46,7 +46,7 @@ impl Executor<'_> {
             Err(evidence) => {
                 let source = if step.command().is_some() { "its `done` command" } else { "the cloud" };
                 Err(self.halt(
-                    format!("{source} says that it is done, and the cluster does not"),
+                    format!("{source} reports that the step is done, but the cluster does not show that"),
                     evidence.unmet,
                     Advice::Decide,
                 ))
@@ -59,7 +59,7 @@ impl Executor<'_> {
         let Some(attempt) = self.run().attempt.clone() else { return Ok(None) };
         let outcome = match (&step.work, attempt.outcome.clone()) {
             (Work::Command(_), None) => self.await_command().await?,
-            // Its exit status may have turned up since.
+            // The command's exit status may have been written since the outcome was recorded as unknown.
             (Work::Command(_), Some(unknown @ Outcome::Unknown(_))) => match self.await_command().await? {
                 Outcome::Unknown(_) => unknown,
                 known => known,
@@ -101,12 +101,13 @@ impl Executor<'_> {
         let Ok(done) = self.shows_target(step).await? else {
             return self.wait_for_leftover_processes().await.map(|()| None);
         };
-        // A command that exited with 0 was recorded as failed if its node was slow to follow.
-        if !self.is_retry() || self.process().await == Some(Ok(Process::Ended(Outcome::Succeeded))) {
-            self.has_acted = true;
+        // A command that exited with 0 is recorded as failed if its node did not reach the target in time. That step is
+        // now done.
+        if !self.is_retry() || self.poll_command().await == Some(Ok(Process::Ended(Outcome::Succeeded))) {
+            self.has_changed_cluster = true;
             return Ok(Some(done));
         }
-        Err(self.failed_at_target(&why))
+        Err(self.halt_for_failure_at_target(&why))
     }
 
     /// `before` is the attempt as this process found it.
@@ -116,7 +117,7 @@ impl Executor<'_> {
         before: &Attempt,
         why: String,
     ) -> Result<Option<Done>, Stop> {
-        let process = self.process().await;
+        let process = self.poll_command().await;
         // The user has not been told about this exit yet, and its remote work may have been cut off only a moment
         // ago.
         let is_unreported = before.outcome.is_none() && matches!(process, Some(Ok(Process::Ended(_))));
@@ -126,13 +127,13 @@ impl Executor<'_> {
         match self.shows_target(step).await? {
             Ok(done) if !is_unreported => {
                 self.wait_for_leftover_processes().await?;
-                self.has_acted = true;
+                self.has_changed_cluster = true;
                 Ok(Some(done))
             }
             Err(_) if is_repeatable && !is_unreported => {
                 self.wait_for_leftover_processes().await.map(|()| None)
             }
-            shown => Err(self.not_done(Outcome::Unknown(why), shown.err().unwrap_or_default())),
+            shown => Err(self.halt_for_outcome(Outcome::Unknown(why), shown.err().unwrap_or_default())),
         }
     }
 
@@ -140,17 +141,17 @@ impl Executor<'_> {
     /// that it started keeps running.
     async fn wait_for_leftover_processes(&mut self) -> Result<(), Stop> {
         let output = self.run().attempt.as_ref().and_then(|attempt| attempt.output.clone());
-        let mut poller = self.poller(Duration::ZERO, self.short_timeout().max(Duration::from_secs(1)));
+        let mut poller = self.new_poller(Duration::ZERO, self.short_timeout().max(Duration::from_secs(1)));
         while let Some(output) =
             output.as_ref().filter(|output| self.backends.launcher.has_leftover_processes(output))
         {
-            if self.poll(&mut poller, &["what its last try started to end".into()]).await?
+            if self.poll(&mut poller, &["the processes left by its last attempt to end".into()]).await?
                 == PollResult::TimedOut
             {
-                let seen = vec![format!("`fuser {output} {output}.lock` shows its processes")];
+                let details = vec![format!("`fuser {output} {output}.lock` shows its processes")];
                 return Err(self.halt(
-                    "its last try has ended, but something that it started is still running",
-                    seen,
+                    "its last attempt has ended, but something that it started is still running",
+                    details,
                     Advice::Decide,
                 ));
             }
@@ -170,12 +171,12 @@ impl Executor<'_> {
             return self.confirm_success(step, self.timeouts.step_timeout).await?;
         }
         if step.command().is_none() || !outcome.may_have_changed_something() {
-            return Err(self.not_done(outcome, Vec::new()));
+            return Err(self.halt_for_outcome(outcome, Vec::new()));
         }
         Err(match (self.shows_target(step).await?, outcome) {
-            (Ok(_), Outcome::Failed(why)) => self.failed_at_target(&why),
-            (Ok(_), outcome) => self.not_done(outcome, vec![AT_TARGET.to_owned()]),
-            (Err(seen), outcome) => self.not_done(outcome, seen),
+            (Ok(_), Outcome::Failed(why)) => self.halt_for_failure_at_target(&why),
+            (Ok(_), outcome) => self.halt_for_outcome(outcome, vec![AT_TARGET.to_owned()]),
+            (Err(details), outcome) => self.halt_for_outcome(outcome, details),
         })
     }
 
@@ -183,21 +184,21 @@ impl Executor<'_> {
     async fn confirm_success(&mut self, step: &Step, timeout: Duration) -> Result<Result<Done, Stop>, Stop> {
         match self.verify(step, timeout).await? {
             Ok(done) => {
-                self.has_acted = true;
+                self.has_changed_cluster = true;
                 self.has_touched_control_plane = step.may_move_api_server();
                 Ok(Ok(if step.is_observable() { done } else { Done { proof: Proof::ExitCode, ..done } }))
             }
             Err(evidence) if !evidence.is_incomplete && step.command().is_some() => {
                 let outcome = Outcome::Failed("its command exited with 0, but it is not done".into());
                 self.record_attempt_outcome(step, outcome.clone()).await?;
-                Ok(Err(self.not_done(outcome, evidence.unmet)))
+                Ok(Err(self.halt_for_outcome(outcome, evidence.unmet)))
             }
-            Err(evidence) => Ok(Err(self.not_done(Outcome::Succeeded, evidence.unmet))),
+            Err(evidence) => Ok(Err(self.halt_for_outcome(Outcome::Succeeded, evidence.unmet))),
         }
     }
 
-    /// Checks whether the cluster shows the step's target. The inner error lists what is missing. A step that only
-    /// its exit code can show done never passes.
+    /// Checks whether the cluster shows the step's target. The inner error lists what is missing. This never succeeds
+    /// for a step whose only proof is its exit code.
     async fn shows_target(&mut self, step: &Step) -> Result<Result<Done, Vec<String>>, Stop> {
         if !step.is_observable() {
             return Ok(Err(Vec::new()));
@@ -208,24 +209,24 @@ impl Executor<'_> {
         })
     }
 
-    fn failed_at_target(&self, why: &str) -> Stop {
-        let seen = format!("{AT_TARGET}, but whatever the command does after that may be missing");
-        self.halt(why, vec![seen], Advice::Decide)
+    fn halt_for_failure_at_target(&self, why: &str) -> Stop {
+        let details = format!("{AT_TARGET}, but whatever the command does after that may be missing");
+        self.halt(why, vec![details], Advice::Decide)
     }
 
-    fn not_done(&self, outcome: Outcome, seen: Vec<String>) -> Stop {
+    fn halt_for_outcome(&self, outcome: Outcome, details: Vec<String>) -> Stop {
         match outcome {
-            Outcome::Failed(why) | Outcome::Refused(why) => self.halt(why, seen, Advice::Fix),
+            Outcome::Failed(why) | Outcome::Refused(why) => self.halt(why, details, Advice::Fix),
             Outcome::NotStarted => {
-                let seen = self.last_cloud_error.iter().cloned().chain(seen).collect();
-                self.halt("the cloud has no trace of the request", seen, Advice::Resume)
+                let details = self.last_cloud_error.iter().cloned().chain(details).collect();
+                self.halt("the cloud has no trace of the request", details, Advice::Resume)
             }
             Outcome::Unknown(why) => {
-                self.halt(format!("its outcome is unknown: {why}"), seen, Advice::Decide)
+                self.halt(format!("its outcome is unknown: {why}"), details, Advice::Decide)
             }
             Outcome::Succeeded => self.halt(
                 "the action succeeded, but the cluster does not show the step's target",
-                seen,
+                details,
                 Advice::Decide,
             ),
         }
@@ -233,10 +234,10 @@ impl Executor<'_> {
 
     /// Retries until the evidence is complete, so that a failed read is never taken to mean that the step is not
     /// done.
-    async fn examine_fully(&mut self, step: &Step) -> Result<Evidence, Stop> {
-        let mut poller = self.poller(Duration::ZERO, self.recovery_timeout());
+    async fn gather_complete_evidence(&mut self, step: &Step) -> Result<Evidence, Stop> {
+        let mut poller = self.new_poller(Duration::ZERO, self.recovery_timeout());
         loop {
-            let evidence = self.examine(step).await?;
+            let evidence = self.gather_evidence(step).await?;
             if !evidence.is_incomplete {
                 return Ok(evidence);
             }

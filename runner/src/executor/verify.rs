@@ -55,10 +55,10 @@ impl Executor<'_> {
         timeout: Duration,
     ) -> Result<Result<Done, Evidence>, Stop> {
         // A step without a node needs no settling time here, since the next gate provides it.
-        let hold = if step.member().is_some() { self.timeouts.settle } else { Duration::ZERO };
-        let mut poller = self.poller(hold, timeout);
+        let hold = if step.node().is_some() { self.timeouts.settle } else { Duration::ZERO };
+        let mut poller = self.new_poller(hold, timeout);
         loop {
-            let evidence = self.examine(step).await?;
+            let evidence = self.gather_evidence(step).await?;
             match self.poll(&mut poller, &evidence.unmet).await? {
                 PollResult::Met => {
                     let proof = if evidence.is_inconclusive { Proof::ExitCode } else { Proof::Verified };
@@ -70,7 +70,7 @@ impl Executor<'_> {
         }
     }
 
-    pub(super) async fn examine(&mut self, step: &Step) -> Result<Evidence, Stop> {
+    pub(super) async fn gather_evidence(&mut self, step: &Step) -> Result<Evidence, Stop> {
         let mut evidence = Evidence::default();
         let scope = match &step.work {
             Work::Command(command) => {
@@ -85,9 +85,9 @@ impl Executor<'_> {
         if let Some(scope) = scope {
             match (self.try_observe(scope).await?, &step.work) {
                 (Err(gap), _) => evidence.add_failed_read(gap.to_string()),
-                (Ok(view), Work::Command(command)) => self.examine_node(&view, command, &mut evidence),
+                (Ok(view), Work::Command(command)) => self.gather_node_evidence(&view, command, &mut evidence),
                 (Ok(view), Work::Cloud(operation)) => {
-                    evidence.unmet = self.examine_part(&view, &operation.part)
+                    evidence.unmet = self.unmet_in_part(&view, &operation.part)
                 }
             }
         }
@@ -96,7 +96,7 @@ impl Executor<'_> {
             .and_then(|command| command.definition.done.as_ref())
             .filter(|_| !evidence.is_node_retired)
         {
-            let node = evidence.replacement.as_ref().or(step.member());
+            let node = evidence.replacement.as_ref().or(step.node());
             match self
                 .interruptible(self.backends.launcher.run_done_command(
                     self.invocation(step, done, node),
@@ -112,7 +112,7 @@ impl Executor<'_> {
         Ok(evidence)
     }
 
-    fn examine_node(&self, view: &View, command: &Command, evidence: &mut Evidence) {
+    fn gather_node_evidence(&self, view: &View, command: &Command, evidence: &mut Evidence) {
         let (Some(member), hop) = (&command.node, &self.run().hop) else { return };
         let target = self.target_of_node_steps().filter(|_| command.moves_kubelet);
         let unmet = |node: &NodeView| self.unmet_on_node(view, node, target.as_ref());
@@ -138,7 +138,7 @@ impl Executor<'_> {
             && (member.role == Role::Worker || view.control_plane().count() >= hop.control_plane_size);
     }
 
-    fn examine_part(&self, view: &View, part: &Part) -> Vec<String> {
+    fn unmet_in_part(&self, view: &View, part: &Part) -> Vec<String> {
         let Some(target) = self.run().target() else { return Vec::new() };
         match part {
             Part::Pool(name) => view
@@ -158,7 +158,7 @@ impl Executor<'_> {
         unmet
             .iter()
             .map(Difference::sentence)
-            .chain(flaws(node, system_pods.unwrap_or(&BTreeSet::new())))
+            .chain(health_problems(node, system_pods.unwrap_or(&BTreeSet::new())))
             .collect()
     }
 
@@ -167,8 +167,8 @@ impl Executor<'_> {
         self.run().target().map(|target| Target { covers_other_workers: true, ..target })
     }
 
-    /// The version that a command is told to install: its node's pool's, or else the hop's. A node that keeps its
-    /// version is told that one.
+    /// The version that a command should install: the target version of its node's pool, or else that of the hop. If
+    /// the node is to keep its version, that version is returned.
     pub(super) fn version_for(&self, node: Option<&HopNode>) -> Option<Version> {
         let target = self.run().target()?;
         let worker = node.filter(|node| node.role == Role::Worker);
@@ -183,13 +183,13 @@ impl Executor<'_> {
 }
 
 /// Why a node is not healthy enough for pods. `system_pods` are those that must be ready on it again.
-pub fn flaws(node: &NodeView, system_pods: &BTreeSet<String>) -> Vec<String> {
+pub fn health_problems(node: &NodeView, system_pods: &BTreeSet<String>) -> Vec<String> {
     if !node.ready {
         return node.flaws.clone();
     }
     let outage = node.outage.iter().map(|(Outage::Member(why) | Outage::ApiServer(why))| why.clone());
-    let lost = system_pods
+    let lost_pods = system_pods
         .difference(&node.serving)
-        .map(|workload| format!("{workload} served on {} before, and does not now", node.name));
-    outage.chain(node.flaws.iter().cloned()).chain(lost).collect()
+        .map(|workload| format!("{workload} was ready on {} before the step, and is not ready now", node.name));
+    outage.chain(node.flaws.iter().cloned()).chain(lost_pods).collect()
 }

@@ -1,4 +1,4 @@
-//! How a command ended, as its supervisor writes it down, and what that says of its work.
+//! The exit status that a command's supervisor writes, and how it maps to the outcome of a step.
 
 use serde::{Deserialize, Serialize};
 

@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::{Invocation, Launcher, Process, SUPERVISE, Supervisor, exit, input_file, status_file};
 
 /// The time between SIGTERM and SIGKILL.
-const GRACE: Duration = Duration::from_secs(5);
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
 const ATTEMPT_EXTENSION: &str = "attempt";
 
 /// Returns the environment variables for a command. It is called for each command, since they can change during a
@@ -75,7 +75,7 @@ impl LocalProcesses {
         command.stdin(input).stdout(log.try_clone()?).stderr(log).spawn()
     }
 
-    fn locked(&self, path: &str) -> Result<File, String> {
+    fn open_and_lock(&self, path: &str) -> Result<File, String> {
         let file = self.open(Path::new(path))?;
         file.try_lock().map_err(|error| format!("cannot lock {path}: {error}"))?;
         Ok(file)
@@ -86,7 +86,7 @@ impl Launcher for LocalProcesses {
     fn reserve(&self, name: &str) -> BoxFuture<'_, Result<String, String>> {
         let output = self.output_dir.join(format!("{name}.log")).display().to_string();
         Box::pin(async {
-            *self.reserved.lock().await = Some((self.locked(&input_file(&output))?, self.locked(&output)?));
+            *self.reserved.lock().await = Some((self.open_and_lock(&input_file(&output))?, self.open_and_lock(&output)?));
             Ok(output)
         })
     }
@@ -136,7 +136,7 @@ impl Launcher for LocalProcesses {
     }
 
     fn has_leftover_processes(&self, output: &str) -> bool {
-        is_held(output).unwrap_or(true)
+        is_any_file_locked(output).unwrap_or(true)
     }
 
     fn end<'a>(&'a self, output: &'a str) -> BoxFuture<'a, bool> {
@@ -144,7 +144,7 @@ impl Launcher for LocalProcesses {
             let Some((_, child)) = self.started.lock().await.take_if(|(started, _)| started == output) else {
                 return false;
             };
-            end_group(child).await;
+            terminate_group(child).await;
             true
         })
     }
@@ -162,7 +162,7 @@ impl Launcher for LocalProcesses {
             let log = self.open(&self.output_dir.join("done.log"))?;
             let mut child = self.spawn(command, &invocation, Stdio::null(), log).map_err(unusable)?;
             let Ok(status) = timeout(limit, child.wait()).await else {
-                end_group(child).await;
+                terminate_group(child).await;
                 return Err(format!("its `done` command {program} did not end in time"));
             };
             let code = status.map_err(unusable)?.code();
@@ -177,12 +177,12 @@ fn inspect(output: &str) -> io::Result<Process> {
     if !fs::exists(output)? {
         return Ok(Process::Elsewhere);
     }
-    let is_running = is_held(output)?;
+    let is_running = is_any_file_locked(output)?;
     let status = match fs::read(status_file(output)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         status => status?,
     };
-    // The status wins over the locks, which a daemon that the command started may hold for good.
+    // The status takes precedence over the locks, because a daemon that the command started may hold them indefinitely.
     Ok(match exit::read(&status) {
         Some(outcome) => Process::Ended(outcome),
         None if is_running => Process::Running,
@@ -190,7 +190,7 @@ fn inspect(output: &str) -> io::Result<Process> {
     })
 }
 
-fn is_held(output: &str) -> io::Result<bool> {
+fn is_any_file_locked(output: &str) -> io::Result<bool> {
     Ok(is_locked(output)? || is_locked(&input_file(output))?)
 }
 
@@ -203,13 +203,14 @@ fn is_locked(path: &str) -> io::Result<bool> {
     }
 }
 
-/// Signals fail only when no process of the group is left.
-async fn end_group(mut leader: Child) {
+/// Terminates the process group of `leader`. Errors are ignored, since a signal fails only when no process of the group
+/// is left.
+async fn terminate_group(mut leader: Child) {
     let Some(group) = leader.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) else { return };
     // A command that asked the terminal for a password has been stopped, and needs SIGCONT before it can handle
     // SIGTERM.
     let _ = kill_process_group(group, Signal::TERM).and(kill_process_group(group, Signal::CONT));
-    let deadline = Instant::now() + GRACE;
+    let deadline = Instant::now() + GRACE_PERIOD;
     while Instant::now() < deadline {
         let _ = leader.try_wait();
         if test_kill_process_group(group).is_err() {

@@ -1,4 +1,4 @@
-//! Waits for one command, and writes down how it ended.
+//! The supervisor process, which runs one command and writes its exit status to a file.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -17,7 +17,7 @@ pub const SUPERVISE: &str = "supervise-step";
 /// The program that starts each command and records its exit status, even if the run's own process is killed.
 #[derive(Clone, Debug)]
 pub enum Supervisor {
-    /// The running program. Only for one that hands its arguments to holdshort's command line.
+    /// The running program. Use this only if it passes its arguments to holdshort's command-line parser.
     ThisProgram,
     /// A `holdshort` binary. A bare name is looked for on the `PATH`.
     Program(PathBuf),

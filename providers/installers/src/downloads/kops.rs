@@ -1,4 +1,4 @@
-//! What kops fetches, after `pkg/nodemodel` and `pkg/model/components` in its source.
+//! Lists what kops downloads. This follows `pkg/nodemodel` and `pkg/model/components` in the kops source.
 
 use holdshort_engine::downloads::{Downloads, File, Need, Reason, Release, or_default};
 use holdshort_model::{Cause, Gap, Version};

@@ -1,4 +1,4 @@
-//! What a kubeadm upgrade fetches, after `cmd/kubeadm/app/images` in Kubernetes' source.
+//! Lists what a kubeadm upgrade downloads. This follows `cmd/kubeadm/app/images` in the Kubernetes source.
 
 use holdshort_engine::downloads::{Downloads, Release};
 use holdshort_model::facts::KubeadmConfig;
@@ -17,7 +17,7 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
         Err(_) => &unconfigured,
     };
     let default = default_registry(version);
-    // An upgrade replaces the old default with the new one.
+    // A stored `k8s.gcr.io` is ignored, because an upgrade replaces that old default registry with the new one.
     let repository = release
         .change
         .plan
@@ -26,8 +26,8 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
         .as_deref()
         .or(config.image_repository.as_deref().filter(|stored| *stored != OLD_REGISTRY))
         .unwrap_or(default);
-    // The plan has an image of its own for it, or removes it.
-    let is_pinned = |name: &str| {
+    // Whether the plan sets its own image for the component, or removes the component.
+    let is_overridden = |name: &str| {
         release
             .change
             .plan
@@ -51,7 +51,7 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
     if !release.reaches_control_plane() {
         return Ok(());
     }
-    if !config.external_etcd && !is_pinned("etcd") {
+    if !config.external_etcd && !is_overridden("etcd") {
         let tag = config.etcd.tag.clone().or(bundle.map(|bundle| bundle.etcd.to_string()));
         add(
             format!("{}/etcd", config.etcd.repository.as_deref().unwrap_or(repository)),
@@ -59,7 +59,7 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
             targets.control_plane(),
         );
     }
-    if release.keeps("coredns") && !is_pinned("coredns") {
+    if release.keeps("coredns") && !is_overridden("coredns") {
         let repository = config.dns.repository.as_deref().unwrap_or(repository);
         let name = if repository == default { "coredns/coredns" } else { "coredns" };
         let tag = config.dns.tag.clone().or(bundle.and_then(|bundle| bundle.coredns.clone()));

@@ -1,4 +1,4 @@
-//! What RKE2 and k3s fetch, after their `install.sh` and the image list that each release publishes.
+//! Lists what RKE2 and k3s download. This follows their `install.sh` and the image list that each release publishes.
 
 use std::collections::BTreeSet;
 
@@ -32,17 +32,17 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
         "https://github.com/{project}/releases/download/v{}",
         version.to_string().replace('+', "%2B")
     );
-    let shipped = release.pods().map(shipped_images);
-    // `system-default-registry` shows only in where the running images came from.
+    let running_images = release.pods().map(running_rancher_images);
+    // The `system-default-registry` setting cannot be read, so it is inferred from the registry of the running images.
     let registry =
-        shipped.iter().flatten().find(|image| is_own(image)).map(|image| image.registry().to_owned());
+        running_images.iter().flatten().find(|image| is_core_image(image)).map(|image| image.registry().to_owned());
 
     let mut files = if is_rke2 { rke2_files(release, &folder) } else { BTreeSet::new() };
     let mut lists = BTreeSet::new();
     for platform in or_default(if is_rke2 { targets.all() } else { targets.linux() }) {
         let arch = &platform.arch;
         if is_rke2 {
-            let set = if shipped.is_some() { "images-all" } else { "images" };
+            let set = if running_images.is_some() { "images-all" } else { "images" };
             lists.extend(platform.is_linux().then(|| format!("{folder}/rke2-{set}.linux-{arch}.txt")));
         } else {
             files.insert(format!("{folder}/sha256sum-{arch}.txt"));
@@ -61,22 +61,23 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
         let tag = version.to_string().replace('+', "-");
         downloads.add_image(&format!("{registry}/rancher/rke2-runtime:v{tag}"), need, &targets.linux());
     }
-    // The add-ons are the servers' to install, and those that run now are probed as they are.
+    // Only server nodes install add-ons. If those are not upgraded, the add-on images that run now are probed as they
+    // are.
     if !release.reaches_control_plane() {
         return Ok(());
     }
     // A release lists every add-on that it can install; an upgrade pulls those that the cluster runs.
-    let only = shipped.as_deref().map(names_to_pull);
+    let only = running_images.as_deref().map(names_to_pull);
     for url in lists {
         let question =
             ListQuestion { url: url.clone().into(), registry: registry.clone(), only: only.clone() };
-        add_listed(downloads, release, &url, question.only.is_none());
+        add_listed_images(downloads, release, &url, question.only.is_none());
         downloads.image_lists.insert(url, question);
     }
     Ok(())
 }
 
-/// The RPMs, or else the tarball and its checksums, for each kind of machine.
+/// The URLs that each kind of machine downloads: its RPMs, or else the tarball and its checksums.
 fn rke2_files(release: &Release, folder: &str) -> BTreeSet<String> {
     // The upgrade controller replaces the program, and runs neither the script nor yum.
     let runs_script = !release.change.plan.provenance.is_from("system-upgrade-controller");
@@ -91,7 +92,7 @@ fn rke2_files(release: &Release, folder: &str) -> BTreeSet<String> {
     if files.is_empty() { files_of(&Machine::default()).into() } else { files }
 }
 
-fn shipped_images(pods: &Pods) -> Vec<ImageRef> {
+fn running_rancher_images(pods: &Pods) -> Vec<ImageRef> {
     let containers = pods.groups.iter().flat_map(|group| &group.template.containers);
     containers
         .filter_map(|container| container.image.parse::<ImageRef>().ok())
@@ -116,16 +117,16 @@ fn names_to_pull(running: &[ImageRef]) -> BTreeSet<String> {
     names.into_iter().map(str::to_owned).collect()
 }
 
-/// An image that only the distribution itself installs.
-fn is_own(image: &ImageRef) -> bool {
+/// Whether this is an image that only RKE2 or k3s itself installs.
+fn is_core_image(image: &ImageRef) -> bool {
     ["hardened-kubernetes", "mirrored-coredns-coredns"].contains(&image.name())
 }
 
 /// Adds the images of a list, once the list has been read.
-fn add_listed(downloads: &mut Downloads, release: &Release, url: &str, may_be_off: bool) {
+fn add_listed_images(downloads: &mut Downloads, release: &Release, url: &str, is_optional: bool) {
     let Ok(probes) = release.facts.get::<Probes>().whole() else { return };
     let reason = match release.need.reason.clone() {
-        Reason::Installer { release } if may_be_off => Reason::Optional { release },
+        Reason::Installer { release } if is_optional => Reason::Optional { release },
         reason => reason,
     };
     let need = Need { reason, ..release.need.clone() };
@@ -140,8 +141,8 @@ fn add_listed(downloads: &mut Downloads, release: &Release, url: &str, may_be_of
         Some(Probe::Missing(_)) | None => {
             let detail = "the release's list of images was not found, so those images were not checked";
             let remedy = "add the list to your mirror, or leave it out with --skip-artifact";
-            // An optional image that is missing only warns, so one that was not checked does not withhold go.
-            let gap = Gap { routine: may_be_off, ..Gap::new(Cause::NotVisible, detail, remedy) };
+            // A missing optional image is only a warning, so failing to check one does not prevent a go verdict.
+            let gap = Gap { routine: is_optional, ..Gap::new(Cause::NotVisible, detail, remedy) };
             downloads.gaps.push(gap.about(url));
         }
     }

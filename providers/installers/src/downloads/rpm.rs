@@ -1,9 +1,9 @@
-//! The RPMs that RKE2's `install.sh` installs in place of the tarball, wherever it finds yum, and on SLES 16.
+//! Lists the RPMs that RKE2's `install.sh` installs instead of the tarball, on any machine with yum and on SLES 16.
 
 use holdshort_engine::downloads::Machine;
 use holdshort_model::Version;
 
-/// How the names of the distributions that have yum begin.
+/// The OS image prefixes of the distributions that have yum.
 const WITH_YUM: [&str; 7] = [
     "AlmaLinux",
     "Amazon Linux",
@@ -38,7 +38,7 @@ fn repository(os_image: &str) -> Option<(String, String)> {
     }
     let release = WITH_YUM.iter().find_map(|name| os_image.strip_prefix(name))?;
     let major = release.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
-    // The script gives the packages of release 8 to any other, such as Amazon Linux 2023.
+    // The script uses the EL8 packages for any other release, such as Amazon Linux 2023.
     let major = major.filter(|major| ["7", "8", "9", "10"].contains(major)).unwrap_or("8");
     Some((format!("centos/{major}"), format!("el{major}")))
 }

@@ -1,4 +1,4 @@
-//! Cluster API: a Cluster, and the objects that it refers to or that name it.
+//! Reads Cluster API manifests: a Cluster, the objects that it refers to, and the objects that refer to it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,7 +18,7 @@ const FORMAT: &str = "cluster-api";
 const EKS: Platform = Platform::new("eks");
 const AKS: Platform = Platform::new("aks");
 const GROUP: &str = "cluster.x-k8s.io";
-const MAX_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+const MAX_SIZE_ANNOTATION: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
 
 pub struct ClusterApi;
 
@@ -56,7 +56,7 @@ impl Reader for ClusterApi {
     }
 }
 
-/// An object that is in two files of one cluster is a base and its patch.
+/// Rejects an object that appears in two files of one cluster, since that means that one is a patch of the other.
 fn refuse_patches(cluster: &ClusterDocuments) -> Result<(), FileError> {
     let mut files = HashMap::new();
     for part in &cluster.parts {
@@ -86,7 +86,7 @@ fn cluster_name(part: Field<'_>) -> Field<'_> {
     part.any(&["spec.clusterName", "spec.template.spec.clusterName"])
 }
 
-fn is_workers(object: Field) -> bool {
+fn is_worker_pool(object: Field) -> bool {
     object.group() == GROUP && matches!(object.kind(), "MachineDeployment" | "MachinePool")
 }
 
@@ -96,7 +96,8 @@ enum Namespace<'a> {
     Any,
 }
 
-/// A management cluster's export can hold hundreds of clusters, so nothing here looks at every object again.
+/// An index of the objects in the files. A management cluster's export can hold hundreds of clusters, so lookups must
+/// not scan every object.
 #[derive(Default)]
 struct Index<'a> {
     /// By kind and name.
@@ -118,7 +119,7 @@ impl<'a> Index<'a> {
                 index.clusters.add((), object);
             }
         }
-        for workers in parts.clone().filter(|object| is_workers(*object)) {
+        for workers in parts.clone().filter(|object| is_worker_pool(*object)) {
             if let Some(name) = cluster_name(workers).public_text()
                 && index.find(workers, "Cluster", Some(name)).is_none()
             {
@@ -126,36 +127,40 @@ impl<'a> Index<'a> {
                 index.first_orphan.get_or_insert(workers);
             }
         }
-        // Workers alone are read as leaving the control plane as it is, which this one may not do.
+        // Worker pools without a Cluster are read as leaving the control plane unchanged. That may be wrong if the
+        // files also have a control plane that no Cluster refers to, so it is an error.
         let clusters = parts.clone().filter(|object| is_cluster(*object));
         let named: HashSet<_> =
             clusters.map(|cluster| cluster.at("spec.controlPlaneRef.name").text()).collect();
-        let is_loose =
+        let is_unreferenced =
             |object: &Field| object.kind().ends_with("ControlPlane") && !named.contains(&object.name());
-        match parts.clone().find(is_loose).filter(|_| index.first_orphan.is_some()) {
-            Some(loose) => Err(FileError::in_file(loose.file)(InputError::on_line(
-                loose.line(),
+        match parts.clone().find(is_unreferenced).filter(|_| index.first_orphan.is_some()) {
+            Some(unreferenced) => Err(FileError::in_file(unreferenced.file)(InputError::on_line(
+                unreferenced.line(),
                 "no Cluster in the files refers to this control plane; give the file with its Cluster too",
             ))),
             None => Ok(index),
         }
     }
 
-    /// In the namespace of `from`. An object that names none gets one when it is applied.
+    /// Finds an object in the namespace of `from`. An object without a namespace can match any, since it gets one when
+    /// it is applied.
     fn find(&self, from: Field<'a>, kind: &'a str, name: Option<&'a str>) -> Option<Field<'a>> {
         let namespaces = match from.namespace() {
-            Some(own) => [Namespace::Stated(Some(own)), Namespace::Stated(None)],
+            Some(namespace) => [Namespace::Stated(Some(namespace)), Namespace::Stated(None)],
             None => [Namespace::Stated(None), Namespace::Any],
         };
         self.objects.to(from, &namespaces.map(|namespace| (kind, name, namespace)))
     }
 
-    /// The `spec` of what a reference in `from` points to, or an empty place.
+    /// The `spec` of the object that a reference in `from` points to. If that object is not in the files, the returned
+    /// field does not exist.
     fn spec_of(&self, from: Field<'a>, reference: Field<'a>) -> Field<'a> {
         self.find(from, reference.kind(), reference.at("name").text()).unwrap_or(reference).at("spec")
     }
 
-    /// The Cluster that it names, or else the nearest one. Where the files have none, the first workers stand for it.
+    /// Returns the Cluster that `part` names, or else the nearest one. If the files have no such Cluster, its first
+    /// MachineDeployment or MachinePool represents it.
     fn owner(&self, part: Field<'a>) -> Option<Field<'a>> {
         match cluster_name(part).public_text().filter(|_| part.group() == GROUP) {
             _ if is_cluster(part) => Some(part),
@@ -167,7 +172,7 @@ impl<'a> Index<'a> {
     }
 }
 
-/// `root` is a Cluster or, where the files have none, the first of its workers.
+/// `root` is a Cluster or, if the files have none, the cluster's first MachineDeployment or MachinePool.
 fn read<'a>(root: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Result<Plan, FileError> {
     let mut draft = if is_cluster(root) {
         cluster(root, parts, index)
@@ -177,15 +182,15 @@ fn read<'a>(root: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Result<P
         draft.keep_version(root.at("kind"));
         draft
     };
-    for part in parts.iter().filter(|part| is_workers(**part)) {
+    for part in parts.iter().filter(|part| is_worker_pool(**part)) {
         workers(&mut draft, *part, index);
     }
     let topology = root.at("spec.topology.workers");
     for workers in ["machineDeployments", "machinePools"].iter().flat_map(|key| topology.key(key).items()) {
         draft.pool(workers.at("name"), "unnamed", |draft, at| Pool {
             count: draft.count(&at("count"), workers.at("replicas")),
-            max_count: draft.count(&at("max_count"), workers.at("metadata.annotations").key(MAX_SIZE)),
-            // The class's patches decide what its template comes to, so only its name is sure.
+            max_count: draft.count(&at("max_count"), workers.at("metadata.annotations").key(MAX_SIZE_ANNOTATION)),
+            // The ClusterClass's patches determine the final template, so only the class's name is known.
             launch_template: draft.text(&at("launch_template"), workers.at("class")),
             ..Pool::default()
         });
@@ -232,14 +237,14 @@ fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Pl
         "resources.0.spec.location",
     ]));
     draft.name_and_region(control.at("eksClusterName").or(cluster.at("metadata.name")), region);
-    let bare = parts.iter().copied().filter(|part| part.kind() == "Machine").find(|machine| {
+    let control_plane_machine = parts.iter().copied().filter(|part| part.kind() == "Machine").find(|machine| {
         machine.at("metadata.labels").entries().any(|(key, _)| key == "cluster.x-k8s.io/control-plane")
     });
     draft.target(
         topology
             .at("version")
             .or(control.any(&["version", "agentConfig.version"]))
-            .or(bare.unwrap_or(topology).at("spec.version")),
+            .or(control_plane_machine.unwrap_or(topology).at("spec.version")),
     );
     let cloud = [infrastructure_ref.kind(), control_ref.kind()];
     if cloud.iter().any(|kind| kind.starts_with("AWS")) {
@@ -251,7 +256,7 @@ fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Pl
             draft.text("cluster.azure.resource_group", either(&["resourceGroup", "resourceGroupName"]));
         set_cloud(&mut draft, "azure", json!({"subscription": subscription, "resource_group": group}));
     }
-    // A managed control plane makes no use of the pod range that its template has.
+    // A managed control plane ignores the pod CIDR in its template.
     if !is_managed {
         draft.plan.cluster.network.pod_cidrs =
             draft.ranges("pod_cidrs", spec.at("clusterNetwork.pods.cidrBlocks").items());
@@ -278,22 +283,22 @@ fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Pl
 }
 
 fn workers<'a>(draft: &mut PlanDraft, workers: Field<'a>, index: &Index<'a>) {
-    let (own, template) = (workers.at("spec"), workers.at("spec.template.spec"));
+    let (pool_spec, template) = (workers.at("spec"), workers.at("spec.template.spec"));
     let reference = template.at("infrastructureRef");
     let machine = index.spec_of(workers, reference);
-    let rolling = own.any(&["strategy.rollingUpdate", "rollout.strategy.rollingUpdate"]);
+    let rolling = pool_spec.any(&["strategy.rollingUpdate", "rollout.strategy.rollingUpdate"]);
     let name = machine.any(&["name", "eksNodegroupName", "resources.0.spec.azureName"]);
-    let most =
-        workers.at("metadata.annotations").key(MAX_SIZE).or(machine.any(&["scaling.maxSize", "maxSize"]));
+    let max_size =
+        workers.at("metadata.annotations").key(MAX_SIZE_ANNOTATION).or(machine.any(&["scaling.maxSize", "maxSize"]));
     draft.pool(name.or(workers.at("metadata.name")), workers.name().unwrap_or("unnamed"), |draft, at| Pool {
         version: draft.version(&at("version"), template.at("version")),
-        max_count: draft.count(&at("max_count"), most),
+        max_count: draft.count(&at("max_count"), max_size),
         // A MachineDeployment surges by one unless it says otherwise.
         max_surge: draft
             .nodes(&at("max_surge"), rolling.at("maxSurge"))
             .or(Some(Surge::Nodes(1)).filter(|_| workers.kind() == "MachineDeployment")),
         max_unavailable: draft.nodes(&at("max_unavailable"), rolling.at("maxUnavailable")),
-        ..pool(draft, at, own.at("replicas"), reference, machine)
+        ..pool(draft, at, pool_spec.at("replicas"), reference, machine)
     });
     let bootstrap = index.spec_of(workers, template.at("bootstrap.configRef"));
     kubelet_arguments(draft, bootstrap.at("template.spec").or(bootstrap));
@@ -319,7 +324,8 @@ fn pool(
     ]);
     let image_version =
         machine.any(&["amiVersion", "image.computeGallery.version", "image.marketplace.version"]);
-    // A MachinePool refers to its twin, which keeps its name whatever changes.
+    // Only a template's name shows a change. A MachinePool refers to a provider object, such as an AWSMachinePool,
+    // whose name never changes.
     let template =
         if reference.kind().ends_with("Template") { reference.at("name") } else { reference.nothing() };
     Pool {

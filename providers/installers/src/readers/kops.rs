@@ -1,4 +1,4 @@
-//! A kops Cluster with its InstanceGroups, and the add-ons that kops installs for it.
+//! Reads a kops Cluster with its InstanceGroups, and the add-ons that kops installs for it.
 
 use std::collections::HashMap;
 
@@ -15,18 +15,19 @@ use super::set_cloud;
 use crate::profiles::KOPS;
 
 const FORMAT: &str = "kops";
-/// The handler that the first release of a line of kops installs. A kops is never older than its Kubernetes.
-/// From `pkg/model/components/nodeterminationhandler.go` at v1.30.0 and v1.26.0.
-const HANDLERS: [(Minor, &str); 2] = [(Minor::new(1, 30), "v1.22.0"), (Minor::new(1, 26), "v1.18.3")];
-/// The keys that turn an add-on on, and what it is called.
-const OPTIONAL: [(&str, &str); 5] = [
+/// The version of aws-node-termination-handler that the first release of each kops minor installs. The kops version is
+/// never older than the Kubernetes version that it installs. From `pkg/model/components/nodeterminationhandler.go` at
+/// v1.30.0 and v1.26.0.
+const TERMINATION_HANDLER_VERSIONS: [(Minor, &str); 2] = [(Minor::new(1, 30), "v1.22.0"), (Minor::new(1, 26), "v1.18.3")];
+/// The spec key that enables each optional add-on, and the add-on's component name.
+const OPTIONAL_ADDONS: [(&str, &str); 5] = [
     ("certManager", "cert-manager"),
     ("clusterAutoscaler", "cluster-autoscaler"),
     ("metricsServer", "metrics-server"),
     ("karpenter", "karpenter"),
     ("awsLoadBalancerController", "aws-load-balancer-controller"),
 ];
-const NETWORKS: [(&str, &str); 4] =
+const NETWORK_PLUGINS: [(&str, &str); 4] =
     [("cilium", "cilium"), ("calico", "calico"), ("amazonvpc", "vpc-cni"), ("flannel", "flannel")];
 const PROGRAMS: [(&str, &str); 7] = [
     ("kubelet", "kubelet"),
@@ -78,9 +79,9 @@ fn cluster_label(part: Field<'_>) -> Field<'_> {
 
 #[derive(Default)]
 struct Index<'a> {
-    /// Each under its name, and under none.
+    /// Each Cluster is indexed twice: under its name, and under `None` for lookups that accept any name.
     clusters: Nearest<'a, Option<&'a str>>,
-    /// By the name of their cluster.
+    /// The InstanceGroups, by the name of their cluster.
     groups: Nearest<'a, &'a str>,
 }
 
@@ -96,7 +97,8 @@ impl<'a> Index<'a> {
                     index.groups.add(name, object);
                 }
             } else if object.at("spec.kubernetesVersion").exists() || object.at("spec.role").exists() {
-                // Passed over, a Cluster would leave its groups to be read as a change of no version.
+                // This looks like a misspelled `kind`. If a Cluster were ignored, its InstanceGroups would be read as a
+                // change that keeps the Kubernetes version.
                 let message = "kops has no such `kind`; expected Cluster or InstanceGroup";
                 return Err(FileError::in_file(object.file)(InputError::on_line(
                     object.at("kind").line(),
@@ -113,14 +115,15 @@ impl<'a> Index<'a> {
             return Some(part);
         }
         let label = cluster_label(part).text();
-        // One that is in its cluster's file is of that cluster, whatever its label says.
+        // An object in the same file as a Cluster belongs to that Cluster, even if its label matches none.
         let cluster =
             self.clusters.to(part, &[label]).or(self.clusters.within(SearchArea::File(part.file), None));
         cluster.or_else(|| self.groups.within(SearchArea::Anywhere, label?))
     }
 }
 
-/// Only the Cluster has a version, so InstanceGroups alone leave that as it is.
+/// Reads InstanceGroups that have no Cluster. Only a Cluster has a Kubernetes version, so the plan keeps the current
+/// one.
 fn read_groups<'a>(first: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> {
     let mut draft = PlanDraft::new(FORMAT, Some(KOPS.platform()), first.at("kind"));
     draft.plan.cluster.name = draft.text("cluster.name", cluster_label(first));
@@ -143,14 +146,14 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
     let is_aws = spec.at("cloudProvider").is("aws")
         || spec.at("cloudProvider").entries().any(|(cloud, _)| cloud == "aws");
     let subnets = spec.any(&["subnets", "networking.subnets"]);
-    let place = subnets.at("0").any(&["region", "zone"]);
-    draft.name_and_region(cluster.at("metadata.name"), place);
+    let region_or_zone = subnets.at("0").any(&["region", "zone"]);
+    draft.name_and_region(cluster.at("metadata.name"), region_or_zone);
     if !subnets.at("0.region").exists() {
         draft.plan.cluster.region =
             draft.plan.cluster.region.take().filter(|_| is_aws).and_then(|zone| region_of_zone(&zone));
     }
     draft.target(spec.at("kubernetesVersion"));
-    // It may be the address of a build, which ends in its version.
+    // `kubernetesVersion` may be the URL of a build, which ends in the version.
     if let Some(WrittenVersion::Malformed(url)) = &draft.plan.kubernetes.to
         && url.contains("://")
     {
@@ -165,7 +168,8 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
     draft.plan.cluster.network.node_cidrs =
         draft.ranges("node_cidrs", [spec.any(&["networkCIDR", "networking.networkCIDR"])]);
     let networking = || spec.at("networking").entries().map(|(key, _)| key.to_ascii_lowercase());
-    // With these, pods have addresses of the cloud's network by design.
+    // With these network plugins, pods get addresses from the cloud's network by design, so the pod CIDR is not
+    // recorded.
     if !networking().any(|key| key == "amazonvpc" || key == "gce")
         && !spec.at("networking.cilium.ipam").is("eni")
     {
@@ -175,12 +179,12 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
 
     let subnets: HashMap<_, _> = subnets.items().map(|subnet| (subnet.at("name").text(), subnet)).collect();
     for group in parts.iter().filter(|part| part.kind() == "InstanceGroup") {
-        let own = group.at("spec");
-        let named = own.at("subnets").items().filter_map(|name| subnets.get(&name.text()).copied());
+        let group_spec = group.at("spec");
+        let group_subnets = group_spec.at("subnets").items().filter_map(|name| subnets.get(&name.text()).copied());
         let read = |draft: &mut PlanDraft, at: &dyn Fn(&str) -> String| {
-            pool(draft, at, own, named.filter(|_| is_aws).collect())
+            pool(draft, at, group_spec, group_subnets.filter(|_| is_aws).collect())
         };
-        match own.at("role").text().unwrap_or("Node").to_ascii_lowercase().as_str() {
+        match group_spec.at("role").text().unwrap_or("Node").to_ascii_lowercase().as_str() {
             "node" => draft.pool(group.at("metadata.name"), group.name().unwrap_or("unnamed"), read),
             "bastion" => {}
             _ => {
@@ -194,7 +198,7 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
                 draft.plan.cluster.control_plane = Some(Pool { name: "control-plane".into(), count, ..more });
             }
         }
-        draft.feature_gates("kubelet", own.at("kubelet.featureGates"));
+        draft.feature_gates("kubelet", group_spec.at("kubelet.featureGates"));
     }
     for (key, program) in PROGRAMS {
         draft.feature_gates(program, spec.key(key).at("featureGates"));
@@ -217,7 +221,8 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
     draft.finish()
 }
 
-/// A change to any other key of a group makes kops replace its nodes, which do not show what they were made with.
+/// The InstanceGroup keys that holdshort compares, or that are harmless to change. A change to any other key makes kops
+/// replace the group's nodes, and the nodes do not show which value they were created with.
 const COMPARED_OR_HARMLESS: [&str; 8] = [
     "role",
     "machineType",
@@ -255,18 +260,20 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, spec: Field, subnets
     }
 }
 
-/// From 1.26 on kops installs it unasked, in queue mode, except beside Karpenter. It sets no `AWS_REGION`.
+/// Adds aws-node-termination-handler. From 1.26, kops installs it by default in queue mode, unless Karpenter is
+/// enabled. kops does not set its `AWS_REGION`.
 fn termination_handler(draft: &mut PlanDraft, spec: Field) {
     let handler = spec.any(&["nodeTerminationHandler", "cloudProvider.aws.nodeTerminationHandler"]);
     let target = draft.plan.kubernetes.to.as_ref().and_then(WrittenVersion::valid).map(Version::minor);
     let oldest =
-        HANDLERS.iter().find(|(kops, _)| target >= Some(*kops)).map(|(_, version)| (*version).to_owned());
+        TERMINATION_HANDLER_VERSIONS.iter().find(|(kops, _)| target >= Some(*kops)).map(|(_, version)| (*version).to_owned());
     let is_default =
         handler.exists() || (oldest.is_some() && spec.at("karpenter.enabled").flag() != Some(true));
     if !handler.at("enabled").flag().unwrap_or(is_default) {
         return;
     }
-    // An older kops has queue mode off, and which one runs a file for an older Kubernetes is not known.
+    // An older kops has queue mode off by default. For an older Kubernetes version the kops version is unknown, so the
+    // default is unknown too.
     let queue = handler.at("enableSQSTerminationDraining").flag().or(oldest.as_ref().map(|_| true));
     let path = format!("components[{}].env.ENABLE_SQS_TERMINATION_DRAINING", draft.plan.components.len());
     draft.settle(&path, handler.at("enableSQSTerminationDraining"));
@@ -275,7 +282,7 @@ fn termination_handler(draft: &mut PlanDraft, spec: Field) {
     component.env.insert("ENABLE_SQS_TERMINATION_DRAINING".into(), queue.map(|is_on| is_on.to_string()));
 }
 
-/// Their versions come with the kops binary, unless the file pins them.
+/// Adds the components that kops installs. The kops binary determines their versions, unless the file pins them.
 fn addons(draft: &mut PlanDraft, spec: Field, is_aws: bool) {
     draft.component("etcd", spec.at("etcdClusters"), spec.at("etcdClusters.0.version"));
     let containerd = spec.at("containerd");
@@ -310,12 +317,12 @@ fn addons(draft: &mut PlanDraft, spec: Field, is_aws: bool) {
         add("aws-ebs-csi-driver", storage, "image");
     }
     for (key, block) in spec.at("networking").entries() {
-        NETWORKS
+        NETWORK_PLUGINS
             .iter()
             .filter(|(known, _)| key.eq_ignore_ascii_case(known))
             .for_each(|(_, name)| add(name, block, "imageName"));
     }
-    OPTIONAL
+    OPTIONAL_ADDONS
         .iter()
         .filter(|(key, _)| spec.key(key).at("enabled").flag() == Some(true))
         .for_each(|(key, name)| add(name, spec.key(key), "image"));

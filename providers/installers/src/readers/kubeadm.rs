@@ -1,4 +1,4 @@
-//! kubeadm's configuration, with that of the kubelet and kube-proxy beside it.
+//! Reads kubeadm's configuration, and any kubelet and kube-proxy configuration that comes with it.
 
 use holdshort_engine::readers::recorder::is_unexpanded;
 use holdshort_engine::readers::{
@@ -62,8 +62,9 @@ impl<'a> Index<'a> {
         index
     }
 
-    /// Nothing in these names a cluster, so only files of one folder belong together. An UpgradeConfiguration
-    /// stands for the cluster where no ClusterConfiguration does.
+    /// Returns the object that represents the cluster of `part`. These objects do not refer to a cluster by name, so
+    /// only files in the same folder belong together. An UpgradeConfiguration represents the cluster if there is no
+    /// ClusterConfiguration.
     fn owner(&self, part: Field<'a>) -> Option<Field<'a>> {
         let [file, folder, _] = SearchArea::around(part);
         let find = |kind, areas: &[SearchArea<'a>]| {
@@ -81,7 +82,7 @@ fn read<'a>(root: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> {
     let version = upgrade.unwrap_or(root.at("kubernetesVersion"));
     draft.plan.cluster.name = draft.text("cluster.name", root.at("clusterName"));
     draft.target(version);
-    // `stable-1.35` is whichever patch is newest on the day, and `stable` whichever minor.
+    // `stable-1.35` means the newest patch of 1.35 when kubeadm runs, and `stable` means the newest minor.
     if let Some(WrittenVersion::Malformed(label)) = draft.plan.kubernetes.to.clone()
         && let Some(line) =
             ["stable", "latest"].iter().find_map(|word| label.rsplit('/').next()?.strip_prefix(word))
@@ -116,7 +117,7 @@ fn read<'a>(root: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> {
     draft.finish()
 }
 
-/// Cluster API holds one of these too.
+/// Reads a ClusterConfiguration. Cluster API's KubeadmControlPlane embeds one too.
 pub fn cluster_configuration(draft: &mut PlanDraft, config: Field) {
     PROGRAMS.iter().for_each(|(key, program)| arguments(draft, program, config.key(key).at("extraArgs")));
     draft.plan.cluster.image_repository =
@@ -126,13 +127,13 @@ pub fn cluster_configuration(draft: &mut PlanDraft, config: Field) {
         .into_iter()
         .filter(|(_, block)| block.at("imageTag").exists())
     {
-        let own = draft
+        let own_repository = draft
             .text(&format!("components[{}].image", draft.plan.components.len()), block.at("imageRepository"))
             .as_deref()
             .map(redact::image);
         let component = draft.component(name, block, block.at("imageTag"));
         // Only the default registry keeps CoreDNS in a folder of its own.
-        let path = match own.or(repository.clone()).filter(|repository| repository != "registry.k8s.io") {
+        let path = match own_repository.or(repository.clone()).filter(|repository| repository != "registry.k8s.io") {
             Some(repository) => format!("{repository}/{name}"),
             None => format!("registry.k8s.io/{}", if name == "coredns" { "coredns/coredns" } else { name }),
         };
@@ -144,7 +145,7 @@ pub fn cluster_configuration(draft: &mut PlanDraft, config: Field) {
     }
 }
 
-/// A map up to v1beta3, and a list of names and values from v1beta4 on.
+/// Reads `extraArgs`, which is a map up to v1beta3, and a list of names and values from v1beta4.
 pub fn arguments(draft: &mut PlanDraft, program: &str, extra: Field) {
     let listed = extra.items().filter_map(|item| Some((item.at("name").text()?, item.at("value"))));
     for (name, value) in extra.entries().chain(listed) {

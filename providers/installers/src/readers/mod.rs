@@ -1,4 +1,4 @@
-//! The readers of the installers' files.
+//! The readers that turn each installer's configuration files into a plan.
 
 mod cluster_api;
 mod kops;

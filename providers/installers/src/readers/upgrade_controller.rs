@@ -1,4 +1,4 @@
-//! The Plans of Rancher's system-upgrade-controller. Each is a pool, which a selector picks.
+//! Reads the Plans of Rancher's system-upgrade-controller. Each Plan becomes a pool, whose nodes its selector chooses.
 
 use std::collections::HashMap;
 
@@ -48,7 +48,8 @@ fn is_any_plan(object: Field) -> bool {
     object.group() == "upgrade.cattle.io" && object.kind() == "Plan"
 }
 
-/// Only its image says what a Plan upgrades: the version may be a kernel's.
+/// Detects the distribution that a Plan upgrades. Only the image shows that, since the version could be that of a
+/// kernel.
 fn platform(plan: Field) -> Option<&'static PlatformProfile> {
     let upgrade = plan.at("spec.upgrade");
     let mut words = upgrade.at("command").items().chain(upgrade.at("args").items()).filter_map(Field::text);
@@ -73,36 +74,37 @@ fn platform(plan: Field) -> Option<&'static PlatformProfile> {
 struct Index<'a> {
     first: Nearest<'a, &'static str>,
     by_name: Nearest<'a, (&'static str, Option<&'a str>)>,
-    /// How many of one name a folder has.
-    namesakes: HashMap<(&'static str, Option<&'a str>, SearchArea<'a>), usize>,
+    /// The number of Plans with each distribution and name in each folder.
+    name_counts: HashMap<(&'static str, Option<&'a str>, SearchArea<'a>), usize>,
 }
 
 impl<'a> Index<'a> {
     fn of(objects: &[Field<'a>]) -> Self {
         let mut index = Self::default();
         for plan in objects.iter().copied() {
-            let Some(own) = platform(plan).map(|profile| profile.name) else { continue };
+            let Some(distribution) = platform(plan).map(|profile| profile.name) else { continue };
             let [_, folder, _] = SearchArea::around(plan);
-            index.first.add(own, plan);
-            index.by_name.add((own, plan.name()), plan);
-            *index.namesakes.entry((own, plan.name(), folder)).or_default() += 1;
+            index.first.add(distribution, plan);
+            index.by_name.add((distribution, plan.name()), plan);
+            *index.name_counts.entry((distribution, plan.name(), folder)).or_default() += 1;
         }
         index
     }
 
-    /// The first of the Plans that are of one cluster: those of one distribution in one folder, and one that is
-    /// waited for.
+    /// Returns the first Plan of the cluster that `plan` belongs to. Plans belong to one cluster if they have the same
+    /// distribution and folder, or if one waits for the other.
     fn owner(&self, plan: Field<'a>) -> Option<Field<'a>> {
-        let own = platform(plan)?.name;
-        let awaited = waits_for(plan).text().and_then(|name| self.by_name.to(plan, &[(own, Some(name))]));
+        let distribution = platform(plan)?.name;
+        let awaited = waits_for(plan).text().and_then(|name| self.by_name.to(plan, &[(distribution, Some(name))]));
         let plan = awaited.unwrap_or(plan);
         let [file, folder, _] = SearchArea::around(plan);
-        // A name that comes twice shows a file for each cluster.
-        let is_shared = self.namesakes.get(&(own, plan.name(), folder)).is_some_and(|count| *count > 1);
-        self.first.within(if is_shared { file } else { folder }, own)
+        // If two Plans in a folder have the same name, each file in it is taken to be a separate cluster.
+        let has_duplicate_name = self.name_counts.get(&(distribution, plan.name(), folder)).is_some_and(|count| *count > 1);
+        self.first.within(if has_duplicate_name { file } else { folder }, distribution)
     }
 }
 
+/// The field that names the Plan which this one waits for. If there is none, the returned field does not exist.
 fn waits_for(plan: Field) -> Field {
     let arguments = plan.at("spec.prepare.args");
     if arguments.at("0").is("prepare") { arguments.at("1") } else { arguments.at("none") }
@@ -118,7 +120,7 @@ fn read<'a>(root: Field<'a>, plans: &[Field<'a>]) -> Result<Plan, FileError> {
     for plan in plans {
         let (spec, channel) = (plan.at("spec"), plan.at("spec.channel"));
         draft.pool(plan.at("metadata.name"), "unnamed", |draft, at| Pool {
-            version: draft.version(&at("version"), spec.at("version")).map(with_plus),
+            version: draft.version(&at("version"), spec.at("version")).map(normalize_tag_version),
             at_once: draft.count(&at("at_once"), spec.at("concurrency")),
             drain: draft.flag(&at("drain"), spec.at("drain"), Some(spec.at("drain").exists())),
             after: draft.text(&at("after"), waits_for(*plan)),
@@ -163,7 +165,7 @@ fn read<'a>(root: Field<'a>, plans: &[Field<'a>]) -> Result<Plan, FileError> {
         .find(|(_, pool)| pool.selector.as_ref().is_some_and(Selector::requires_control_plane));
     let spec = servers.map_or(first, |(plan, _)| plan).at("spec");
     draft.target(spec.at("version"));
-    // A channel such as …/channels/v1.35 at least says the minor.
+    // A channel such as …/channels/v1.35 at least specifies the minor version.
     if let Some(minor) = spec
         .at("channel")
         .text()
@@ -173,16 +175,16 @@ fn read<'a>(root: Field<'a>, plans: &[Field<'a>]) -> Result<Plan, FileError> {
         draft.settle("kubernetes.to", spec.at("channel"));
         draft.plan.kubernetes.to = Some(holdshort_model::WrittenVersion::Valid(minor));
     }
-    draft.plan.kubernetes.to = draft.plan.kubernetes.to.take().map(with_plus);
+    draft.plan.kubernetes.to = draft.plan.kubernetes.to.take().map(normalize_tag_version);
     draft.finish()
 }
 
-/// People write the version as the image's tag too.
-fn with_plus(version: holdshort_model::WrittenVersion) -> holdshort_model::WrittenVersion {
+/// Converts a version that is written as an image tag, such as `v1.35.1-k3s1`, to the usual form with `+`.
+fn normalize_tag_version(version: holdshort_model::WrittenVersion) -> holdshort_model::WrittenVersion {
     version.to_string().replace("-rke2", "+rke2").replace("-k3s", "+k3s").into()
 }
 
-/// A Plan with no selector picks no node.
+/// Reads a Plan's `nodeSelector`. A Plan without one selects no nodes.
 fn selector(draft: &mut PlanDraft, field: Field) -> Option<Selector> {
     let text = |field: Field| field.text().unwrap_or_default().to_owned();
     let equal = field.at("matchLabels").entries().map(|(key, value)| Requirement {

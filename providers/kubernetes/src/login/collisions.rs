@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::destination::Destination;
 use super::files::Document;
 
-/// Every entry of every file, by name. Of those with one name, the first is the one in use.
+/// Every entry of every kubeconfig file, by name. If several entries share a name, the first is the one in use.
 #[derive(Default)]
 pub struct Entries {
     /// The file of each document.
@@ -31,9 +31,9 @@ struct Entry<T> {
 /// A context that cannot be selected, because an earlier one has its name and leads to another server.
 pub struct ShadowedContext {
     pub name: String,
-    /// What stands for it in a report. No context has this name.
+    /// The name under which it appears in a report. No real context has this name.
     pub label: String,
-    /// A clause that names both files.
+    /// A description of the collision that names both files.
     pub collision: String,
 }
 
@@ -59,35 +59,35 @@ impl Entries {
         entries
     }
 
-    /// A clause that says why the context may lead to another server than its own file means.
+    /// Describes the collision if the context's cluster name resolves to a different server than its own file intends.
     pub fn cluster_collision(&self, context_name: &str) -> Option<String> {
         let context = self.contexts.get(context_name)?.first()?;
         let name = &context.value.cluster;
         let clusters = self.clusters.get(name)?;
         let used = clusters.first()?;
         // A context whose own file has no such cluster could mean any of them.
-        let own = in_document(clusters, context.document);
-        let meant = if own.is_empty() { clusters } else { own };
-        let lost = meant.iter().find(|cluster| !cluster.value.is_same_as(&used.value))?;
+        let in_own_file = in_document(clusters, context.document);
+        let intended = if in_own_file.is_empty() { clusters } else { in_own_file };
+        let hidden = intended.iter().find(|cluster| !cluster.value.is_same_as(&used.value))?;
         Some(format!(
             "the cluster `{name}` of context `{context_name}` in {} is shadowed by one in {} that has the same name \
              and another server",
-            self.file(lost),
+            self.file(hidden),
             self.file(used)
         ))
     }
 
-    /// A clause that says that the context gets other credentials than its own file has.
+    /// Describes the collision if the context's user name resolves to different credentials than its own file defines.
     pub fn user_collision(&self, context_name: &str) -> Option<String> {
         let context = self.contexts.get(context_name)?.first()?;
         let name = context.value.user.as_ref()?;
         let users = self.users.get(name)?;
         let used = users.first()?;
-        let lost = in_document(users, context.document).iter().find(|user| user.value != used.value)?;
+        let hidden = in_document(users, context.document).iter().find(|user| user.value != used.value)?;
         Some(format!(
             "the user `{name}` of context `{context_name}` in {} is shadowed by one in {} that has the same name and \
              other credentials",
-            self.file(lost),
+            self.file(hidden),
             self.file(used)
         ))
     }
@@ -107,7 +107,7 @@ impl Entries {
         of_other_file.any(shares_the_server).then_some(collision)
     }
 
-    /// A clause that says that the file which makes this context the current one means a shadowed one.
+    /// Describes the collision if the file that sets `current-context` means a context that an earlier file shadows.
     pub fn current_context_collision(&self, name: &str) -> Option<String> {
         let contexts = self.contexts.get(name)?;
         self.context_collision(
@@ -117,7 +117,8 @@ impl Entries {
         )
     }
 
-    /// In name order, and each server once for a name.
+    /// Returns the shadowed contexts, sorted by name. For each name, a server is listed only once. `taken` are the
+    /// names that a label must not use.
     pub fn shadowed_contexts(&self, taken: &BTreeSet<&str>) -> Vec<ShadowedContext> {
         let mut shadowed = Vec::new();
         for (name, contexts) in &self.contexts {
@@ -146,14 +147,14 @@ impl Entries {
         Some(&self.clusters.get(&context.value.cluster)?.first()?.value)
     }
 
-    fn context_collision(&self, name: &str, used: &Entry<Context>, lost: &Entry<Context>) -> Option<String> {
-        let destination = self.intended_destination(lost)?;
+    fn context_collision(&self, name: &str, used: &Entry<Context>, hidden: &Entry<Context>) -> Option<String> {
+        let destination = self.intended_destination(hidden)?;
         if self.intended_destination(used).is_some_and(|other| other.is_same_as(destination)) {
             return None;
         }
         Some(format!(
             "the context `{name}` in {} is shadowed by one in {} that has the same name and another server",
-            self.file(lost),
+            self.file(hidden),
             self.file(used)
         ))
     }
@@ -175,7 +176,7 @@ fn add<T>(entries: &mut BTreeMap<String, Vec<Entry<T>>>, name: &str, document: u
     }
 }
 
-/// The entries are in the order of their documents.
+/// Returns the entries that come from one document. `entries` must be sorted by document.
 fn in_document<T>(entries: &[Entry<T>], document: usize) -> &[Entry<T>] {
     let start = entries.partition_point(|entry| entry.document < document);
     let end = entries.partition_point(|entry| entry.document <= document);

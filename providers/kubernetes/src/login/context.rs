@@ -11,7 +11,8 @@ use rustls::pki_types::pem::PemObject;
 
 use super::{files, proxy};
 
-/// The error is a clause about the context, and repeats no value of the kubeconfig but names and paths.
+/// Builds the client settings for a context. An error message contains only names and paths from the kubeconfig,
+/// because other values may be secret.
 pub fn config(kubeconfig: &Kubeconfig, name: &str) -> Result<Config, String> {
     let cluster_name = &context(kubeconfig, name).ok_or("it names no cluster")?.cluster;
     let cluster = kubeconfig.clusters.iter().find(|named| named.name == *cluster_name);
@@ -27,7 +28,7 @@ pub fn config(kubeconfig: &Kubeconfig, name: &str) -> Result<Config, String> {
     config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
     config.disable_compression = cluster.disable_compression == Some(true);
     config.tls_server_name = cluster.tls_server_name.clone().filter(|name| !name.is_empty());
-    // kubectl goes on without credentials too, if the context's user is not defined.
+    // If the context's user is not defined, continue without credentials, as kubectl does.
     config.auth_info = user(kubeconfig, name).cloned().unwrap_or_default();
     if let Some(plugin) = config.auth_info.exec.as_mut().filter(|plugin| plugin.provide_cluster_info) {
         plugin.cluster = Some(cluster.try_into().map_err(|error| format!("{error}"))?);
@@ -44,7 +45,7 @@ fn context<'a>(kubeconfig: &'a Kubeconfig, name: &str) -> Option<&'a Context> {
     kubeconfig.contexts.iter().find(|named| named.name == name)?.context.as_ref()
 }
 
-/// `None` stands for the system's certificate authorities.
+/// Reads the cluster's CA certificates. `None` means that the system's certificate authorities are used.
 pub fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>, String> {
     let embedded = cluster.certificate_authority_data.as_ref().filter(|data| !data.is_empty());
     let pem = match (embedded, &cluster.certificate_authority) {

@@ -10,7 +10,7 @@ use serde_saphyr::Error;
 
 use super::LoginError;
 
-/// This holds about 2,500 contexts that each embed their certificates.
+/// This is enough for about 2,500 contexts that each embed their certificates.
 const MAX_BYTES: usize = 16 << 20;
 const MAX_VALUES: usize = 250_000;
 
@@ -38,7 +38,7 @@ pub fn merge(documents: Vec<Document>) -> Result<Kubeconfig, LoginError> {
     })
 }
 
-/// The limit is on what is read, since a pipe or a device has no size.
+/// Reads a file of at most `MAX_BYTES`. The limit is enforced while reading, since a pipe or a device reports no size.
 pub fn read(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
@@ -62,7 +62,7 @@ fn parse(path: &Path) -> Result<Vec<Kubeconfig>, LoginError> {
         with_snippet: false,
     };
     serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
-        // The parser's own message can quote a token.
+        // The parser's own message is not shown, because it can quote a token.
         let cause = match error.original_error() {
             Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => format!(
                 "the kubeconfig is nested too deeply, or is over the limit of {MAX_VALUES} values or {} MiB once \
@@ -90,7 +90,7 @@ fn resolve_paths(kubeconfig: &mut Kubeconfig, folder: &Path) {
         }
     }
     for path in paths {
-        // kubectl takes an empty path for none.
+        // kubectl treats an empty path as unset.
         let given = path.take().filter(|given| !given.is_empty());
         *path = given.map(|given| folder.join(given).to_string_lossy().into_owned());
     }

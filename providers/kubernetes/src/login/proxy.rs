@@ -9,21 +9,21 @@ use ipnet::IpNet;
 
 /// A cluster's own `proxy-url` is always used: `NO_PROXY` applies only to the environment's proxy.
 pub fn choose(server: &Uri, proxy_url: Option<&str>) -> Result<Option<Uri>, String> {
-    if let Some(own) = proxy_url.filter(|url| !url.is_empty()) {
-        return parse(own, "its cluster's `proxy-url`").map(Some);
+    if let Some(cluster_proxy) = proxy_url.filter(|url| !url.is_empty()) {
+        return parse(cluster_proxy, "its cluster's `proxy-url`").map(Some);
     }
-    let is_plain = server.scheme_str() == Some("http");
-    let (name, default_port) = if is_plain { ("HTTP_PROXY", 80) } else { ("HTTPS_PROXY", 443) };
+    let is_http = server.scheme_str() == Some("http");
+    let (name, default_port) = if is_http { ("HTTP_PROXY", 80) } else { ("HTTPS_PROXY", 443) };
     let host = server.host().unwrap_or_default().trim_matches(['[', ']']).to_ascii_lowercase();
     let port = server.port_u16().unwrap_or(default_port);
-    let no_proxy = variable("NO_PROXY").unwrap_or_default().to_ascii_lowercase();
+    let no_proxy = env_var("NO_PROXY").unwrap_or_default().to_ascii_lowercase();
     if is_loopback(&host) || no_proxy.split(',').any(|entry| excludes(entry.trim(), &host, port)) {
         return Ok(None);
     }
-    variable(name).map(|url| parse(&url, name)).transpose()
+    env_var(name).map(|url| parse(&url, name)).transpose()
 }
 
-fn variable(name: &str) -> Option<String> {
+fn env_var(name: &str) -> Option<String> {
     let value = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
     value(name).or_else(|| value(&name.to_ascii_lowercase()))
 }
@@ -34,14 +34,14 @@ fn parse(url: &str, source: &str) -> Result<Uri, String> {
     format!("{scheme}{url}").parse().map_err(|_| format!("{source} is not a URL"))
 }
 
-/// Whether one entry of `NO_PROXY` covers the host. An entry that makes no sense covers nothing.
+/// Whether one entry of `NO_PROXY` matches the host. A malformed entry matches nothing.
 fn excludes(entry: &str, host: &str, port: u16) -> bool {
     let address = host.parse::<IpAddr>().ok();
     if entry == "*" {
         return true;
     }
-    if let Ok(range) = entry.parse::<IpNet>() {
-        return address.is_some_and(|address| range.contains(&address));
+    if let Ok(cidr) = entry.parse::<IpNet>() {
+        return address.is_some_and(|address| cidr.contains(&address));
     }
     if let Ok(listed) = entry.parse::<IpAddr>() {
         return address == Some(listed);

@@ -1,8 +1,8 @@
-//! The process's TLS provider, which takes the client certificates that kubectl takes.
+//! The process's TLS provider, which accepts the same client certificates as kubectl.
 //!
-//! rustls parses a client's own certificate for one purpose, to compare it with the key, and its parser refuses
-//! X.509 v1. That is what `openssl x509 -req` makes before OpenSSL 3.2. rustls skips the comparison for a key that
-//! does not show its public half, and the server proves the pair in the handshake anyway.
+//! rustls parses a client's own certificate only to compare it with the private key, and its parser rejects X.509 v1.
+//! That is what `openssl x509 -req` produces before OpenSSL 3.2. rustls skips the comparison if the key does not expose
+//! its public key, so this provider hides it. The server checks that the two match during the handshake anyway.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The bearer tokens that are kept in files, and that another program renews.
+//! Reads bearer tokens that are stored in files and renewed by another program.
 
 use std::path::PathBuf;
 
@@ -31,7 +31,7 @@ pub fn resolve(user: &mut AuthInfo, kubeconfigs: &[PathBuf], context_name: &str)
             // kubectl prefers the file to a `token`, and falls back on the `token`.
             Err(_) if user.token.is_some() => {}
             Err(error) => {
-                return Err(failure::login_failed(format!("cannot read the token in {path}: {error}")));
+                return Err(failure::authentication_failed(format!("cannot read the token in {path}: {error}")));
             }
         }
     }
@@ -58,8 +58,8 @@ fn expiry(token: &str) -> Option<f64> {
     serde_json::from_slice(&payload).ok().map(|claims: Claims| claims.exp)
 }
 
-/// Dex and others accept a refresh token only once. If we spent it and did not write the new one to the kubeconfig,
-/// kubectl would be locked out.
+/// holdshort never refreshes an OIDC token. Dex and other providers accept a refresh token only once, so using it
+/// without writing the new one to the kubeconfig would lock kubectl out.
 fn expired(context_name: &str) -> Gap {
     Gap::new(
         Cause::Unauthenticated,

@@ -1,4 +1,5 @@
-//! Who still writes and calls the APIs that are to be removed.
+//! Finds the objects that are still written through APIs that will be removed, and the requests that still use those
+//! APIs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,13 +16,13 @@ use serde::Deserialize;
 use super::metrics::{self, samples};
 use crate::api::{Api, List};
 
-/// Only controllers write these, and there are a great many; or they are never stored.
-const UNLISTED: [&str; 5] = ["events", "leases", "endpointslices", "reviews", "certificatesigningrequests"];
+/// The resources that are never listed. Each is either very numerous and written only by controllers, or never stored.
+const SKIPPED_RESOURCES: [&str; 5] = ["events", "leases", "endpointslices", "reviews", "certificatesigningrequests"];
 
 /// The versions of each group that the server has, the preferred one first.
-pub struct Served(BTreeMap<String, Vec<String>>);
+pub struct ServedVersions(BTreeMap<String, Vec<String>>);
 
-impl Served {
+impl ServedVersions {
     pub async fn read(api: &Api<'_>) -> Result<Self, Gap> {
         #[derive(Deserialize)]
         struct Groups {
@@ -53,8 +54,8 @@ impl Served {
         api.split_once('/').and_then(|(group, _)| self.0.get(group)).map_or(&[], Vec::as_slice)
     }
 
-    /// Nobody can be using an API that is not served.
-    pub fn among<'a>(&self, questions: &'a [ApiQuestion]) -> Vec<&'a ApiQuestion> {
+    /// Keeps only the APIs that the server serves, since no client can be using any other.
+    pub fn filter_served<'a>(&self, questions: &'a [ApiQuestion]) -> Vec<&'a ApiQuestion> {
         questions.iter().filter(|question| self.versions(&question.api).contains(&question.api)).collect()
     }
 }
@@ -64,38 +65,39 @@ pub fn served_old_apis(questions: &[&ApiQuestion]) -> ServedOldApis {
     ServedOldApis(apis.into_iter().collect())
 }
 
-/// Two facts from the same lists.
+/// Lists each affected kind once, and derives both facts from those lists.
 pub async fn writes(
     api: &Api<'_>,
-    served: &Served,
+    served: &ServedVersions,
     questions: &[&ApiQuestion],
 ) -> (Observed<ApiWrites>, Observed<HelmObjects>) {
     let mut kinds = BTreeSet::new();
-    let asked = questions.iter().filter(|question| {
-        !UNLISTED.iter().any(|name| question.resource.ends_with(name)) && kinds.insert(&question.kind)
+    let to_list = questions.iter().filter(|question| {
+        !SKIPPED_RESOURCES.iter().any(|name| question.resource.ends_with(name)) && kinds.insert(&question.kind)
     });
-    let lists = join_all(asked.map(|question| list(api, served, question))).await;
-    let all = lists.into_iter().fold(Observed::Known(Found::default()), |all, more| {
+    let lists = join_all(to_list.map(|question| list(api, served, question))).await;
+    let all = lists.into_iter().fold(Observed::Known(FoundObjects::default()), |all, more| {
         all.and(more.routine_if_denied(), |all, more| {
             all.written.extend(more.written);
-            all.helms.extend(more.helms);
+            all.helm_objects.extend(more.helm_objects);
         })
     });
-    let helms = all.as_ref().map(|all| HelmObjects(all.helms.clone()));
-    (all.map(|all| ApiWrites(all.written)), helms)
+    let helm_objects = all.as_ref().map(|all| HelmObjects(all.helm_objects.clone()));
+    (all.map(|all| ApiWrites(all.written)), helm_objects)
 }
 
 #[derive(Default)]
-struct Found {
+struct FoundObjects {
     written: Vec<WrittenObject>,
-    helms: Vec<String>,
+    helm_objects: Vec<String>,
 }
 
-/// Through the newest version that has the kind: a call to the old one would count as a use of it.
-async fn list(api: &Api<'_>, served: &Served, question: &ApiQuestion) -> Observed<Found> {
-    let add = |found: &mut Found, object: Object| {
+/// Lists a kind through the newest API version that serves it. A request to the old version would itself count as a use
+/// of that version.
+async fn list(api: &Api<'_>, served: &ServedVersions, question: &ApiQuestion) -> Observed<FoundObjects> {
+    let add = |found: &mut FoundObjects, object: Object| {
         if is_helms(&object.metadata.labels) {
-            found.helms.push(object.subject(&question.kind));
+            found.helm_objects.push(object.subject(&question.kind));
         }
         found.written.extend(object.into_fact(&question.kind));
     };
@@ -112,7 +114,7 @@ async fn list(api: &Api<'_>, served: &Served, question: &ApiQuestion) -> Observe
         }
     }
     // The group is served, and this kind is not.
-    Observed::Known(Found::default())
+    Observed::Known(FoundObjects::default())
 }
 
 #[derive(Deserialize)]
@@ -127,12 +129,12 @@ struct Metadata {
     namespace: Option<String>,
     labels: Labels,
     annotations: BTreeMap<String, String>,
-    managed_fields: Vec<Managed>,
+    managed_fields: Vec<ManagedFieldsEntry>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Managed {
+struct ManagedFieldsEntry {
     manager: String,
     api_version: String,
     time: Option<Timestamp>,
@@ -160,19 +162,20 @@ impl Object {
             .collect();
         let recorded =
             RECORDS.iter().find_map(|key| recorded_api(annotations.get(*key)?)).map(|api| quote(&api));
-        let is_of_note = writes.iter().map(|write| &write.api).chain(&recorded).any(|api| is_prerelease(api));
-        is_of_note.then(|| WrittenObject { kind: kind.to_owned(), subject, writes, recorded })
+        let uses_prerelease_api = writes.iter().map(|write| &write.api).chain(&recorded).any(|api| is_prerelease(api));
+        uses_prerelease_api.then(|| WrittenObject { kind: kind.to_owned(), subject, writes, recorded })
     }
 }
 
-/// The page is large, so it is not fetched from a server that has nothing to remove.
+/// Reads from the API server's metrics which deprecated APIs have been requested. The metrics are large, so they are
+/// fetched only if the server serves an API that will be removed.
 pub async fn deprecated_requests(api: &Api<'_>, questions: &[&ApiQuestion]) -> Observed<DeprecatedRequests> {
     if questions.is_empty() {
         return Observed::Known(DeprecatedRequests::default());
     }
     let called = |page: String| {
-        let set = samples(&page, "apiserver_requested_deprecated_apis").filter(|sample| sample.value > 0);
-        let called = set.filter_map(|sample| {
+        let requested = samples(&page, "apiserver_requested_deprecated_apis").filter(|sample| sample.value > 0);
+        let called = requested.filter_map(|sample| {
             let label = |name| sample.label(name);
             Some(quote(&format!("{}/{} {}", label("group")?, label("version")?, label("resource")?)))
         });

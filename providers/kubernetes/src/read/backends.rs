@@ -1,4 +1,4 @@
-//! Whether the Services that webhooks name have anything behind them.
+//! Checks whether the Services that webhooks call have any ready endpoints.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::or_default;
-use crate::api::{Api, List, segment};
+use crate::api::{Api, List, path_segment};
 
 pub struct Backends(BTreeMap<ServiceName, Backend>);
 
@@ -30,7 +30,7 @@ impl Backends {
 
 async fn backend(api: &Api<'_>, name: &ServiceName) -> Result<Backend, Gap> {
     let path = |resource| {
-        format!("/api/v1/namespaces/{}/{resource}/{}", segment(&name.namespace), segment(&name.name))
+        format!("/api/v1/namespaces/{}/{resource}/{}", path_segment(&name.namespace), path_segment(&name.name))
     };
     let Some(Service { spec }) = api.get(&path("services"), "get services").await? else {
         return Ok(Backend::MissingService { service: name.clone() });
@@ -48,8 +48,9 @@ async fn backend(api: &Api<'_>, name: &ServiceName) -> Result<Backend, Gap> {
         .await;
     let ready_endpoints = match in_slices.whole().map(|ready| ready.len()) {
         Ok(ready @ 1..) => ready,
-        // Which of the two the API server consults depends on its version, so "none" needs both.
-        none_or_unseen => {
+        // The API server uses either EndpointSlices or Endpoints, depending on its version. The Service has no ready
+        // endpoints only if both say so.
+        zero_or_error => {
             let endpoints: Option<Endpoints> = api.get(&path("endpoints"), "get endpoints").await?;
             match endpoints
                 .iter()
@@ -57,7 +58,7 @@ async fn backend(api: &Api<'_>, name: &ServiceName) -> Result<Backend, Gap> {
                 .map(|subset| subset.addresses.len())
                 .sum()
             {
-                0 => none_or_unseen?,
+                0 => zero_or_error?,
                 ready => ready,
             }
         }

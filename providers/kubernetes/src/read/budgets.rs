@@ -9,7 +9,7 @@ use super::selectors::LabelSelector;
 use super::{Meta, WireCondition, or_default, text};
 use crate::api::{Api, List};
 
-/// Those of one namespace, or all.
+/// Reads the PodDisruptionBudgets of one namespace, or of all namespaces.
 pub async fn read(api: &Api<'_>, namespace: Option<&str>) -> Observed<Budgets> {
     let all = List::of("policy/v1", "poddisruptionbudgets");
     let list = match namespace {
@@ -34,11 +34,11 @@ struct WireBudget {
 #[serde(default, rename_all = "camelCase")]
 struct Spec {
     #[prost(message, optional, tag = "1")]
-    min_available: Option<Amount>,
+    min_available: Option<IntOrPercent>,
     #[prost(message, optional, tag = "2")]
     selector: Option<LabelSelector>,
     #[prost(message, optional, tag = "3")]
-    max_unavailable: Option<Amount>,
+    max_unavailable: Option<IntOrPercent>,
     #[prost(string, tag = "4")]
     unhealthy_pod_eviction_policy: String,
 }
@@ -55,17 +55,17 @@ struct Status {
     conditions: Vec<WireCondition>,
 }
 
-/// A number, or else a percentage.
+/// Kubernetes' `IntOrString`: either a number or a percentage.
 #[derive(Deserialize, Message)]
 #[serde(from = "serde_json::Value")]
-struct Amount {
+struct IntOrPercent {
     #[prost(uint64, tag = "2")]
     number: u64,
     #[prost(string, tag = "3")]
     percentage: String,
 }
 
-impl From<serde_json::Value> for Amount {
+impl From<serde_json::Value> for IntOrPercent {
     fn from(value: serde_json::Value) -> Self {
         Self {
             number: value.as_u64().unwrap_or(0),
@@ -74,7 +74,7 @@ impl From<serde_json::Value> for Amount {
     }
 }
 
-impl Amount {
+impl IntOrPercent {
     fn limit(self, of_number: fn(u32) -> Limit, of_percentage: fn(u32) -> Limit) -> Limit {
         let percent = self.percentage.trim_end_matches('%').parse();
         percent.map_or_else(|_| of_number(self.number.try_into().unwrap_or(u32::MAX)), of_percentage)
@@ -84,17 +84,17 @@ impl Amount {
 impl WireBudget {
     fn into_fact(self) -> Option<Budget> {
         let Self { metadata, spec, status } = self;
-        let least = spec.min_available.map(|it| it.limit(Limit::MinAvailable, Limit::MinAvailablePercent));
-        let most =
+        let min_limit = spec.min_available.map(|it| it.limit(Limit::MinAvailable, Limit::MinAvailablePercent));
+        let max_limit =
             spec.max_unavailable.map(|it| it.limit(Limit::MaxUnavailable, Limit::MaxUnavailablePercent));
-        let is_counted = status.observed_generation >= metadata.generation.max(1);
+        let is_status_current = status.observed_generation >= metadata.generation.max(1);
         let failure = status.conditions.iter().find(|condition| condition.reason == "SyncFailed");
         Some(Budget {
             selector: spec.selector?.into_fact(),
-            limit: most.or(least),
+            limit: max_limit.or(min_limit),
             lets_unready_go: spec.unhealthy_pod_eviction_policy == "AlwaysAllow",
             owner: metadata.owner_references.into_iter().next().map(|owner| owner.kind),
-            expected: is_counted.then_some(status.expected_pods),
+            expected: is_status_current.then_some(status.expected_pods),
             failure: failure.map(|condition| quote(&text(&condition.message))),
             namespace: metadata.namespace,
             name: metadata.name,

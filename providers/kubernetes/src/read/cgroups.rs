@@ -1,4 +1,4 @@
-//! Which cgroup version the nodes run. Only a kubelet's own metrics show it.
+//! Reads which cgroup version the nodes use. Only each kubelet's own metrics report it.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -10,24 +10,25 @@ use holdshort_model::{Cause, Gap, Observed, Plan};
 use super::nodes::path;
 use crate::api::Api;
 
-/// An API server that cannot reach a kubelet takes half a minute to say so.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// An API server that cannot reach a kubelet takes half a minute to return an error, which is too long to wait.
+const KUBELET_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn read(api: &Api<'_>, plan: &Plan, nodes: Option<&Nodes>) -> Observed<Cgroups> {
-    let is_due = plan
+    let target_requires_v2 = plan
         .kubernetes
         .to
         .as_ref()
         .and_then(|to| to.valid())
         .is_some_and(|to| to.minor() >= Cgroups::V2_ONLY);
+    // Nodes of one kind are assumed to be set up alike, so only one of each kind is read.
     let mut kinds = BTreeSet::new();
-    let asked = nodes
+    let sampled = nodes
         .into_iter()
         .flat_map(Nodes::machines)
-        .filter(|node| is_due && node.is_ready() && node.may_have_cgroup_v1() && kinds.insert(node.kind()));
-    let answers = join_all(asked.map(|node| ask(api, node))).await;
-    let gap = answers.iter().find_map(|answer| answer.as_ref().err()).cloned();
-    let known = Cgroups(answers.into_iter().flatten().flatten().collect());
+        .filter(|node| target_requires_v2 && node.is_ready() && node.may_have_cgroup_v1() && kinds.insert(node.kind()));
+    let results = join_all(sampled.map(|node| read_cgroup_version(api, node))).await;
+    let gap = results.iter().find_map(|result| result.as_ref().err()).cloned();
+    let known = Cgroups(results.into_iter().flatten().flatten().collect());
     match gap {
         Some(gap) => {
             let remedy = if gap.cause == Cause::Denied {
@@ -44,9 +45,9 @@ pub async fn read(api: &Api<'_>, plan: &Plan, nodes: Option<&Nodes>) -> Observed
     }
 }
 
-async fn ask(api: &Api<'_>, node: &Node) -> Result<Option<(String, u8)>, Gap> {
+async fn read_cgroup_version(api: &Api<'_>, node: &Node) -> Result<Option<(String, u8)>, Gap> {
     let path = format!("{}/proxy/metrics", path(&node.name));
-    let page = tokio::time::timeout(PATIENCE, api.text(&path, "get nodes/proxy"))
+    let page = tokio::time::timeout(KUBELET_TIMEOUT, api.text(&path, "get nodes/proxy"))
         .await
         .map_err(|_| Gap::new(Cause::TimedOut, "", ""))??;
     Ok(page.lines().find_map(|line| {

@@ -20,7 +20,8 @@ pub async fn server(api: &Api<'_>) -> Result<Server, Gap> {
     info.map(|info| Server { version: info.git_version }).ok_or_else(|| api.unparsable(permission))
 }
 
-/// A list of one, which needs no more permission than the list of all.
+/// Reads the UID of the kube-system namespace. It uses a filtered list instead of a get, so that `list namespaces` is
+/// the only permission needed.
 pub async fn cluster_id(api: &Api<'_>, login: &Login) -> Result<ClusterId, Gap> {
     let list = List::of("v1", "namespaces").with_fields("metadata.name=kube-system");
     let uids = api.list(list, |namespace: Named| [namespace.metadata.uid]).await.whole()?;
@@ -29,27 +30,30 @@ pub async fn cluster_id(api: &Api<'_>, login: &Login) -> Result<ClusterId, Gap> 
         Gap::new(
             Cause::NotVisible,
             "the cluster has no kube-system namespace",
-            "wait for the API server to make it",
+            "wait for the API server to create it",
         )
         .routine()
     };
     Ok(ClusterId { server: login.server(), uid: uid.ok_or_else(absent)? })
 }
 
-/// The answer has a line for each check, `[+]etcd ok` or `[-]etcd failed`, and status 500 if any fails.
+/// Reads `/readyz`. The response has a line for each check, such as `[+]etcd ok` or `[-]etcd failed`, and has status
+/// 500 if any check fails.
 pub async fn readiness(api: &Api<'_>) -> Result<Readiness, Gap> {
     let permission = "get /readyz";
     let response = api.fetch("/readyz?verbose").await?;
     let text = String::from_utf8_lossy(response.body());
-    let marked = |mark| -> Vec<String> {
+    let checks_with_prefix = |prefix| -> Vec<String> {
         text.lines()
-            .filter_map(|line| line.strip_prefix(mark)?.split_whitespace().next())
+            .filter_map(|line| line.strip_prefix(prefix)?.split_whitespace().next())
             .map(holdshort_model::quote)
             .collect()
     };
-    let readiness = Readiness { passing: marked("[+]"), failing: marked("[-]") };
+    let readiness = Readiness { passing: checks_with_prefix("[+]"), failing: checks_with_prefix("[-]") };
     match (response.status().is_success(), readiness.failing.is_empty(), readiness.passing.is_empty()) {
-        (false, true, _) => Err(api.refusal(permission, &response)),
+        // An error status with no failed check means that the request itself failed.
+        (false, true, _) => Err(api.gap_from_response(permission, &response)),
+        // A success that lists no checks and is not "ok" did not come from an API server.
         (true, true, true) if text.trim() != "ok" => Err(api.unparsable(permission)),
         _ => Ok(readiness),
     }
@@ -70,14 +74,14 @@ pub async fn kubeadm_config(api: &Api<'_>) -> Result<KubeadmConfig, Gap> {
         })?;
     Ok(KubeadmConfig {
         exists: true,
-        image_repository: stated(config.image_repository),
+        image_repository: redacted_if_set(config.image_repository),
         external_etcd: config.etcd.external.is_some(),
         etcd: config.etcd.local.into_fact(),
         dns: config.dns.into_fact(),
     })
 }
 
-fn stated(value: Option<String>) -> Option<String> {
+fn redacted_if_set(value: Option<String>) -> Option<String> {
     value.filter(|value| !value.is_empty()).as_deref().map(redact::image)
 }
 
@@ -120,6 +124,6 @@ struct Image {
 
 impl Image {
     fn into_fact(self) -> ImageOverride {
-        ImageOverride { repository: stated(self.image_repository), tag: stated(self.image_tag) }
+        ImageOverride { repository: redacted_if_set(self.image_repository), tag: redacted_if_set(self.image_tag) }
     }
 }

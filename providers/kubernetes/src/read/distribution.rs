@@ -1,13 +1,13 @@
-//! Tells which platform built the cluster, by the signs that each platform's profile lists.
+//! Detects which platform built the cluster, using the detection rules in each platform's profile.
 
 use holdshort_model::facts::{Distribution, KubeadmConfig, Role, Server};
 use holdshort_model::plan::Platform;
 use holdshort_model::{Detection, Gap, NodeMetadata, Observed, Version};
 
 use super::meta::Meta;
-use super::nodes::Listed;
+use super::nodes::NodeList;
 
-/// The platforms to look for. Where the signs of several fit, the first wins.
+/// The platforms to look for. If several match, the first wins.
 pub type Detections = [(Platform, Detection)];
 
 pub(super) fn of_node(node: &Meta, provider_id: &str, platforms: &Detections) -> Option<Distribution> {
@@ -26,10 +26,11 @@ pub(super) fn of_node(node: &Meta, provider_id: &str, platforms: &Detections) ->
     Some(Distribution { platform: platform.clone(), sign: format!("node {} {clause}", node.name) })
 }
 
-/// One sign is enough to name a platform. To call a cluster generic, everything must have been seen.
+/// One match is enough to identify a platform. A cluster is reported as generic only if everything that could identify
+/// one was read.
 pub fn detect(
     server: Option<&Server>,
-    nodes: &Observed<Listed>,
+    nodes: &Observed<NodeList>,
     config: &Result<KubeadmConfig, Gap>,
     platforms: &Detections,
 ) -> Result<Distribution, Gap> {

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use crate::api::{Api, List};
 
-/// Five minutes of waiting, at one event in fifteen seconds.
-const UNANSWERED: u32 = 20;
+/// A claim counts as stuck after this many `ExternalProvisioning` events. That is five minutes, at one event every
+/// fifteen seconds.
+const STUCK_EVENT_COUNT: u32 = 20;
 
 pub async fn sandbox(api: &Api<'_>) -> Observed<SandboxEvents> {
     read(api, "reason=SandboxChanged").await.map(SandboxEvents)
@@ -17,10 +18,11 @@ pub async fn sandbox(api: &Api<'_>) -> Observed<SandboxEvents> {
 pub async fn provisioning(api: &Api<'_>) -> Observed<ProvisioningEvents> {
     let (failed, waiting) =
         futures::join!(read(api, "reason=ProvisioningFailed"), read(api, "reason=ExternalProvisioning"));
-    // A provisioner that is not running says nothing, and the controller keeps saying that it waits.
-    let unanswered =
-        waiting.map(|events| events.into_iter().filter(|event| event.count >= UNANSWERED).collect());
-    unanswered.and(failed, Extend::extend).map(ProvisioningEvents)
+    // A provisioner that is not running emits no failure event. The only sign is that the controller keeps repeating
+    // `ExternalProvisioning`.
+    let stuck =
+        waiting.map(|events| events.into_iter().filter(|event| event.count >= STUCK_EVENT_COUNT).collect());
+    stuck.and(failed, Extend::extend).map(ProvisioningEvents)
 }
 
 /// The pods that controllers could not create because a webhook did not answer, each with that webhook's name.
@@ -31,7 +33,7 @@ pub async fn failed_webhook_calls(api: &Api<'_>) -> Observed<Vec<(String, Failed
         let in_series = event.series.as_ref().and_then(|series| series.last_observed_time);
         let call = FailedCall {
             subject: quote(&format!("{kind}/{namespace}/{name}")),
-            count: event.repeats(),
+            count: event.occurrences(),
             last_seen: in_series.or(event.last_timestamp).or(event.event_time),
         };
         Some((webhook.to_owned(), call))
@@ -41,7 +43,7 @@ pub async fn failed_webhook_calls(api: &Api<'_>) -> Observed<Vec<(String, Failed
 
 async fn read(api: &Api<'_>, selector: &str) -> Observed<Vec<Event>> {
     let to_fact = |event: WireEvent| Event {
-        count: event.repeats(),
+        count: event.occurrences(),
         namespace: event.involved_object.namespace,
         object: event.involved_object.name,
         message: quote(&event.message),
@@ -62,7 +64,7 @@ struct WireEvent {
 
 impl WireEvent {
     /// Newer clients count repeats in a series, and leave `count` out.
-    fn repeats(&self) -> u32 {
+    fn occurrences(&self) -> u32 {
         self.count.max(self.series.as_ref().map_or(1, |series| series.count))
     }
 }

@@ -13,13 +13,13 @@ use serde::de::IgnoredAny;
 
 use super::backends::Backends;
 use super::selectors::LabelSelector;
-use super::{Meta, Named, WireCondition, or_default, unless_true, webhook_calls};
+use super::{Meta, Named, WireCondition, or_default, condition_unless_true, webhook_calls};
 use crate::api::{Api, List};
 
-/// A definition carries its whole schema, which can be a megabyte.
-const DEFINITIONS_PER_PAGE: usize = 25;
+/// A CustomResourceDefinition includes its whole schema, which can be a megabyte.
+const CRDS_PER_PAGE: usize = 25;
 
-/// The webhooks and, `with_calls`, what became of the calls to them.
+/// Reads the admission webhooks. If `with_calls` is set, it also reads whether calls to them have failed.
 pub async fn admission(api: &Api<'_>, with_calls: bool) -> Facts {
     let webhooks = admission_webhooks(api).await;
     let mut calls = Facts::default();
@@ -35,8 +35,8 @@ async fn admission_webhooks(api: &Api<'_>) -> Observed<AdmissionWebhooks> {
         api.list(
             List::of("admissionregistration.k8s.io/v1", resource),
             move |Configuration { metadata, webhooks }| {
-                let closed = webhooks.into_iter().filter(|webhook| webhook.failure_policy != "Ignore");
-                closed.map(move |webhook| (format!("{kind}/{}", metadata.name), webhook))
+                let fail_closed = webhooks.into_iter().filter(|webhook| webhook.failure_policy != "Ignore");
+                fail_closed.map(move |webhook| (format!("{kind}/{}", metadata.name), webhook))
             },
         )
     };
@@ -58,17 +58,17 @@ async fn admission_webhooks(api: &Api<'_>) -> Observed<AdmissionWebhooks> {
     webhooks.map(|webhooks| AdmissionWebhooks(webhooks.into_iter().map(to_fact).collect()))
 }
 
-/// Three facts from one list, which is a large one.
+/// Lists the CustomResourceDefinitions. The list is large, so three facts are derived from one read of it.
 pub async fn definitions(api: &Api<'_>) -> Facts {
     let list =
-        List::of("apiextensions.k8s.io/v1", "customresourcedefinitions").in_pages_of(DEFINITIONS_PER_PAGE);
+        List::of("apiextensions.k8s.io/v1", "customresourcedefinitions").in_pages_of(CRDS_PER_PAGE);
     let all = api.list(list, |crd: Definition| [crd]).await;
     let unserved = all.as_ref().map(|all| UnservedVersions(all.iter().filter_map(unserved).collect()));
     let count = all.as_ref().map(|all| DefinitionCount(all.len()));
-    let converted =
+    let with_webhook =
         all.map(|all| all.into_iter().filter(|crd| crd.spec.conversion.strategy == "Webhook").collect());
     Facts::from_iter([
-        Facts::of(conversion_webhooks(api, converted).await),
+        Facts::of(conversion_webhooks(api, with_webhook).await),
         Facts::of(unserved),
         Facts::of(count),
     ])
@@ -76,7 +76,7 @@ pub async fn definitions(api: &Api<'_>) -> Facts {
 
 fn unserved(Definition { metadata, spec, status }: &Definition) -> Option<UnservedVersion> {
     let storage = spec.versions.iter().find(|version| version.storage)?.name.clone();
-    // Some definitions store in a version that they never meant to serve.
+    // Some CRDs deliberately have a storage version that is not served, so that version is not reported.
     let is_served = |name: &String| {
         *name == storage || spec.versions.iter().any(|version| version.served && version.name == *name)
     };
@@ -108,9 +108,10 @@ async fn conversion_webhooks(
 /// How many aggregated APIs there are, and which of them are unavailable.
 pub async fn api_services(api: &Api<'_>) -> Facts {
     let aggregated = |ApiService { metadata, spec, status }| {
-        // One without a Service is the API server's own, and says nothing for a moment after it starts.
+        // An APIService without a Service is built into the API server. It is ignored, because it has no status for a
+        // moment after the server starts.
         let service = spec.service()?;
-        let condition = unless_true(&status.conditions, "Available");
+        let condition = condition_unless_true(&status.conditions, "Available");
         Some(condition.map(|condition| UnavailableApi { name: metadata.name, service, condition }))
     };
     let all = api.list(List::of("apiregistration.k8s.io/v1", "apiservices"), aggregated).await;

@@ -1,4 +1,5 @@
-//! Helm's record of each release's deployed revision. It holds the release's values and Secrets, of which nothing is kept.
+//! Reads Helm's record of the deployed revision of each release. A record contains the release's values and Secrets,
+//! none of which are kept.
 
 use std::io::Read;
 
@@ -13,7 +14,7 @@ use serde::Deserialize;
 use super::Meta;
 use crate::api::{Api, List};
 
-/// A Secret or a ConfigMap holds up to 1 MiB, so this bounds what is held at once.
+/// A Secret or a ConfigMap holds up to 1 MiB, so this limits the memory that one page uses.
 const PER_PAGE: usize = 20;
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
@@ -56,7 +57,8 @@ struct ChartMetadata {
 /// A release, or the name of the object that could not be decoded.
 type Decoded = Result<HelmRelease, String>;
 
-/// ConfigMaps that could not be read leave the releases whole, as a role that predates that read expects.
+/// Reads the releases from both Secrets and ConfigMaps. A failure to list ConfigMaps does not make the releases
+/// incomplete, so an RBAC role without that permission keeps working.
 pub async fn releases(api: &Api<'_>) -> (Observed<HelmReleases>, Observed<HelmConfigMaps>) {
     let (in_secrets, in_config_maps) =
         futures::join!(list(api, Storage::Secrets), list(api, Storage::ConfigMaps));
@@ -69,7 +71,7 @@ pub async fn releases(api: &Api<'_>) -> (Observed<HelmReleases>, Observed<HelmCo
     let undecoded = Gap::new(
         Cause::Unparsable,
         "a Helm release could not be decoded",
-        "see whether `helm get manifest` can",
+        "check whether `helm get manifest` can read it",
     );
     let undecoded = names.fold(undecoded, Gap::about);
     let releases = listed.map(newest_of_each);
@@ -107,7 +109,7 @@ async fn list(api: &Api<'_>, storage: Storage) -> Observed<Vec<Decoded>> {
     }
 }
 
-/// An upgrade that was cut off can leave two revisions deployed, and Helm goes by the newer.
+/// An interrupted upgrade can leave two revisions marked as deployed. Helm uses the newer one.
 fn newest_of_each(listed: Vec<Decoded>) -> HelmReleases {
     let mut releases: Vec<_> = listed.into_iter().flatten().collect();
     releases.sort_by(|a, b| (&a.namespace, &a.name, b.revision).cmp(&(&b.namespace, &b.name, a.revision)));
@@ -115,12 +117,13 @@ fn newest_of_each(listed: Vec<Decoded>) -> HelmReleases {
     HelmReleases(releases)
 }
 
-/// Helm encodes a release once, and Kubernetes encodes a Secret's data once more.
+/// Helm base64-encodes a release, and Kubernetes base64-encodes a Secret's data a second time.
 fn decode(record: &Record, storage: Storage) -> Option<HelmRelease> {
     let mut json = STANDARD.decode(&record.data.release).ok()?;
     if let Storage::Secrets = storage {
         json = STANDARD.decode(json).ok()?;
     }
+    // These two bytes begin every gzip stream.
     if json.starts_with(&[0x1f, 0x8b]) {
         let packed = std::mem::take(&mut json);
         GzDecoder::new(&packed[..]).take(MAX_UNPACKED_BYTES).read_to_end(&mut json).ok()?;

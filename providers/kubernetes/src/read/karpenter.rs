@@ -1,4 +1,4 @@
-//! Karpenter's NodePools, which EKS Auto Mode and AKS's node auto-provisioning use too.
+//! Reads Karpenter's NodePools, which EKS Auto Mode and AKS's node auto-provisioning also use.
 
 use std::collections::BTreeSet;
 
@@ -8,22 +8,22 @@ use holdshort_model::{Cause, Gap, Observed, quote};
 use serde::Deserialize;
 
 use super::Meta;
-use super::nodes::Listed;
+use super::nodes::NodeList;
 use crate::api::{Api, List};
 
-/// What the CustomResourceDefinition gives a NodePool that states no budget.
+/// The CRD's default for a NodePool that sets no disruption budget.
 const DEFAULT_BUDGET: Surge = Surge::Percent(10);
 
-pub async fn read(api: &Api<'_>, nodes: &Observed<Listed>) -> Result<KarpenterPools, Gap> {
+pub async fn read(api: &Api<'_>, nodes: &Observed<NodeList>) -> Result<KarpenterPools, Gap> {
     let nodes = nodes.as_ref().whole()?;
     if !nodes.labels.0.values().any(|labels| labels.contains_key(KARPENTER_POOL)) {
         return Ok(KarpenterPools::default());
     }
     let pools = api.list(List::of("karpenter.sh/v1", "nodepools"), Some::<NodePool>).await;
-    let pools = pools.whole().map_err(name_old_karpenter)?;
+    let pools = pools.whole().map_err(explain_missing_v1_api)?;
     let pinned = if pools.iter().any(|pool| pool.ec2_node_class().is_some()) {
         let classes = api.list(List::of("karpenter.k8s.aws/v1", "ec2nodeclasses"), NodeClass::name_if_pinned);
-        BTreeSet::from_iter(classes.await.whole().map_err(name_old_karpenter)?)
+        BTreeSet::from_iter(classes.await.whole().map_err(explain_missing_v1_api)?)
     } else {
         BTreeSet::new()
     };
@@ -33,7 +33,7 @@ pub async fn read(api: &Api<'_>, nodes: &Observed<Listed>) -> Result<KarpenterPo
     })
 }
 
-fn name_old_karpenter(gap: Gap) -> Gap {
+fn explain_missing_v1_api(gap: Gap) -> Gap {
     if gap.cause != Cause::NotVisible {
         return gap;
     }
@@ -130,7 +130,8 @@ struct AmiSelectorTerm {
 }
 
 impl NodeClass {
-    /// Only an alias is resolved with the control plane's version. An id, a name or tags select what they did before.
+    /// Returns the class's name if its AMI does not follow the control plane's version. Only an alias follows it; an
+    /// id, a name or tags select the same AMIs after an upgrade.
     fn name_if_pinned(self) -> Option<String> {
         let terms = &self.spec.ami_selector_terms;
         let is_pinned = !terms.is_empty() && terms.iter().all(|term| term.alias.is_none());

@@ -1,4 +1,4 @@
-//! The Lease that a run holds, and the Leases by which kubelets show that they are alive.
+//! Reads the Lease that a run holds as its lock, and the Leases that kubelets renew as their heartbeats.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,14 +10,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::nodes;
-use crate::api::{Api, segment};
+use crate::api::{Api, path_segment};
 
 /// Holds the [`RunLock`] as JSON.
 pub const LOCK_ANNOTATION: &str = "holdshort/run";
 const GET: &str = "get leases.coordination.k8s.io";
 /// The kubelet's own default.
-const USUAL_DURATION: Duration = Duration::from_secs(40);
-const LONGEST_DURATION: Duration = Duration::from_mins(10);
+const DEFAULT_LEASE_DURATION: Duration = Duration::from_secs(40);
+const MAX_LEASE_DURATION: Duration = Duration::from_mins(10);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -46,7 +46,7 @@ pub fn collection(namespace: &str) -> String {
 }
 
 pub fn path(namespace: &str, name: &str) -> String {
-    format!("{}/{}", collection(namespace), segment(name))
+    format!("{}/{}", collection(namespace), path_segment(name))
 }
 
 pub async fn run_lock(api: &Api<'_>) -> Result<Option<StoredLock>, Gap> {
@@ -55,7 +55,7 @@ pub async fn run_lock(api: &Api<'_>) -> Result<Option<StoredLock>, Gap> {
     };
     let details = metadata.annotations.get(LOCK_ANNOTATION).and_then(|json| serde_json::from_str(json).ok());
     let mut lock: RunLock = details.unwrap_or_default();
-    // As with any Lease, the holder field decides. So one whose annotation cannot be read is still held.
+    // As with any Lease, `holderIdentity` decides whether it is held, even if the annotation cannot be parsed.
     let has_holder = spec.holder_identity.is_some_and(|holder| !holder.is_empty());
     if has_holder != lock.is_held() {
         lock.state = if has_holder { LockState::Halted } else { LockState::Released };
@@ -70,10 +70,10 @@ pub async fn heartbeats(api: &Api<'_>, nodes: &[String]) -> Result<BTreeMap<Stri
 
 async fn heartbeat(api: &Api<'_>, node: &str) -> Result<Heartbeat, Gap> {
     if let Some(Lease { spec, .. }) = api.get(&path("kube-node-lease", node), GET).await? {
-        let duration = spec.lease_duration_seconds.map_or(USUAL_DURATION, Duration::from_secs);
+        let duration = spec.lease_duration_seconds.map_or(DEFAULT_LEASE_DURATION, Duration::from_secs);
         return Ok(Heartbeat::Lease {
             renewed_at: spec.renew_time,
-            duration: duration.min(LONGEST_DURATION),
+            duration: duration.min(MAX_LEASE_DURATION),
         });
     }
     let node: Option<Value> = api.get(&nodes::path(node), "get nodes").await?;

@@ -1,4 +1,5 @@
-//! What all kinds of object have in common. A type with `prost` attributes is read from JSON and from protobuf alike.
+//! The metadata, times and conditions that all kinds of object share. A type with `prost` attributes can be decoded
+//! from both JSON and protobuf.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -29,7 +30,8 @@ pub struct Meta {
     pub deletion_timestamp: Time,
     #[prost(btree_map = "string, string", tag = "11")]
     pub labels: Labels,
-    /// Never kept: `last-applied-configuration` holds whole manifests, secrets included.
+    /// Annotations are never copied into a fact, because `last-applied-configuration` holds whole manifests, secrets
+    /// included.
     #[prost(message, repeated, tag = "12")]
     #[serde(deserialize_with = "entries")]
     annotations: Vec<Entry>,
@@ -46,7 +48,8 @@ impl Meta {
         self.creation_timestamp.get().unwrap_or_default()
     }
 
-    /// The earliest time that the object shows. One that was restored or registered again is older than its stamp.
+    /// The earliest time in the object's metadata and conditions. An object that was restored or registered again is
+    /// older than its `creationTimestamp`.
     pub fn first_seen(&self, conditions: &[WireCondition]) -> Timestamp {
         let changes = conditions.iter().filter_map(|condition| condition.last_transition_time.get());
         changes.fold(self.created(), Timestamp::min)
@@ -83,11 +86,11 @@ pub struct Named {
     pub metadata: Meta,
 }
 
-/// A message of which only the presence matters.
+/// A field whose content is ignored, because only its presence matters.
 #[derive(Deserialize, Message)]
 pub struct Present {}
 
-/// Zero is a time that is not set.
+/// A Kubernetes timestamp. Zero means that it is not set.
 #[derive(Clone, Copy, Deserialize, Message)]
 #[serde(from = "Option<Timestamp>")]
 pub struct Time {
@@ -107,7 +110,7 @@ impl From<Option<Timestamp>> for Time {
     }
 }
 
-/// The conditions of pods, nodes and budgets give these fields the same numbers.
+/// A status condition. Pods, nodes and PodDisruptionBudgets use the same protobuf field numbers for it.
 #[derive(Deserialize, Message)]
 #[serde(default, rename_all = "camelCase")]
 pub struct WireCondition {
@@ -143,15 +146,15 @@ impl WireCondition {
     }
 }
 
-/// The condition of that type, unless it is true.
-pub fn unless_true(conditions: &[WireCondition], name: &str) -> Option<Condition> {
+/// Returns the condition of type `name` if it is not `True`. A missing condition counts as not true.
+pub fn condition_unless_true(conditions: &[WireCondition], name: &str) -> Option<Condition> {
     match conditions.iter().find(|condition| condition.r#type == name) {
         Some(condition) => (!condition.is_true()).then(|| condition.to_fact()),
         None => Some(Condition { name: format!("{name} was never reported"), ..Condition::default() }),
     }
 }
 
-/// Free text is held as bytes: that costs no copy, and in protobuf it need not be UTF-8.
+/// Deserializes free text as bytes. That avoids a copy, and in protobuf the text need not be valid UTF-8.
 pub fn raw<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
     String::deserialize(deserializer).map(Bytes::from)
 }
@@ -160,7 +163,7 @@ pub fn text(raw: &Bytes) -> Cow<'_, str> {
     String::from_utf8_lossy(raw)
 }
 
-/// Go writes an empty list as null.
+/// Deserializes null as the default value, because Go writes an empty list as null.
 pub fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
     deserializer: D,
 ) -> Result<T, D::Error> {

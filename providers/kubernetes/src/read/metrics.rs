@@ -1,4 +1,4 @@
-//! The API server's own metrics, in Prometheus' text format.
+//! Reads and parses the API server's own metrics, which are in Prometheus' text format.
 
 use holdshort_model::Gap;
 
@@ -6,7 +6,8 @@ use crate::api::Api;
 
 const PERMISSION: &str = "get /metrics";
 
-/// A proxy's login page would otherwise read as metrics in which nothing is set.
+/// Fetches `/metrics`. A response with no API server metric is rejected, so that a proxy's login page is not mistaken
+/// for empty metrics.
 pub async fn page(api: &Api<'_>) -> Result<String, Gap> {
     let page = api.text("/metrics", PERMISSION).await?;
     if page.lines().any(|line| line.starts_with("apiserver_")) {
@@ -22,7 +23,7 @@ pub struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    /// For a label whose value has no comma and no quote.
+    /// Returns a label's value. This works only if the value contains no comma and no quote.
     pub fn label(&self, name: &str) -> Option<&'a str> {
         self.labels
             .split(',')
@@ -30,7 +31,7 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// The samples of one counter or gauge. A large value is written with an exponent.
+/// The samples of one counter or gauge. Values are parsed as floats, because a large one is written with an exponent.
 pub fn samples<'a>(page: &'a str, metric: &'a str) -> impl Iterator<Item = Sample<'a>> {
     page.lines().filter_map(move |line| {
         let (labels, value) = line.strip_prefix(metric)?.strip_prefix('{')?.rsplit_once("} ")?;

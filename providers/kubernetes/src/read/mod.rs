@@ -1,5 +1,5 @@
-//! One module for each family of objects. Their wire types name only the fields that a fact keeps, so the
-//! rest of each object is skipped unparsed, and fields that newer servers add do no harm.
+//! Reads Kubernetes objects, with one module for each family of kinds. The wire types declare only the fields that a
+//! fact keeps, so the rest of each object is skipped without parsing, and fields that newer servers add do no harm.
 
 pub mod apis;
 mod backends;
@@ -23,4 +23,4 @@ pub mod storage;
 mod webhook_calls;
 pub mod workloads;
 
-use self::meta::{Meta, Named, Present, Time, WireCondition, or_default, raw, text, unless_true};
+use self::meta::{Meta, Named, Present, Time, WireCondition, or_default, raw, text, condition_unless_true};

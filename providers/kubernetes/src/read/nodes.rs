@@ -12,34 +12,35 @@ use prost::Message;
 use serde::Deserialize;
 
 use super::distribution::{self, Detections};
-use super::meta::{Meta, WireCondition, or_default, unless_true};
+use super::meta::{Meta, WireCondition, or_default, condition_unless_true};
 use super::quantity::{self, Quantities};
-use crate::api::{Api, List, segment};
+use crate::api::{Api, List, path_segment};
 
 const KUBEADM_SOCKET: &str = "kubeadm.alpha.kubernetes.io/cri-socket";
-/// A node can have several pool labels. Karpenter's count before those of the platforms, and the others after them.
+/// A node can have several pool labels. Karpenter's take precedence, then those of the platforms, and then
+/// `OTHER_POOL_LABELS`.
 const KARPENTER_POOL_LABELS: [&str; 2] = [KARPENTER_POOL, "karpenter.sh/provisioner-name"];
 const OTHER_POOL_LABELS: [&str; 2] = ["cloud.google.com/gke-nodepool", "agentpool"];
 const REGION_LABELS: [&str; 2] =
     ["topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"];
 const CONTROL_PLANE_ROLES: [&str; 5] = ["control-plane", "controlplane", "master", "etcd", "api-server"];
-const PRESSURES: [&str; 4] = ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
+const PRESSURE_CONDITIONS: [&str; 4] = ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
 const LEAVING_TAINTS: [&str; 3] =
     ["ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption"];
 
 #[derive(Default)]
-pub struct Listed {
+pub struct NodeList {
     pub nodes: Nodes,
     pub labels: NodeLabels,
-    /// What the nodes' labels say of the platform, each platform once.
+    /// The platforms that the nodes' metadata indicates, with one entry for each platform.
     pub signs: Vec<Distribution>,
-    /// The nodes with Karpenter's annotation of that name.
+    /// The nodes that have Karpenter's `do-not-disrupt` annotation.
     pub do_not_disrupt: BTreeSet<String>,
 }
 
-pub async fn read(api: &Api<'_>, platforms: &Detections) -> Observed<Listed> {
+pub async fn read(api: &Api<'_>, platforms: &Detections) -> Observed<NodeList> {
     let pool_labels = &pool_labels(platforms);
-    let listed = api.fold_large(List::of("v1", "nodes"), |listed: &mut Listed, node: WireNode| {
+    let listed = api.fold_large(List::of("v1", "nodes"), |listed: &mut NodeList, node: WireNode| {
         let sign = distribution::of_node(&node.metadata, &node.spec.provider_id, platforms);
         listed
             .signs
@@ -56,7 +57,7 @@ pub async fn read(api: &Api<'_>, platforms: &Detections) -> Observed<Listed> {
     })
 }
 
-/// Those of them that exist.
+/// Reads the named nodes. A node that does not exist is left out.
 pub async fn read_named(
     api: &Api<'_>,
     names: &BTreeSet<String>,
@@ -77,7 +78,7 @@ fn pool_labels(platforms: &Detections) -> Vec<&'static str> {
 }
 
 pub fn path(name: &str) -> String {
-    format!("/api/v1/nodes/{}", segment(name))
+    format!("/api/v1/nodes/{}", path_segment(name))
 }
 
 #[derive(Deserialize, Message)]
@@ -161,27 +162,27 @@ impl WireNode {
         let label = |keys: &[&str]| {
             keys.iter().find_map(|key| metadata.labels.get(*key)).filter(|value| !value.is_empty()).cloned()
         };
-        let reported = |value: String, key, usual: String| {
-            if value.is_empty() { label(&[key]).unwrap_or(usual) } else { value }
+        let value_or_label = |value: String, key, fallback: String| {
+            if value.is_empty() { label(&[key]).unwrap_or(fallback) } else { value }
         };
-        let usual = NodePlatform::default();
+        let fallback = NodePlatform::default();
         let capacity = |name: &str| quantity::parse(&status.capacity.get(name)?.text);
-        let hard = spec.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule");
-        let taints: Vec<_> = hard
+        let hard_taints = spec.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule");
+        let taints: Vec<_> = hard_taints
             .map(|it| Taint { key: it.key.clone(), value: it.value.clone(), effect: it.effect.clone() })
             .collect();
         Node {
             kubelet: status.node_info.kubelet_version.into(),
             role: role(&metadata.labels, &spec.taints),
-            duties: duties(&metadata.labels).map(str::to_owned).collect(),
+            duties: control_plane_roles(&metadata.labels).map(str::to_owned).collect(),
             pool: label(pool_labels),
             region: label(&REGION_LABELS).or_else(|| aws_region(&spec.provider_id)),
             zone: label(&["topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"]),
             size: label(&["node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"]),
             provider_id: Some(spec.provider_id).filter(|id| !id.is_empty()),
             platform: NodePlatform::new(
-                &reported(status.node_info.operating_system, "kubernetes.io/os", usual.os),
-                &reported(status.node_info.architecture, "kubernetes.io/arch", usual.arch),
+                &value_or_label(status.node_info.operating_system, "kubernetes.io/os", fallback.os),
+                &value_or_label(status.node_info.architecture, "kubernetes.io/arch", fallback.arch),
             ),
             os_image: quote(&status.node_info.os_image),
             node_image: label(&["kubernetes.azure.com/node-image-version"]),
@@ -200,11 +201,11 @@ impl WireNode {
             leaving: metadata.deletion_timestamp.get().is_some()
                 || spec.taints.iter().any(|taint| LEAVING_TAINTS.contains(&taint.key.as_str())),
             stopped: spec.taints.iter().any(|taint| taint.key == "node.cloudprovider.kubernetes.io/shutdown"),
-            not_ready: unless_true(&status.conditions, "Ready"),
+            not_ready: condition_unless_true(&status.conditions, "Ready"),
             pressures: status
                 .conditions
                 .iter()
-                .filter(|condition| condition.is_true() && PRESSURES.contains(&condition.r#type.as_str()))
+                .filter(|condition| condition.is_true() && PRESSURE_CONDITIONS.contains(&condition.r#type.as_str()))
                 .map(WireCondition::to_fact)
                 .collect(),
             volumes_in_use: status.volumes_in_use,
@@ -214,20 +215,20 @@ impl WireNode {
     }
 }
 
-fn duties(labels: &Labels) -> impl Iterator<Item = &'static str> {
+fn control_plane_roles(labels: &Labels) -> impl Iterator<Item = &'static str> {
     CONTROL_PLANE_ROLES
         .into_iter()
         .filter(|role| labels.contains_key(&format!("node-role.kubernetes.io/{role}")))
 }
 
 fn role(labels: &Labels, taints: &[WireTaint]) -> Role {
-    let is = |key: &str, value: &str| labels.get(key).is_some_and(|found| found == value);
-    if is("type", "virtual-kubelet") || taints.iter().any(|taint| taint.key == "virtual-kubelet.io/provider")
+    let has_label = |key: &str, value: &str| labels.get(key).is_some_and(|found| found == value);
+    if has_label("type", "virtual-kubelet") || taints.iter().any(|taint| taint.key == "virtual-kubelet.io/provider")
     {
         Role::Virtual
-    } else if is("kubernetes.io/role", "master")
-        || is("kubernetes.azure.com/role", "master")
-        || duties(labels).next().is_some()
+    } else if has_label("kubernetes.io/role", "master")
+        || has_label("kubernetes.azure.com/role", "master")
+        || control_plane_roles(labels).next().is_some()
     {
         Role::ControlPlane
     } else {
@@ -235,7 +236,7 @@ fn role(labels: &Labels, taints: &[WireTaint]) -> Role {
     }
 }
 
-/// From `aws:///us-west-2a/i-…`.
+/// Derives the region from a provider ID such as `aws:///us-west-2a/i-…`.
 fn aws_region(provider_id: &str) -> Option<String> {
     region_of_zone(provider_id.strip_prefix("aws:///")?.split('/').next()?)
 }

@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use crate::api::{Api, List};
 
-/// The VPC CNI's ENIConfigs matter, and are sure to be served, only with custom networking.
+/// Reads the ENIConfigs only if the VPC CNI has custom networking on. Otherwise they have no effect, and their API may
+/// not be served.
 pub async fn read(api: &Api<'_>, pods: &Observed<Pods>) -> Observed<PodSubnets> {
     #[derive(Deserialize)]
     struct EniConfig {

@@ -1,4 +1,4 @@
-//! Resource quantities, such as `3920m` and `16374584Ki`.
+//! Parses resource quantities, such as `3920m` and `16374584Ki`.
 
 use std::collections::BTreeMap;
 
@@ -34,12 +34,13 @@ const UNITS: [(&str, f64); 16] = [
     ("", 1.0),
 ];
 
-/// In cores or bytes.
+/// Returns the quantity in cores or bytes.
 pub fn parse(text: &str) -> Option<f64> {
     UNITS.iter().find_map(|(suffix, factor)| Some(text.strip_suffix(suffix)?.parse::<f64>().ok()? * factor))
 }
 
-/// Rounded up, as the scheduler does. What lies within a rounding error of a whole number is that number.
+/// Converts quantities to whole units, with CPU in millicores. Values are rounded up, as the scheduler does, except
+/// that one within floating-point error of a whole number becomes that number.
 pub fn resources(quantities: &Quantities) -> Resources {
     let amount = |(name, quantity): (&String, &Quantity)| {
         let units = parse(&quantity.text)? * if name == "cpu" { 1e3 } else { 1.0 };

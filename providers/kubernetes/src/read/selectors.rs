@@ -1,4 +1,4 @@
-//! Selectors of labels and of nodes.
+//! The wire types of label selectors and node selectors.
 
 use holdshort_model::facts::{Labels, NodeChoice, Operator, Requirement, Selector};
 use prost::Message;
@@ -64,7 +64,7 @@ impl NodeSelector {
 }
 
 impl Expression {
-    /// The server lets no other operator in.
+    /// Any other operator is `In`, because the API server rejects unknown ones.
     fn into_fact(self) -> Requirement {
         let operator = match self.operator.as_str() {
             "NotIn" => Operator::NotIn,

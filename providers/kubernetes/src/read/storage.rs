@@ -1,4 +1,4 @@
-//! Reads volumes, claims and attachments.
+//! Reads PersistentVolumes, PersistentVolumeClaims, VolumeAttachments and CSI drivers.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,13 +18,13 @@ use crate::api::{Api, List};
 const STORAGE: &str = "storage.k8s.io/v1";
 const ZONE: &str = "topology.kubernetes.io/zone";
 /// The in-tree types whose volumes count against the limit of a CSI driver.
-const MIGRATED: [(&str, &str); 3] = [
+const MIGRATED_TO_CSI: [(&str, &str); 3] = [
     ("awsElasticBlockStore", "ebs.csi.aws.com"),
     ("azureDisk", "disk.csi.azure.com"),
     ("gcePersistentDisk", "pd.csi.storage.gke.io"),
 ];
 
-/// [`Volumes`] and [`FailedVolumes`].
+/// Reads the facts [`Volumes`] and [`FailedVolumes`] from one list.
 pub async fn volumes(api: &Api<'_>) -> Facts {
     let add = |(all, failed): &mut (Volumes, FailedVolumes), volume: WireVolume| {
         if volume.status.phase == "Failed" {
@@ -38,15 +38,15 @@ pub async fn volumes(api: &Api<'_>) -> Facts {
     Facts::from_iter([failed, Facts::of(listed.map(|(all, _)| all))])
 }
 
-/// [`PendingClaims`] and [`BoundClaims`].
+/// Reads the facts [`PendingClaims`] and [`BoundClaims`] from one list.
 pub async fn claims(api: &Api<'_>) -> Facts {
     let add = |(pending, bound): &mut (PendingClaims, BoundClaims), claim: WireClaim| {
         let WireClaim { metadata, spec, status } = claim;
-        let is_staying = metadata.deletion_timestamp.get().is_none();
+        let is_not_deleted = metadata.deletion_timestamp.get().is_none();
         let Meta { namespace, name, .. } = metadata;
         match status.phase.as_str() {
             "Pending" => pending.0.push(Claim { namespace, name, class: spec.storage_class_name }),
-            phase @ ("Bound" | "Lost") if is_staying => {
+            phase @ ("Bound" | "Lost") if is_not_deleted => {
                 bound.0.push(BoundClaim {
                     namespace,
                     name,
@@ -173,7 +173,7 @@ impl WireVolume {
         let (in_tree, disk) =
             in_tree.into_iter().find_map(|(kind, disk)| Some((kind.to_owned(), disk?))).unzip();
         let is_released = matches!(status.phase.as_str(), "Released" | "Failed");
-        let migrated = MIGRATED.iter().find(|(kind, _)| in_tree.as_deref() == Some(kind));
+        let migrated = MIGRATED_TO_CSI.iter().find(|(kind, _)| in_tree.as_deref() == Some(kind));
         let migrated = migrated.map(|(_, driver)| (*driver).to_owned());
         Volume {
             driver: spec.csi.as_ref().and_then(|disk| disk.driver.clone()).or(migrated),
@@ -194,7 +194,8 @@ impl WireVolume {
     }
 }
 
-/// Older volumes give their zones in a label. The scheduler lets a node without a zone have them.
+/// Older volumes list their zones in a label instead of a node affinity. The scheduler also allows them on a node that
+/// has no zone label.
 fn zones(labels: &Labels) -> NodeChoice {
     let Some(zones) = labels.get(ZONE).or(labels.get("failure-domain.beta.kubernetes.io/zone")) else {
         return NodeChoice::default();

@@ -1,4 +1,4 @@
-//! Whether calls to the admission webhooks get an answer, as far as events and the API server's metrics show.
+//! Finds failed calls to admission webhooks, using Events and the API server's metrics.
 
 use std::collections::BTreeMap;
 
@@ -13,14 +13,15 @@ pub async fn read(api: &Api<'_>, webhooks: &[AdmissionWebhook]) -> Observed<Webh
     if webhooks.is_empty() {
         return Observed::Known(WebhookCalls::default());
     }
-    // The page is large, and a backend in the cluster shows its state in its endpoints.
+    // The metrics are large, so they are fetched only if a webhook is outside the cluster. For one inside it, the
+    // Service's endpoints show whether it is up.
     let has_url = webhooks.iter().any(|webhook| matches!(webhook.backend, Backend::External));
     let page = async { if has_url { metrics::page(api).await } else { Ok(String::new()) } };
     let (page, events) = futures::join!(page, events::failed_webhook_calls(api));
     let ((page, page_gap), (events, events_gap)) = (Observed::from(page).split(), events.split());
 
-    let blank = |name: &String| CallRecord { webhook: name.clone(), ..CallRecord::default() };
-    let mut records = BTreeMap::from_iter(webhooks.iter().map(|it| (it.name.as_str(), blank(&it.name))));
+    let empty_record = |name: &String| CallRecord { webhook: name.clone(), ..CallRecord::default() };
+    let mut records = BTreeMap::from_iter(webhooks.iter().map(|it| (it.name.as_str(), empty_record(&it.name))));
     count_calls(&page.unwrap_or_default(), &mut records);
     for (webhook, event) in events.into_iter().flatten() {
         if let Some(record) = records.get_mut(webhook.as_str()) {
@@ -29,13 +30,13 @@ pub async fn read(api: &Api<'_>, webhooks: &[AdmissionWebhook]) -> Observed<Webh
     }
     let calls = WebhookCalls(records.into_values().collect());
     match events_gap.into_iter().chain(page_gap).reduce(|first, second| first.and(second)) {
-        // These reads only add to what the webhooks and their Services show.
+        // The gap is routine, because these reads only add to what the webhooks and their Services show.
         Some(gap) => Observed::Partial(calls, gap.routine()),
         None => Observed::Known(calls),
     }
 }
 
-/// The histogram counts every call, and the counter of rejections tells which of them got no answer.
+/// The duration histogram counts every call. The rejection counter shows how many of those calls failed.
 fn count_calls(page: &str, records: &mut BTreeMap<&str, CallRecord>) {
     for sample in samples(page, "apiserver_admission_webhook_admission_duration_seconds_count") {
         if let Some(record) = sample.label("name").and_then(|name| records.get_mut(name)) {

@@ -1,4 +1,5 @@
-//! Deployments, StatefulSets and DaemonSets. Their pod templates, which are most of their size, are skipped unparsed.
+//! Reads Deployments, StatefulSets and DaemonSets. Their pod templates, which are most of their size, are skipped
+//! without parsing.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -14,13 +15,13 @@ use serde::de::DeserializeOwned;
 use super::{Meta, Time, or_default, raw, text};
 use crate::api::{Api, List};
 
-/// A controller that is at work changes a workload's status within this time.
+/// A running controller updates a workload's status within this time.
 const CONTROLLER_DELAY: Duration = Duration::from_secs(1);
 /// After an API server restarts, kube-controller-manager must win its election and list everything again.
 const CONTROLLER_RESTART: Duration = Duration::from_secs(30);
 const DEFAULT_PROGRESS_DEADLINE_SECONDS: i32 = 600;
 
-/// A role that predates these lists keeps its verdict, so a denial is routine.
+/// A denied list is a routine gap, so that an RBAC role without these permissions does not change the verdict.
 pub async fn read(api: &Api<'_>) -> Observed<Workloads> {
     let (deployments, stateful_sets, daemon_sets) = futures::join!(
         list(api, "deployments", Deployment::into_fact),
@@ -30,8 +31,9 @@ pub async fn read(api: &Api<'_>) -> Observed<Workloads> {
     deployments.and(stateful_sets, Extend::extend).and(daemon_sets, Extend::extend).map(Workloads)
 }
 
-/// Takes the workloads as they were read just before the pods. One that lacks pods may be stuck, or may have been
-/// scaled between the two reads, or its controller may be about to create them. Only a second read tells which.
+/// Reads the workloads again if any has too few pods. `first` is the result of reading them just before the pods. A
+/// workload with too few pods may be stuck, may have been scaled between the two reads, or may be about to get pods
+/// from its controller. Only a second read can tell these apart.
 pub async fn confirm(
     api: &Api<'_>,
     first: Observed<Workloads>,
@@ -41,7 +43,8 @@ pub async fn confirm(
     let (Some(earlier), Observed::Known(pods)) = (first.as_ref().split().0, pods) else { return first };
     let counts = pod_counts(pods);
     let existing = |status: &WorkloadStatus| counts.get(&status.workload).copied().unwrap_or(0);
-    // One with a `ReplicaFailure` does not count, since its controller says why it lacks pods.
+    // A workload with a `ReplicaFailure` condition needs no second read, since that condition explains the missing
+    // pods.
     let lacks_pods = |status: &WorkloadStatus| {
         status.replica_failure.is_none() && existing(status) < status.wanted as usize
     };
@@ -51,8 +54,8 @@ pub async fn confirm(
     }
     let earlier = BTreeMap::from_iter(earlier.iter().map(|status| (&status.workload, status)));
     // Half of the time that is left is kept for the last list, and for the sources that follow.
-    let patience = CONTROLLER_RESTART.min(deadline.saturating_duration_since(Instant::now()) / 2);
-    let last_try = Instant::now() + patience;
+    let max_wait = CONTROLLER_RESTART.min(deadline.saturating_duration_since(Instant::now()) / 2);
+    let retry_deadline = Instant::now() + max_wait;
     loop {
         tokio::time::sleep(CONTROLLER_DELAY).await;
         let later = read(api).await.map(|mut later| {
@@ -66,18 +69,18 @@ pub async fn confirm(
             !status.is_changing && lacks_pods(status) && existing(status) < status.available as usize
         };
         let is_any_stale = later.as_ref().split().0.is_some_and(|later| later.iter().any(is_stale));
-        if !is_any_stale || !has_time(last_try) {
+        if !is_any_stale || !has_time(retry_deadline) {
             return later;
         }
     }
 }
 
-/// Terminating pods are left out.
+/// Counts the pods of each workload, except those that are terminating.
 fn pod_counts(pods: &Pods) -> BTreeMap<&Workload, usize> {
     let mut counts = BTreeMap::new();
     for group in &pods.groups {
-        let staying = group.pods.iter().filter(|pod| pod.deleting.is_none()).count();
-        *counts.entry(&group.template.workload).or_default() += staying;
+        let not_terminating = group.pods.iter().filter(|pod| pod.deleting.is_none()).count();
+        *counts.entry(&group.template.workload).or_default() += not_terminating;
     }
     counts
 }
@@ -91,8 +94,8 @@ async fn list<T: DeserializeOwned + Message + Default + 'static>(
     api.fold_large(List::of("apps/v1", resource), add).await.routine_if_denied()
 }
 
-/// What the three kinds have in common. `None` for one that is being deleted.
-fn identify(kind: &str, metadata: Meta, observed_generation: i64) -> Option<WorkloadStatus> {
+/// Builds the fields that the three kinds share. Returns `None` for a workload that is being deleted.
+fn common_status(kind: &str, metadata: Meta, observed_generation: i64) -> Option<WorkloadStatus> {
     if metadata.deletion_timestamp.get().is_some() {
         return None;
     }
@@ -181,9 +184,9 @@ impl Deployment {
         // Once a rollout is complete this condition stays true, whatever becomes of the pods.
         let rollout = condition("Progressing", "True")
             .filter(|condition| condition.reason != "NewReplicaSetAvailable" && !spec.paused);
-        let allowed = spec.progress_deadline_seconds.unwrap_or(DEFAULT_PROGRESS_DEADLINE_SECONDS);
+        let deadline_seconds = spec.progress_deadline_seconds.unwrap_or(DEFAULT_PROGRESS_DEADLINE_SECONDS);
         let deadline_after =
-            |progress: Timestamp| progress.checked_add(SignedDuration::from_secs(allowed.into())).ok();
+            |progress: Timestamp| progress.checked_add(SignedDuration::from_secs(deadline_seconds.into())).ok();
         Some(WorkloadStatus {
             wanted: spec.replicas.unwrap_or(1),
             available: status.available_replicas,
@@ -192,7 +195,7 @@ impl Deployment {
             progress_deadline: rollout.and_then(|it| it.last_update_time.get()).and_then(deadline_after),
             not_progressing: condition("Progressing", "False").map(|it| it.to_fact("Progressing is False")),
             replica_failure: condition("ReplicaFailure", "True").map(|it| it.to_fact("ReplicaFailure")),
-            ..identify("Deployment", metadata, status.observed_generation)?
+            ..common_status("Deployment", metadata, status.observed_generation)?
         })
     }
 }
@@ -267,7 +270,7 @@ impl StatefulSet {
             is_updating: strategy.r#type != "OnDelete"
                 && status.current_revision != status.update_revision
                 && status.updated_replicas < wanted.saturating_sub(strategy.rolling_update.partition),
-            ..identify("StatefulSet", metadata, status.observed_generation)?
+            ..common_status("StatefulSet", metadata, status.observed_generation)?
         })
     }
 }
@@ -320,7 +323,7 @@ impl DaemonSet {
             available: status.number_available,
             is_updating: spec.update_strategy.r#type != "OnDelete"
                 && status.updated_number_scheduled < status.current_number_scheduled,
-            ..identify("DaemonSet", metadata, status.observed_generation)?
+            ..common_status("DaemonSet", metadata, status.observed_generation)?
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What a pod's spec asks of the scheduler.
+//! Extracts the scheduling constraints from a pod's spec.
 
 use std::mem;
 
@@ -11,7 +11,7 @@ use super::spec::{Spec, WireSpread, WireTerm, WireToleration};
 use crate::read::quantity::resources;
 use crate::read::selectors::LabelSelector;
 
-/// Leaves the containers and volumes in the spec.
+/// Moves the scheduling constraints out of `spec`. Its containers and volumes stay in place.
 pub fn take(spec: &mut Spec, labels: &Labels) -> Constraints {
     let affinity = mem::take(&mut spec.affinity);
     let by_label = Selector::equal_to(mem::take(&mut spec.node_selector));
@@ -42,7 +42,8 @@ fn is_sidecar(container: &WireContainer) -> bool {
     container.restart_policy == "Always"
 }
 
-/// Init containers run one at a time, each beside the sidecars that come before it. Sidecars then go on running.
+/// Computes the pod's effective resource requests. Init containers run one at a time, each alongside the sidecars that
+/// precede it, and the sidecars then keep running with the main containers.
 fn requests(spec: &Spec) -> Resources {
     let combine = |total: &mut Resources, more: Resources, by: fn(u64, u64) -> u64| {
         for (name, amount) in more {
@@ -51,27 +52,27 @@ fn requests(spec: &Spec) -> Resources {
     };
     let (mut running, mut peak) = (Resources::new(), Resources::new());
     for container in &spec.init_containers {
-        let mut own = resources(&container.resources.requests);
+        let mut container_requests = resources(&container.resources.requests);
         if is_sidecar(container) {
-            combine(&mut running, own, u64::saturating_add);
+            combine(&mut running, container_requests, u64::saturating_add);
         } else {
-            combine(&mut own, running.clone(), u64::saturating_add);
-            combine(&mut peak, own, u64::max);
+            combine(&mut container_requests, running.clone(), u64::saturating_add);
+            combine(&mut peak, container_requests, u64::max);
         }
     }
     for container in &spec.containers {
         combine(&mut running, resources(&container.resources.requests), u64::saturating_add);
     }
     combine(&mut running, peak, u64::max);
-    combine(&mut running, resources(&spec.resources.requests), |_, of_the_pod| of_the_pod);
+    combine(&mut running, resources(&spec.resources.requests), |_, pod_level| pod_level);
     combine(&mut running, resources(&spec.overhead), u64::saturating_add);
     running.retain(|_, amount| *amount > 0);
     running
 }
 
 fn host_ports(spec: &Spec) -> Vec<HostPort> {
-    let lasting = spec.containers.iter().chain(spec.init_containers.iter().filter(|it| is_sidecar(it)));
-    let ports = lasting.flat_map(|container| &container.ports).filter(|port| port.host_port > 0);
+    let long_running = spec.containers.iter().chain(spec.init_containers.iter().filter(|it| is_sidecar(it)));
+    let ports = long_running.flat_map(|container| &container.ports).filter(|port| port.host_port > 0);
     ports
         .map(|port| HostPort {
             port: format!(
@@ -85,11 +86,11 @@ fn host_ports(spec: &Spec) -> Vec<HostPort> {
         .collect()
 }
 
-/// One that compares numbers is taken to match any value, so that it never makes a node seem out of reach.
+/// A toleration with a numeric operator is treated as matching any value, so that it never wrongly rules out a node.
 fn toleration(WireToleration { key, operator, value, effect }: WireToleration) -> Toleration {
-    let stated = |text: String| Some(text).filter(|text| !text.is_empty());
+    let non_empty = |text: String| Some(text).filter(|text| !text.is_empty());
     let value = matches!(operator.as_str(), "" | "Equal").then_some(value);
-    Toleration { key: stated(key), value, effect: stated(effect) }
+    Toleration { key: non_empty(key), value, effect: non_empty(effect) }
 }
 
 fn pods(selector: Option<LabelSelector>) -> Selector {
@@ -108,11 +109,11 @@ fn term(term: WireTerm) -> PodTerm {
 
 fn spread(spread: WireSpread, labels: &Labels) -> Spread {
     let mut pods = pods(spread.label_selector);
-    let own =
+    let matched_labels =
         spread.match_label_keys.into_iter().filter_map(|key| labels.get(&key).cloned().map(|it| (key, it)));
-    pods.0.extend(Selector::equal_to(own).0);
+    pods.0.extend(Selector::equal_to(matched_labels).0);
     Spread {
-        // Here the scheduler counts no pod for an empty selector.
+        // In a topology spread constraint, the scheduler treats an empty selector as matching no pods.
         term: PodTerm {
             pods: if pods.0.is_empty() { Selector::nothing() } else { pods },
             key: spread.topology_key,

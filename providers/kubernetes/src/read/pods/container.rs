@@ -1,4 +1,4 @@
-//! A container of a pod's spec.
+//! The wire types of a container, and their conversion to a fact that keeps only allowlisted settings.
 
 use bytes::Bytes;
 use holdshort_model::facts::Container;
@@ -89,7 +89,7 @@ fn literal(names: &Names, name: &str, value: &str) -> Option<String> {
     names.keep(name, value).filter(|_| !value.contains('$'))
 }
 
-/// The watched flags of a command line, which may be wrapped in `sh -c`.
+/// Extracts the allowlisted flags from a command line, which may be wrapped in `sh -c`.
 fn flags<'a>(arguments: impl Iterator<Item = &'a String>, names: &Names) -> Settings {
     let mut words = arguments.flat_map(|argument| argument.split_whitespace()).peekable();
     let mut found = Settings::new();

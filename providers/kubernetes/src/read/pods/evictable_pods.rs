@@ -1,4 +1,5 @@
-//! The pods that a drain moves. No read here comes from the API server's cache, which can be of any age.
+//! Lists the pods that a drain evicts. These reads never use the API server's watch cache, which can be arbitrarily
+//! stale.
 
 use holdshort_model::Gap;
 use holdshort_model::facts::Workload;
@@ -19,7 +20,8 @@ pub async fn list(api: &Api<'_>, node: Option<&str>) -> Result<Vec<EvictablePod>
         .whole()
 }
 
-/// A list by name costs the server no more than a get, and needs no permission that a check lacks.
+/// Whether the pod still exists with the same UID. It uses a list by name, which costs the server no more than a get
+/// and needs only the `list pods` permission that a check already has.
 pub async fn exists(api: &Api<'_>, pod: &EvictablePod) -> Result<bool, Gap> {
     let selector = format!("metadata.name={}", pod.name);
     let list = List::of("v1", "pods").within(&pod.namespace).with_fields(&selector);

@@ -1,4 +1,4 @@
-//! Pods, grouped by what they have in common.
+//! Reads pods, and groups those that share a workload, labels and spec.
 
 mod constraints;
 mod container;
@@ -23,7 +23,7 @@ use super::Meta;
 use crate::api::{Api, List};
 
 /// The annotations, each with its value, by which a pod asks an autoscaler not to move it.
-const REFUSALS: [(&str, &str); 3] = [
+const DO_NOT_EVICT_ANNOTATIONS: [(&str, &str); 3] = [
     ("karpenter.sh/do-not-disrupt", "true"),
     ("karpenter.sh/do-not-evict", "true"),
     ("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"),
@@ -33,7 +33,8 @@ pub async fn read(api: &Api<'_>, allowlist: &SettingAllowlist) -> Observed<(Pods
     read_list(api, allowlist, List::of("v1", "pods")).await
 }
 
-/// Only the cache has an index by node: etcd would be read for every pod of the cluster.
+/// Reads the pods on the given nodes. This uses the watch cache, which is indexed by node. A read from etcd would scan
+/// every pod in the cluster.
 pub async fn read_on(
     api: &Api<'_>,
     allowlist: &SettingAllowlist,
@@ -86,7 +87,8 @@ async fn read_list(
         if pod.is_batch(&workload) {
             grouping.batch.insert(workload.clone());
         }
-        // A static pod that has ended is a component that is down; any other has done its work.
+        // A static pod that has terminated is kept, because it means that a component is down. Any other terminated pod
+        // has finished its work, and is ignored.
         if workload.kind == Workload::STATIC || !pod.status.has_finished() {
             let fact = pod.status.to_fact(&pod.metadata, &pod.spec.node_name);
             grouping.add(pod.into_template(workload, allowlist), fact);
@@ -116,7 +118,7 @@ struct WirePod {
 impl WirePod {
     fn workload(&self) -> Workload {
         let Meta { name, namespace, labels, owner_references, .. } = &self.metadata;
-        let without = |name: &'_ String, suffix: Option<&String>| {
+        let strip_name_suffix = |name: &'_ String, suffix: Option<&String>| {
             name.strip_suffix(&format!("-{}", suffix?)).map(str::to_owned)
         };
         let owner = owner_references.iter().find(|owner| owner.controller).or(owner_references.first());
@@ -124,10 +126,10 @@ impl WirePod {
             _ if self.metadata.annotation("kubernetes.io/config.mirror").is_some()
                 || owner.is_some_and(|owner| owner.kind == "Node") =>
             {
-                (Workload::STATIC, without(name, Some(&self.spec.node_name)).unwrap_or_else(|| name.clone()))
+                (Workload::STATIC, strip_name_suffix(name, Some(&self.spec.node_name)).unwrap_or_else(|| name.clone()))
             }
             // A Deployment names each ReplicaSet after itself and the hash in the pod's label.
-            Some(owner) => match without(&owner.name, labels.get("pod-template-hash"))
+            Some(owner) => match strip_name_suffix(&owner.name, labels.get("pod-template-hash"))
                 .filter(|_| owner.kind == "ReplicaSet")
             {
                 Some(deployment) => ("Deployment", deployment),
@@ -139,8 +141,8 @@ impl WirePod {
     }
 
     fn is_batch(&self, workload: &Workload) -> bool {
-        // A server's pod can also end as Succeeded, when it is deleted or its node shuts down.
-        // That must not hide the other pods of its owner.
+        // The pod of a long-running service can also end as Succeeded, when it is deleted or its node shuts down. That
+        // must not mark its owner as a batch workload, which would hide the owner's other pods.
         let has_succeeded = workload.is_bare()
             && self.status.has_succeeded()
             && self.metadata.deletion_timestamp.get().is_none();
@@ -155,11 +157,12 @@ impl WirePod {
     fn into_template(self, workload: Workload, allowlist: &SettingAllowlist) -> Template {
         let Self { metadata, mut spec, .. } = self;
         let refusal =
-            REFUSALS.iter().find(|(key, value)| metadata.annotation(key).is_some_and(|it| it == *value));
+            DO_NOT_EVICT_ANNOTATIONS.iter().find(|(key, value)| metadata.annotation(key).is_some_and(|it| it == *value));
         let mut constraints = constraints::take(&mut spec, &metadata.labels);
         let pinned = !constraints.nodes.0.is_empty();
         if workload.is_per_node() {
-            // Each names its own node, which would make a template of each.
+            // Each of these pods has an affinity for its own node. Keeping that would put every pod in a group of its
+            // own.
             constraints.nodes = Default::default();
         }
         let volumes = || spec.volumes.iter().map(|volume| &volume.source);

@@ -187,7 +187,7 @@ impl VolumeSource {
         self.empty_dir.as_ref().is_some_and(|folder| folder.medium.is_empty())
     }
 
-    /// Its name in [`holdshort_model::facts::REMOVED_VOLUME_TYPES`].
+    /// The volume's type, if it is one of [`holdshort_model::facts::REMOVED_VOLUME_TYPES`].
     pub fn removed_type(&self) -> Option<&'static str> {
         let types = [
             ("scaleIO", &self.scale_io),

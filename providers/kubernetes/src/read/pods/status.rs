@@ -1,4 +1,4 @@
-//! How one pod is doing.
+//! The wire types of a pod's status, and their conversion to a fact.
 
 use bytes::Bytes;
 use holdshort_model::facts::{Pod, PodState};
@@ -84,7 +84,8 @@ impl Status {
             "Running" if condition("Ready").map_or(all_ready, WireCondition::is_true) => PodState::Ready,
             _ => PodState::NotReady,
         };
-        // A container that only waits for another says less than the one that it waits for.
+        // Prefer a specific reason. `PodInitializing` and `ContainerCreating` may only mean that a container is waiting
+        // for another one.
         let waiting = containers()
             .filter_map(|container| container.state.waiting.as_ref())
             .min_by_key(|waiting| matches!(waiting.reason.as_str(), "PodInitializing" | "ContainerCreating"))
