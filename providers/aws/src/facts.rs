@@ -1,4 +1,4 @@
-//! Facts that are read from AWS.
+//! The types of the facts that are read from AWS. Snapshots store them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,10 +10,10 @@ use ipnet::IpNet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-/// That AWS is to be asked, and about which machines. It is worked out from the plan and the cluster.
+/// Marks a cluster as being on AWS, and identifies its instances. It is derived from the plan and the cluster.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AwsTarget {
-    /// Where the nodes are, which unlike a plan's region is known to exist.
+    /// The region of the nodes. Unlike the region in a plan, it is known to exist.
     pub nodes_region: Option<String>,
     /// The names of the nodes, by the ids of their instances.
     pub nodes: BTreeMap<String, String>,
@@ -41,7 +41,7 @@ map_fact! {
     Regions(bool) = "aws/regions"
 }
 map_fact! {
-    /// The id of each zone, by its name in this account.
+    /// The id of each Availability Zone, by its name in this account.
     Zones(String) = "aws/zones"
 }
 map_fact! {
@@ -72,15 +72,15 @@ map_fact! {
 map_fact! { VpcPeerings(VpcPeering) = "aws/peerings" }
 map_fact! { RouteTables(RouteTable) = "aws/route-tables" }
 map_fact! {
-    /// In vCPUs, by quota code.
+    /// The vCPU quotas, by quota code.
     VcpuLimits(u64) = "aws/vcpu-limits"
 }
 map_fact! {
-    /// In GiB, by type of volume.
+    /// The EBS storage quotas in GiB, by volume type.
     EbsLimits(u64) = "aws/ebs-limits"
 }
 map_fact! {
-    /// The Auto Scaling groups that hold nodes.
+    /// The Auto Scaling groups that contain nodes.
     ScalingGroups(ScalingGroup) = "aws/scaling-groups"
 }
 map_fact! {
@@ -95,11 +95,11 @@ map_fact! {
 }
 
 list_fact! {
-    /// The minors that EKS supports.
+    /// The Kubernetes minor versions that EKS supports.
     EksVersions(Version) = "aws/eks-versions"
 }
 list_fact! { Insights(Insight) = "aws/insights" }
-/// The VPC CNI's variables that decide where pods' addresses come from.
+/// This and the next four are the VPC CNI's environment variables that decide how pods get their IP addresses.
 pub const CUSTOM_NETWORKING: &str = "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG";
 pub const PREFIX_DELEGATION: &str = "ENABLE_PREFIX_DELEGATION";
 pub const SUBNET_DISCOVERY: &str = "ENABLE_SUBNET_DISCOVERY";
@@ -108,20 +108,20 @@ pub const MINIMUM_IP_TARGET: &str = "MINIMUM_IP_TARGET";
 pub const CNI_VARIABLES: [&str; 5] =
     [CUSTOM_NETWORKING, PREFIX_DELEGATION, SUBNET_DISCOVERY, WARM_IP_TARGET, MINIMUM_IP_TARGET];
 
-/// EKS moves this add-on by only one of its own minors at a time.
+/// EKS updates this add-on only one minor version at a time.
 pub const VPC_CNI_ADDON: &str = "vpc-cni";
 
-/// The label that is `auto` on the nodes of Auto Mode, and `fargate` on those of Fargate.
+/// The label that is `auto` on Auto Mode nodes, and `fargate` on Fargate nodes.
 pub const EKS_COMPUTE_TYPE: &str = "eks.amazonaws.com/compute-type";
 
-/// Whether the plan gives the component a release that only an EKS add-on has, such as `v1.12.4-eksbuild.1`.
+/// Whether the component's planned version has the form of an EKS add-on release, such as `v1.12.4-eksbuild.1`.
 pub fn is_eks_addon(component: &Component) -> bool {
     !component.chart
         && !component.remove
         && component.version.as_ref().is_some_and(|it| it.contains("-eksbuild."))
 }
 
-/// The code of the vCPU quota that an instance type counts against. `None` for the few that have none of these.
+/// The code of the vCPU quota that an instance type counts against. `None` for the few families not listed here.
 pub fn vcpu_quota_code(instance_type: &str, spot: bool) -> Option<&'static str> {
     let family = instance_type.split(|c: char| !c.is_ascii_lowercase()).next()?;
     let (on_demand, of_spot) = match family {
@@ -140,7 +140,7 @@ pub fn vcpu_quota_code(instance_type: &str, spot: bool) -> Option<&'static str> 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InstanceType {
     pub vcpus: u64,
-    /// In Go's words.
+    /// The CPU architectures as Go and Kubernetes name them, such as `amd64`.
     pub architectures: Vec<String>,
     pub addresses_per_interface: u64,
 }
@@ -149,13 +149,13 @@ pub struct InstanceType {
 pub struct Instance {
     pub size: String,
     pub spot: bool,
-    /// Pending or running, and so counted against the quota.
+    /// Whether the instance is pending or running, and so counts against the vCPU quota.
     pub running: bool,
-    /// Instances in a Capacity Block count against no vCPU quota. False in a snapshot that does not say.
+    /// Instances in a Capacity Block count against no vCPU quota. False if the snapshot lacks this field.
     #[serde(default, skip_serializing_if = "is_default")]
     pub in_capacity_block: bool,
     pub subnet: Option<String>,
-    /// The cluster that its tags name, if it is a node.
+    /// If the instance is a node, the cluster name in its tags.
     pub cluster: Option<String>,
 }
 
@@ -164,34 +164,34 @@ pub struct Subnet {
     pub vpc: String,
     pub zone: String,
     pub zone_id: Option<String>,
-    /// `None` where it has no IPv4 addresses at all.
+    /// The number of free IPv4 addresses. `None` for an IPv6-only subnet.
     pub free: Option<u64>,
-    /// It has the tag by which the VPC CNI finds further subnets for pods.
+    /// Whether the subnet has the tag that the VPC CNI's subnet discovery looks for.
     pub for_pods: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct VpcPeering {
     pub status: String,
-    /// The ranges of each of the two VPCs.
+    /// The CIDRs of the two VPCs, by VPC id.
     pub ends: BTreeMap<String, Vec<IpNet>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RouteTable {
     pub vpc: String,
-    /// It serves the VPC's subnets that have no table of their own.
+    /// Whether this is the VPC's main route table, which applies to subnets that have no explicit association.
     pub is_main: bool,
     pub subnets: Vec<String>,
-    /// The destinations whose target is gone.
+    /// The destinations of the routes whose target no longer exists.
     pub black_holes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ebs {
-    /// GiB in the whole region, by type of volume.
+    /// The storage in use in the whole region, in GiB, by volume type.
     pub used: BTreeMap<String, u64>,
-    /// The type and GiB of the volumes that come and go with each node's instance.
+    /// The type and size in GiB of the volumes that are deleted on termination, by the id of each node's instance.
     pub of_nodes: BTreeMap<String, Vec<(String, u64)>>,
     /// For the volume of each PersistentVolume, the state of its attachment to each instance.
     pub attachments: BTreeMap<String, BTreeMap<String, String>>,
@@ -209,9 +209,9 @@ impl Fact for Ebs {
 pub struct ScalingGroup {
     pub instances: Vec<String>,
     pub subnets: Vec<String>,
-    /// EKS makes it for a managed node group.
+    /// Whether EKS created this group for a managed node group.
     pub is_managed: bool,
-    /// Those that its instances were launched from.
+    /// The launch template versions that the group's instances were launched from.
     pub templates: BTreeSet<TemplateVersion>,
 }
 
@@ -221,7 +221,7 @@ pub struct TemplateVersion {
     pub version: u64,
 }
 
-/// How EKS says that a cluster, node group or add-on is.
+/// The status and health issues that EKS reports for a cluster, node group or add-on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EksHealth {
     pub status: String,
@@ -236,7 +236,7 @@ pub struct EksCluster {
     pub keys: Vec<String>,
     pub service_cidr: Option<IpNet>,
     pub is_ipv6: bool,
-    /// Whether its upgrade policy is `EXTENDED`. `None` where EKS or the snapshot does not say.
+    /// Whether the cluster's upgrade policy is `EXTENDED`. `None` if EKS or the snapshot does not report it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extended_support: Option<bool>,
 }
@@ -247,16 +247,17 @@ impl Fact for EksCluster {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NodeGroup {
-    /// In the plan's terms. Its `max_surge` is EKS's `maxUnavailable`, which is the least that EKS surges by.
+    /// The node group as a plan would describe it. Its `max_surge` holds EKS's `maxUnavailable`, which is the minimum
+    /// that EKS surges by.
     pub shape: Pool,
     pub health: EksHealth,
-    /// It takes nodes away before it adds any.
+    /// Whether the update strategy is `MINIMAL`, which removes nodes before it adds any.
     pub never_surges: bool,
     pub template: Option<TemplateVersion>,
-    /// The name of its launch template, whose id is in `shape`. A plan may give either.
+    /// The name of the launch template, whose id is in `shape`. A plan may use either.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub template_name: Option<String>,
-    /// Its minor of Kubernetes. `None` in a snapshot that does not say.
+    /// The node group's Kubernetes minor version. `None` if the snapshot lacks this field.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<Version>,
 }
@@ -270,22 +271,22 @@ pub struct Addon {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AddonRelease {
     pub version: String,
-    /// The minors of Kubernetes that it is compatible with.
+    /// The Kubernetes minor versions that this release is compatible with.
     pub minors: Vec<Version>,
 }
 
-/// One of EKS's own checks. Older snapshots hold only those that do not pass.
+/// A cluster insight, which is one of EKS's own checks. Older snapshots hold only the insights that do not pass.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Insight {
     pub name: String,
     pub status: String,
     pub reason: String,
-    /// The minor that it is about, if any.
+    /// The Kubernetes minor version that the insight is about, if any.
     pub version: Option<Version>,
     pub refreshed: Option<Timestamp>,
 }
 
-/// The variables of the VPC CNI, if the cluster runs it.
+/// The environment variables of the VPC CNI, if the cluster runs it.
 pub fn vpc_cni(pods: &Pods) -> Option<&Settings> {
     pods.daemon_set_env("aws-node")
 }

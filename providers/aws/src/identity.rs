@@ -1,4 +1,4 @@
-//! What AWS calls the cluster that answered, and whether that is the cluster in the plan.
+//! Finds the AWS name of the connected cluster, and compares its ARN and endpoint with the plan's.
 
 use holdshort_engine::Change;
 use holdshort_engine::identity::{ClusterIdentity, IdentityComparison, compare_endpoint, host, node_label};
@@ -37,16 +37,16 @@ fn compare_arn(change: &Change) -> Option<IdentityComparison> {
     })
 }
 
-/// Each EKS cluster has one endpoint, so two that differ are of two clusters.
+/// An EKS cluster has exactly one endpoint, so two different EKS endpoints mean two different clusters.
 fn compare_eks_endpoints(change: &Change, facts: &Facts) -> Option<IdentityComparison> {
     let is_eks = |address: &str| {
         [".eks.amazonaws.com", ".eks.amazonaws.com.cn"].iter().any(|end| host(address).ends_with(end))
     };
-    let answered = &facts.get::<ClusterId>().split().0?.server;
-    compare_endpoint(change, facts).filter(|endpoint| is_eks(&endpoint.stated) && is_eks(answered))
+    let connected_server = &facts.get::<ClusterId>().split().0?.server;
+    compare_endpoint(change, facts).filter(|endpoint| is_eks(&endpoint.stated) && is_eks(connected_server))
 }
 
-/// The AWS CLI names a context after the cluster's ARN, and eksctl `USER@NAME.REGION.eksctl.io`.
+/// The AWS CLI names a kubeconfig context after the cluster's ARN, and eksctl names it `USER@NAME.REGION.eksctl.io`.
 fn eks_name_in(context: &str) -> Option<&str> {
     if context.starts_with("arn:") {
         return Some(context.split_once(":cluster/")?.1);

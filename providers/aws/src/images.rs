@@ -4,9 +4,9 @@ use holdshort_model::Version;
 use holdshort_model::target::{IdNaming, ImageNaming};
 use jiff::civil::Date;
 
-/// The label in which a managed node group says which AMI a node was launched from.
+/// The node label in which a managed node group records the AMI that the node was launched from.
 pub const AMI_LABEL: &str = "eks.amazonaws.com/nodegroup-image";
-/// The component under which readers repeat a pool's AMI release, so that pitfalls can name it.
+/// Readers also list a pool's AMI release as a component with this name, so that pitfalls can refer to it.
 pub const AMI_COMPONENT: &str = "eks-ami";
 
 pub const NAMING: ImageNaming = ImageNaming {

@@ -1,7 +1,7 @@
 //! AWS and EKS: their facts, checks, readers, platform profile and driver.
 //!
-//! The checks here serve every cluster on AWS, so those of kops too. The `sdk` feature adds only the code that calls
-//! AWS. Without it, each fact is a gap and each check is unknown.
+//! The checks here apply to every cluster on AWS, including kops clusters. The `sdk` feature adds only the code that
+//! calls AWS. Without it, each fact is a gap (it could not be read), and each check's result is unknown.
 
 mod checks;
 mod facts;

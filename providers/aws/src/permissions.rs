@@ -1,4 +1,4 @@
-//! What IAM must allow for each fact.
+//! The IAM actions that are needed to read each fact, and to apply an upgrade.
 
 use holdshort_model::Fact;
 
@@ -10,10 +10,10 @@ use crate::facts::{
 
 const QUOTAS: &[&str] = &["servicequotas:GetServiceQuota", "servicequotas:GetAWSDefaultServiceQuota"];
 
-/// The region and the account are made sure of, whatever is read.
+/// The region and the account are always verified, whichever facts are read.
 pub const ALWAYS: &[&str] = &["ec2:DescribeRegions", "ec2:DescribeInstances"];
 
-/// Every fact that the source gives.
+/// Every fact that the source provides, with the further actions that are needed to read it.
 pub const TO_READ: [(&str, &[&str]); 22] = [
     (AddonReleases::ID, &["eks:DescribeAddonVersions", "eks:ListAddons", "eks:DescribeAddon"]),
     (Addons::ID, &["eks:ListAddons", "eks:DescribeAddon"]),

@@ -1,4 +1,4 @@
-//! What generic code needs to know about EKS.
+//! The platform profile of EKS, which describes EKS to the platform-independent code.
 
 use holdshort_engine::platform::{
     CloudPools, ComponentRules, Downgrade, NodeKind, NodeRules, PlatformProfile, VendorSupport, VersionRules,
@@ -14,8 +14,8 @@ use crate::rollout::{NODE_GROUP_LABEL, rollout};
 
 const ROLLBACK_DOCS: &str = "https://docs.aws.amazon.com/eks/latest/userguide/rollback-cluster.html";
 
-const DOWNGRADE_FIX: &str = "Choose a minor that is not older; EKS chooses the patch. To go back one minor within seven days \
-    of an upgrade, use EKS's version rollback. Otherwise move the workloads to a new cluster.";
+const DOWNGRADE_FIX: &str = "Choose a minor version that is not older; EKS chooses the patch. To go back one minor \
+    within seven days of an upgrade, use EKS's version rollback. Otherwise move the workloads to a new cluster.";
 
 pub const EKS: PlatformProfile = PlatformProfile {
     name: "eks",

@@ -1,4 +1,4 @@
-//! What a snapshot did not ask of AWS.
+//! Finds the AWS facts that a snapshot cannot supply for a different plan, and replaces them with gaps.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,7 +34,7 @@ pub fn gaps(replay: &Replay) -> Facts {
     Facts::from_iter([pools(replay), addon_releases(replay), control_plane(replay)])
 }
 
-/// Only the images and instance types that a plan names are described, and only their quotas are read.
+/// A snapshot holds only the AMIs, instance types and vCPU quotas that were requested for its own plan.
 fn pools(replay: &Replay) -> Facts {
     let (then, now) = (&replay.then.change.plan, &replay.now.change.plan);
     let amis = |plan: &Plan| {
@@ -50,14 +50,15 @@ fn pools(replay: &Replay) -> Facts {
         codes.map(str::to_owned).collect()
     };
     Facts::from_iter([
-        unanswered(replay, "AMIs", amis(then), amis(now), |Amis(all)| all),
-        unanswered(replay, "instance types", sizes(then), sizes(now), |InstanceTypes(all)| all),
-        unanswered(replay, "vCPU quotas", quotas(then), quotas(now), |VcpuLimits(all)| all),
+        gap_for_unread_keys(replay, "AMIs", amis(then), amis(now), |Amis(all)| all),
+        gap_for_unread_keys(replay, "instance types", sizes(then), sizes(now), |InstanceTypes(all)| all),
+        gap_for_unread_keys(replay, "vCPU quotas", quotas(then), quotas(now), |VcpuLimits(all)| all),
     ])
 }
 
-/// What was asked for and is absent does not exist, which is an answer too.
-fn unanswered<F: Fact, T>(
+/// Returns a gap if the new plan needs keys that were not requested for the snapshot. A key that was requested and is
+/// absent needs no gap, because it is known not to exist.
+fn gap_for_unread_keys<F: Fact, T>(
     replay: &Replay,
     what: &str,
     asked: BTreeSet<String>,
@@ -73,7 +74,8 @@ fn unanswered<F: Fact, T>(
     Facts::unavailable([F::ID], &Gap { objects: wanted, ..gap })
 }
 
-/// The check notices an add-on that is absent from the list, but not a list that was never read.
+/// The check reports an add-on that is missing from the list, but would not run if the list was never read. So an empty
+/// list is supplied in that case.
 fn addon_releases(replay: &Replay) -> Facts {
     let stored = replay.snapshot.facts.get::<AddonReleases>().whole();
     if stored.is_err_and(|gap| gap.cause == Cause::NotApplicable)
@@ -93,7 +95,7 @@ fn control_plane(replay: &Replay) -> Facts {
         let ids = OF_EKS_CLUSTER.into_iter().chain([AddonReleases::ID, SecurityGroups::ID, Keys::ID]);
         return Facts::unavailable(ids, &not_asked("the snapshot was not taken for this plan's EKS cluster"));
     }
-    // With no EKS cluster to name them, the security groups and the key are the plan's.
+    // Without an EKS cluster, the security groups and the KMS key to check come from the plan.
     let stated = now.cluster.sections.get::<Aws>().unwrap_or_default();
     let groups = replay.stored().map(|SecurityGroups(all)| {
         Facts::of(select(all, &stated.security_groups, "security groups").map(SecurityGroups))
@@ -105,7 +107,8 @@ fn control_plane(replay: &Replay) -> Facts {
     [groups, keys, of_cluster].into_iter().flatten().collect()
 }
 
-/// The check judges every entry, so those that only the earlier plan named must go.
+/// Keeps only the `wanted` entries. The check examines every entry, so those that only the snapshot's plan named must
+/// be removed.
 fn select<T: Clone>(
     answers: &BTreeMap<String, T>,
     wanted: &[String],
@@ -126,7 +129,7 @@ fn no_eks_cluster() -> Facts {
     Facts::unavailable(OF_EKS_CLUSTER, &Gap::not_applicable("there is no EKS cluster"))
 }
 
-/// The source goes by the context's ARN, then by the plan, then by the tags of the nodes' instances.
+/// Uses the same order as the source: the context's ARN, then the plan, then the tags of the nodes' instances.
 fn cluster_name<'a>(replay: &Replay<'a>, plan: &'a Plan) -> Option<&'a str> {
     let arn = plan.cluster.context.as_deref().filter(|context| context.starts_with("arn:"));
     let of_context = arn.and_then(|arn| Some(arn.split_once(":cluster/")?.1));

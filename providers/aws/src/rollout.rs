@@ -32,7 +32,7 @@ pub fn rollout(pool: &PoolToRoll) -> Rollout {
     }
 }
 
-/// How EKS replaces the nodes of a managed node group, by
+/// How many nodes EKS adds and drains at a time in a managed node group, as documented in
 /// https://docs.aws.amazon.com/eks/latest/userguide/managed-node-update-behavior.html
 pub struct ManagedRollout {
     pub surge: u64,
@@ -40,10 +40,10 @@ pub struct ManagedRollout {
 }
 
 impl ManagedRollout {
-    const MOST_UNAVAILABLE: u64 = 100;
+    const MAX_UNAVAILABLE: u64 = 100;
 
-    /// `group` and `subnets` are `None` where AWS was not asked, and the group's `nodes` then stand in for them. The
-    /// plan's `max_surge` plays no part, since EKS has no such setting.
+    /// `group` and `subnets` are `None` if they were not read from AWS, and the values then come from the group's
+    /// `nodes`. The plan's `max_surge` is ignored, since EKS has no such setting.
     pub fn of(
         group: Option<&NodeGroup>,
         subnets: Option<&Subnets>,
@@ -55,7 +55,7 @@ impl ManagedRollout {
         let planned = stated.and_then(|pool| pool.max_unavailable.or(pool.at_once.map(Surge::Nodes)));
         // The fact keeps EKS's `maxUnavailable` in `max_surge`.
         let setting = planned.or(shape.and_then(|shape| shape.max_surge));
-        let unavailable = setting.map_or(1, |setting| setting.of(count)).min(Self::MOST_UNAVAILABLE);
+        let unavailable = setting.map_or(1, |setting| setting.of(count)).min(Self::MAX_UNAVAILABLE);
 
         let subnet_ids = shape.iter().flat_map(|shape| &shape.subnets);
         let mut zones: BTreeSet<_> =

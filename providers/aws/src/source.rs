@@ -12,7 +12,7 @@ use crate::permissions;
 #[cfg(feature = "sdk")]
 use crate::sdk::read;
 
-/// Its endpoints and its login are the SDK's, and never come from a plan.
+/// The endpoints and credentials come from the SDK's configuration, and never from a plan.
 pub struct AwsSource;
 
 impl Source for AwsSource {
@@ -42,7 +42,7 @@ impl Source for AwsSource {
 
     fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts> {
         Box::pin(async move {
-            // With no target, AWS is not asked and the checks say why.
+            // Without a target, AWS is not called. The checks report the target's gap.
             let Ok(target) = request.earlier.get::<AwsTarget>().whole() else { return Facts::default() };
             read(target, request).await.unwrap_or_else(|gap| Facts::unavailable(self.provides(), &gap))
         })

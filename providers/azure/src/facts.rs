@@ -1,4 +1,4 @@
-//! Facts that are read from Azure.
+//! The types of the facts that are read from Azure. Snapshots store them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 use crate::profile::AKS;
 use crate::resource_id::ResourceId;
 
-/// Where in Azure to look. It is worked out from the plan and the cluster.
+/// The subscription and resource groups to read from. They are derived from the plan and the cluster.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AzureTarget {
     pub subscription: ResourceId,
-    /// The group that the plan names.
+    /// The resource group that the plan names.
     pub group: Option<ResourceId>,
-    /// The groups of the nodes' machines.
+    /// The resource groups that contain the nodes' VMs.
     pub node_groups: BTreeSet<ResourceId>,
 }
 
@@ -30,7 +30,7 @@ impl AzureTarget {
         self.group.iter().chain(&self.node_groups).cloned().collect()
     }
 
-    /// The groups whose networks the nodes use, and the subnets that pools name.
+    /// Returns the resource groups whose virtual networks the nodes use, and the subnets that pools refer to.
     pub fn network_scope(
         &self,
         plan: &Plan,
@@ -43,7 +43,8 @@ impl AzureTarget {
             .chain(aks.and_then(|aks| aks.provisioning_subnet.clone()))
             .collect();
         let groups = match aks {
-            // AKS Automatic lists no pools. Unless it was given a subnet, it makes a network in the nodes' group.
+            // AKS Automatic lists no pools. Unless it was given a subnet, it creates a virtual network in the node
+            // resource group.
             Some(aks) if aks.pools.is_empty() && aks.provisioning_subnet.is_none() => {
                 BTreeSet::from([aks.node_group.clone()])
             }
@@ -59,8 +60,9 @@ impl AzureTarget {
         (groups, subnets)
     }
 
-    /// Where to list locks. A group's list has the locks above it and below it too. A create's group may not exist
-    /// yet, so it asks the subscription, whose list has them all.
+    /// The scopes at which to list locks. A resource group's list also includes inherited locks and those on its
+    /// resources. In a create the group may not exist yet, so the subscription's list is used, which includes all
+    /// locks.
     pub fn lock_scopes(&self, aks: Option<&AksCluster>, is_create: bool) -> BTreeSet<ResourceId> {
         let mut scopes = self.own_groups();
         scopes
@@ -76,14 +78,14 @@ pub struct AksCluster {
     pub region: String,
     pub node_group: ResourceId,
     pub state: AksState,
-    /// The version that was last asked for, which a failed upgrade did not reach.
+    /// The version that was last requested. After a failed upgrade, the cluster has not reached it.
     pub requested: Option<Version>,
     pub network: Network,
     pub pools: Vec<AksPool>,
-    /// `None` in a snapshot from a release that did not read it.
+    /// `None` in a snapshot from a holdshort release that did not read it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub policy: Option<AksUpgradePolicy>,
-    /// The user's own subnet for the nodes that AKS Automatic provisions, which are in no pool.
+    /// The custom subnet for the nodes that AKS Automatic provisions, which belong to no pool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub provisioning_subnet: Option<ResourceId>,
 }
@@ -121,18 +123,19 @@ impl Fact for AksCluster {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AksPool {
-    /// In the plan's terms.
+    /// The pool as a plan would describe it.
     pub shape: Pool,
     pub state: AksState,
     /// Such as `Ubuntu` or `Windows2019`.
     pub os_sku: Option<String>,
     /// Such as `AKSUbuntu-2204gen2containerd-202508.20.1`.
     pub image: Option<String>,
-    /// Each node takes all its pods' addresses at once, in blocks. False in a snapshot that does not say.
+    /// Whether the pool uses static block allocation, in which a node gets all its pods' addresses at once. False if
+    /// the snapshot lacks this field.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_static_blocks: bool,
-    /// Its mode is `Machines`: it only holds single machines, and cannot be upgraded as a pool. False in a
-    /// snapshot that does not say.
+    /// Whether the pool's mode is `Machines`. Such a pool only holds standalone VMs, and cannot be upgraded as a pool.
+    /// False if the snapshot lacks this field.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_machines: bool,
 }
@@ -144,7 +147,7 @@ pub enum AksState {
     Stopped,
     /// `Failed` or `Canceled`.
     Failed(String),
-    /// Any state that is not terminal, whether or not it is one that we know.
+    /// Any provisioning state that is not terminal, including unrecognised ones.
     Busy(String),
 }
 
@@ -153,7 +156,7 @@ list_fact! {
     AksUpgrades(Version) = "azure/aks-upgrades"
 }
 
-/// The node images that AKS offers each pool to which the plan gives an `image_version`, by the pool's name.
+/// The node images that AKS offers, by pool name. Only pools with an `image_version` in the plan are included.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct AksNodeImages(pub BTreeMap<String, AksImageOffer>);
 
@@ -165,7 +168,7 @@ impl Fact for AksNodeImages {
 #[serde(deny_unknown_fields)]
 pub struct AksImageOffer {
     pub latest: Option<String>,
-    /// Those that the pool can be rolled back to.
+    /// The images that the pool can be rolled back to.
     pub recently_used: Vec<String>,
 }
 
@@ -175,7 +178,7 @@ list_fact! {
 }
 
 impl AksReleases {
-    /// The oldest minor that a cluster without long-term support may have.
+    /// The oldest minor version that is supported without long-term support.
     pub fn oldest_supported(&self) -> Option<Minor> {
         self.iter().filter(|release| !release.long_term_only).map(|release| release.version.minor()).min()
     }
@@ -185,9 +188,9 @@ impl AksReleases {
 #[serde(deny_unknown_fields)]
 pub struct AksRelease {
     pub version: Version,
-    /// Only clusters on the long-term support plan may have it.
+    /// Whether only clusters on the long-term support plan can use this version.
     pub long_term_only: bool,
-    /// False in a snapshot that does not say.
+    /// False if the snapshot lacks this field.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_preview: bool,
     pub upgrades: Vec<Version>,
@@ -221,15 +224,15 @@ impl Vnet {
 #[serde(deny_unknown_fields)]
 pub struct Peering {
     pub name: String,
-    /// The name of the network at the other end.
+    /// The name of the remote virtual network.
     pub remote: String,
     pub remote_ranges: Vec<IpNet>,
-    /// As Azure writes them.
+    /// Azure's `peeringState`, such as `Connected`. `sync` is its `peeringSyncLevel`, such as `FullyInSync`.
     pub state: String,
     pub sync: Option<String>,
 }
 
-/// How much of something is used, and how much there may be.
+/// The usage and limit of a quota, or of a subnet's IP addresses.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Allowance {
@@ -243,7 +246,7 @@ impl Allowance {
     }
 }
 
-/// The addresses of each subnet of [`NodeNetworks`] for which Azure counts them.
+/// The IP address usage of each subnet of [`NodeNetworks`] for which Azure reports it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SubnetUsage(pub BTreeMap<ResourceId, Allowance>);
 
@@ -256,7 +259,7 @@ impl Fact for SubnetUsage {
 pub struct Quotas(pub BTreeMap<String, Allowance>);
 
 impl Quotas {
-    /// A size and a quota spell one family with different case and spaces.
+    /// Ignores case and spaces, because Azure spells a VM family differently in its lists of sizes and of quotas.
     pub fn named(&self, name: &str) -> Option<Allowance> {
         let fold = |name: &str| name.replace(' ', "").to_ascii_lowercase();
         self.0.iter().find(|(listed, _)| fold(listed) == fold(name)).map(|(_, allowance)| *allowance)
@@ -278,7 +281,7 @@ impl Fact for NetworkQuotas {
 }
 
 list_fact! {
-    /// The sizes of machine in the region.
+    /// The VM sizes in the region.
     VmSizes(VmSize) = "azure/vm-sizes"
 }
 
@@ -295,14 +298,14 @@ pub struct VmSize {
     pub family: Option<String>,
     pub vcpus: Option<u64>,
     pub max_disks: Option<usize>,
-    /// The subscription may have it in the region at all.
+    /// Whether the size is available to the subscription in the region.
     pub sold: bool,
-    /// The zones in which it may.
+    /// The zones in which the size is available to the subscription.
     pub zones: BTreeSet<String>,
 }
 
 list_fact! {
-    /// The machines in the nodes' resource groups, those of scale sets included.
+    /// The VMs in the node resource groups, including scale set instances.
     Machines(Machine) = "azure/machines"
 }
 
@@ -313,7 +316,7 @@ pub struct Machine {
     pub size: Option<String>,
     pub failed: bool,
     pub data_disks: usize,
-    /// The disks that it has been told to let go of, and still has.
+    /// The data disks that are marked `toBeDetached`, and are still attached.
     pub detaching: Vec<ResourceId>,
 }
 
@@ -333,13 +336,13 @@ impl Fact for Disks {
 #[serde(deny_unknown_fields)]
 pub struct Disk {
     pub id: ResourceId,
-    /// The machines that it is attached to.
+    /// The VMs that the disk is attached to.
     pub holders: Vec<ResourceId>,
     pub zone: Option<String>,
 }
 
 list_fact! {
-    /// The locks on, above and below the cluster's resource groups.
+    /// The management locks on the cluster's resource groups, on their parent scopes and on their resources.
     Locks(Lock) = "azure/locks"
 }
 
@@ -348,6 +351,6 @@ list_fact! {
 pub struct Lock {
     pub name: String,
     pub scope: ResourceId,
-    /// Otherwise it forbids only deleting.
+    /// True for a `ReadOnly` lock. Any other lock forbids only deletion.
     pub read_only: bool,
 }

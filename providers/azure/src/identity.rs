@@ -1,4 +1,5 @@
-//! What Azure calls the cluster that answered, and whether that is the cluster in the plan.
+//! Finds the Azure name of the connected cluster, and compares its resource id, subscription and resource group with
+//! the plan's.
 
 use holdshort_engine::Change;
 use holdshort_engine::identity::{ClusterIdentity, IdentityComparison, node_label};
@@ -37,7 +38,8 @@ fn compare_id(change: &Change, facts: &Facts) -> Option<IdentityComparison> {
     })
 }
 
-/// The nodes' provider ids give their subscription, and their resource group is named after the cluster's by default.
+/// The nodes' provider ids contain their subscription. By default, the name of the node resource group contains the
+/// name of the cluster's resource group.
 fn compare_azure_scope(change: &Change) -> Option<IdentityComparison> {
     let cluster = &change.plan.cluster;
     let stated = cluster.sections.get::<Azure>().filter(|_| change.is_on(&AKS))?;
@@ -62,23 +64,23 @@ fn compare_azure_scope(change: &Change) -> Option<IdentityComparison> {
     Some(IdentityComparison { path: "cluster.azure.resource_group", stated, seen, is_equal })
 }
 
-/// The cluster that Azure gives as the manager of the nodes' resource group.
+/// The id of the cluster that, according to Azure, manages the node resource group.
 fn managed_aks_cluster<'a>(change: &Change, facts: &'a Facts) -> Option<&'a ResourceId> {
     let aks = facts.get::<AksCluster>().split().0?;
     change.derived::<AzureTarget>().ok()?.node_groups.contains(&aks.node_group).then_some(&aks.id)
 }
 
-/// AKS calls the nodes' resource group `MC_GROUP_NAME_REGION`, unless it is given another name.
+/// Extracts the cluster's name from that of the node resource group, which is `MC_GROUP_NAME_REGION` by default.
 fn aks_name_in<'a>(node_group: &'a str, change: &Change, facts: &Facts) -> Option<&'a str> {
     let (group_and_name, _region) = node_group.strip_prefix("MC_")?.rsplit_once('_')?;
-    // A label holds at most 63 characters, so a longer name has lost its end.
+    // A label value holds at most 63 characters, so a name of that length may be truncated.
     if node_group.len() >= 63 {
         return None;
     }
     if let Some((_, name)) = group_and_name.split_once('_').filter(|(_, name)| !name.contains('_')) {
         return Some(name);
     }
-    // One of the two has an underscore of its own, and only the cluster's group tells which.
+    // The group or the cluster has an underscore in its name, so the group's name is needed to split the two.
     let labelled = node_label(facts, "kubernetes.azure.com/network-resourcegroup").map(|(_, group)| group);
     let planned = change.plan.cluster.sections.get::<Azure>().and_then(|azure| azure.resource_group);
     let mut groups = labelled.into_iter().chain(&planned);

@@ -1,7 +1,7 @@
 //! Azure, AKS and aks-engine: their facts, checks, readers, platform profiles and driver.
 //!
-//! The checks here serve every cluster on Azure. The `sdk` feature adds only the code that calls Azure. Without it,
-//! each fact is a gap and each check is unknown.
+//! The checks here apply to every cluster on Azure. The `sdk` feature adds only the code that calls Azure. Without it,
+//! each fact is a gap (it could not be read), and each check's result is unknown.
 
 mod checks;
 mod facts;

@@ -1,4 +1,4 @@
-//! Which versions AKS offers a cluster at a later hop, when there is only the region's list to go by.
+//! Works out which upgrades AKS will offer a cluster at a later hop, from the region's list of versions.
 
 use holdshort_model::Version;
 
@@ -9,10 +9,11 @@ pub fn lacks_long_term_support(aks: Option<&AksCluster>) -> bool {
     aks.and_then(|aks| aks.policy.as_ref()).is_some_and(|policy| !policy.long_term_support)
 }
 
-/// What AKS offers a cluster that is at `version`, if that is in the region's list. A bare minor means its newest patch.
+/// The upgrades that AKS offers a cluster at `version`, if the region lists that version. A version without a patch
+/// means its newest patch.
 ///
-/// The list includes the jumps of long-term support. Any other cluster goes one minor at a time, or from a minor that
-/// is out of support to the oldest that is not.
+/// The list includes the multi-version jumps that long-term support allows. Any other cluster upgrades one minor
+/// version at a time, or from an unsupported version to the oldest supported one.
 pub fn offers_from(
     releases: Option<&AksReleases>,
     aks: Option<&AksCluster>,

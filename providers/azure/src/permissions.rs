@@ -1,4 +1,4 @@
-//! What a role must allow for each fact.
+//! The Azure RBAC actions that are needed to read each fact, and to apply an upgrade.
 
 use holdshort_model::Fact;
 
@@ -21,7 +21,7 @@ pub const READ_NETWORKS: &str = "Microsoft.Network/virtualNetworks/read";
 /// Most reads begin by finding the AKS cluster.
 pub const ALWAYS: &[&str] = &[READ_CLUSTER, "Microsoft.Resources/subscriptions/resourceGroups/read"];
 
-/// Every fact that the source gives.
+/// Every fact that the source provides, with the further actions that are needed to read it.
 pub const TO_READ: [(&str, &[&str]); 13] = [
     (AksCluster::ID, &[]),
     (AksNodeImages::ID, &[READ_POOL_UPGRADES]),

@@ -1,4 +1,4 @@
-//! What generic code needs to know about AKS and aks-engine.
+//! The platform profiles of AKS and aks-engine, which describe them to the platform-independent code.
 
 use holdshort_engine::platform::{
     CloudPools, ComponentRules, Downgrade, GENERIC, MachineSize, MinimumSize, NodeKind, NodeRules,
@@ -12,7 +12,7 @@ use holdshort_model::{Detection, Facts, NodeMetadata, Observed, Severity};
 use crate::facts::{AksCluster, AksNodeImages, AksPool, AksReleases, AksUpgrades};
 use crate::offers::offers_from;
 use crate::plan_section::Azure;
-use crate::target::is_hosted;
+use crate::target::is_hosted_system_node;
 
 const POOL_LABEL: &str = "kubernetes.azure.com/agentpool";
 const AKS_REQUIREMENTS: &str =
@@ -149,17 +149,19 @@ const OFFERS: VersionOffers = VersionOffers {
         let releases = facts.get::<AksReleases>().whole().ok();
         releases.into_iter().flat_map(|all| all.iter()).map(|release| release.version.clone()).collect()
     },
-    if_not_asked: "AKS offers some jumps, but Azure was not asked whether this is one.",
+    if_not_asked: "AKS allows some upgrades to skip minor versions, but its offers were not read.",
 };
 
-/// For a pool that sets no surge. The API gives this default; one of AKS's pages says one node, which is never more.
-pub fn usual_on_aks(max_unavailable: Option<Surge>) -> Surge {
+/// The surge of a pool that sets none. This is the default in the API reference. One AKS documentation page says one
+/// node instead, which is never more.
+pub fn default_aks_surge(max_unavailable: Option<Surge>) -> Surge {
     if max_unavailable.is_some_and(|share| share.of(1) > 0) { Surge::Nodes(0) } else { Surge::Percent(10) }
 }
 
 fn rollout(pool: &PoolToRoll) -> Rollout {
     let unavailable = [pool.stated, pool.in_cloud].into_iter().find_map(|settings| settings?.max_unavailable);
-    let usual = pool.in_cloud.and_then(|settings| settings.max_surge).unwrap_or(usual_on_aks(unavailable));
+    let usual =
+        pool.in_cloud.and_then(|settings| settings.max_surge).unwrap_or(default_aks_surge(unavailable));
     Rollout::new(
         RolloutStrategy::Reimaged,
         pool.stated_surge().unwrap_or(pool.nodes_in(usual)),
@@ -168,7 +170,7 @@ fn rollout(pool: &PoolToRoll) -> Rollout {
 }
 
 fn node_kind(node: &Node, labels: &Labels) -> NodeKind {
-    if is_hosted(node) {
+    if is_hosted_system_node(node) {
         NodeKind::NeverUpgraded
     } else if labels.get("kubernetes.azure.com/scalesetpriority").is_some_and(|priority| priority == "spot") {
         NodeKind::ReplacedWithoutDrain
@@ -192,12 +194,12 @@ fn agent_pools(facts: &Facts) -> Observed<CloudPools> {
         .map(|cluster| cluster.pools.iter().map(|pool| (pool.shape.name.clone(), cloud_pool(pool))).collect())
 }
 
-/// The workers of aks-engine share their labels with those of AKS, so only a control-plane node tells the two apart.
+/// aks-engine workers have the same labels as AKS nodes, so only a control-plane node distinguishes the two platforms.
 fn aks_engine_master(node: &NodeMetadata) -> Option<&'static str> {
     let has = |label: &str| node.labels.contains_key(label);
     let is_on_azure = has("kubernetes.azure.com/cluster")
         || (node.provider_id.starts_with("azure://") && has("kubernetes.io/role"));
     let has_role = node.labels.get("kubernetes.azure.com/role").is_some_and(|role| role == "master");
     (has_role || (node.name.starts_with("k8s-master-") && is_on_azure))
-        .then_some("is a master of aks-engine's making")
+        .then_some("is a master that aks-engine created")
 }

@@ -1,4 +1,4 @@
-//! What a snapshot did not ask of Azure.
+//! Finds the Azure facts that a snapshot cannot supply for a different plan, and replaces them with gaps.
 
 use holdshort_engine::replay::{Derived, Replay, not_asked, other_region};
 use holdshort_model::plan::Action;
@@ -16,11 +16,11 @@ const OF_REGION: [&str; 4] = [AksReleases::ID, ComputeQuotas::ID, NetworkQuotas:
 const OF_AKS_CLUSTER: [&str; 3] = [AksCluster::ID, AksNodeImages::ID, AksUpgrades::ID];
 const OF_NETWORKS: [&str; 2] = [NodeNetworks::ID, SubnetUsage::ID];
 
-/// What decides where the source looks.
+/// The inputs that decide which Azure resources the source reads.
 struct Scope<'a> {
     plan: &'a Plan,
     target: &'a AzureTarget,
-    /// The snapshot's cluster, if the plan has one read.
+    /// The snapshot's AKS cluster, if this plan would read one.
     aks: Option<&'a AksCluster>,
 }
 
@@ -31,7 +31,7 @@ impl<'a> Scope<'a> {
         Some(Self { plan, target: derived.change.derived::<AzureTarget>().ok()?, aks })
     }
 
-    /// Azure takes `West Europe` for `westeurope`.
+    /// The region, normalised, because Azure treats `West Europe` and `westeurope` as the same.
     fn region(&self) -> Option<String> {
         let region = self.plan.cluster.region.as_ref().or(self.aks.map(|aks| &aks.region))?;
         Some(region.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase())
@@ -74,7 +74,7 @@ fn region(then: &Scope, now: &Scope) -> Facts {
     Facts::unavailable(OF_REGION, &other_region(then.as_deref(), now.as_deref()))
 }
 
-/// The nodes' resource group says which cluster manages it. Only without that does the plan's name count.
+/// The cluster is identified by the node resource group's `managedBy`. The name in the plan counts only without that.
 fn cluster(then: &Scope, now: &Scope) -> Facts {
     let name = |scope: &Scope| scope.plan.cluster.name.as_deref().map(str::to_ascii_lowercase);
     let is_same = now.aks.is_some_and(|aks| now.target.node_groups.contains(&aks.node_group))
@@ -86,7 +86,7 @@ fn cluster(then: &Scope, now: &Scope) -> Facts {
     Facts::unavailable(ids, &not_asked("the snapshot was not taken for this plan's AKS cluster"))
 }
 
-/// The checks judge every network in the fact, so those that only the earlier plan used must go.
+/// The checks examine every virtual network in the fact, so those that only the snapshot's plan used must be removed.
 fn node_networks(replay: &Replay, then: &Scope, now: &Scope) -> Facts {
     let scope = |scope: &Scope| {
         let (groups, subnets) = scope.target.network_scope(scope.plan, scope.aks);
@@ -129,12 +129,12 @@ fn locks(then: &Scope, now: &Scope) -> Facts {
     Facts::unavailable([Locks::ID], &other_group())
 }
 
-/// AKS is asked only about the pools to which the plan gives an `image_version`.
+/// Node images are read only for the pools that have an `image_version` in the plan.
 fn node_images(replay: &Replay, now: &Scope) -> Facts {
     let (Some(AksNodeImages(offers)), Some(aks)) = (replay.stored(), now.aks) else {
         return Facts::default();
     };
-    let mut gap = not_asked("the snapshot did not ask for some pools' node images");
+    let mut gap = not_asked("the snapshot does not include some pools' node images");
     for pool in &now.plan.pools {
         if without_restated_values(now.plan, pool).image_version.is_some()
             && aks.pools.iter().any(|existing| existing.shape.name == pool.name)

@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// `/subscriptions/…`, down to any depth. Azure varies the case of one id from answer to answer, so ids are
-/// compared without it.
+/// A resource id at any depth below `/subscriptions/…`. Azure varies the case of an id between responses, so ids are
+/// compared case-insensitively.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct ResourceId(Vec<String>);
@@ -21,12 +21,13 @@ impl ResourceId {
         Self(Vec::new()).child("subscriptions", id)
     }
 
-    /// `kind` may have several parts, as `providers/Microsoft.Network/virtualNetworks` has; `name` may not.
+    /// `kind` may have several path segments, as in `providers/Microsoft.Network/virtualNetworks`. `name` must be one
+    /// segment.
     pub fn child(&self, kind: &str, name: &str) -> Result<Self, InvalidResourceId> {
         if name.contains('/') { Err(InvalidResourceId) } else { format!("{self}/{kind}/{name}").parse() }
     }
 
-    /// A node's machine, from its provider id.
+    /// The id of a node's VM, from the node's provider id.
     pub fn of_provider_id(provider_id: &str) -> Option<Self> {
         provider_id.strip_prefix("azure://")?.parse().ok()
     }
@@ -39,7 +40,7 @@ impl ResourceId {
         self.0.last().map_or("", String::as_str)
     }
 
-    /// The resource of that kind which this one is, or is part of.
+    /// Truncates the id after the resource of that `kind`, which is this resource or one of its parents.
     pub fn up_to(&self, kind: &str) -> Option<Self> {
         let index = self.0.iter().step_by(2).position(|part| part.eq_ignore_ascii_case(kind))?;
         Some(Self(self.0.get(..2 * index + 2)?.to_vec()))
@@ -51,10 +52,15 @@ impl ResourceId {
 
     pub fn is_within(&self, scope: &Self) -> bool {
         self.0.len() >= scope.0.len()
-            && self.0.iter().zip(&scope.0).all(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs))
+            && self
+                .0
+                .iter()
+                .zip(&scope.0)
+                .all(|(segment, scope_segment)| segment.eq_ignore_ascii_case(scope_segment))
     }
 
-    /// A disk calls instance 3 of a scale set `…/virtualMachines/SET_3`, and all else calls it `…/3`.
+    /// Normalises a VM id that was read from a disk. A disk refers to instance 3 of a scale set as
+    /// `…/virtualMachines/SET_3`, while every other resource uses `…/3`.
     #[must_use]
     pub fn into_machine(mut self) -> Self {
         if self.up_to("virtualMachineScaleSets").is_some()
@@ -65,7 +71,7 @@ impl ResourceId {
         self
     }
 
-    /// A machine's name as the portal shows it.
+    /// The VM's name as the Azure portal shows it.
     pub fn machine_name(&self) -> String {
         match self.up_to("virtualMachineScaleSets") {
             Some(set) => format!("{}_{}", set.name(), self.name()),
@@ -73,7 +79,7 @@ impl ResourceId {
         }
     }
 
-    fn folded(&self) -> impl Iterator<Item = u8> {
+    fn lowercase_bytes(&self) -> impl Iterator<Item = u8> {
         self.0.iter().flat_map(|part| part.bytes().chain(*b"/")).map(|byte| byte.to_ascii_lowercase())
     }
 }
@@ -81,7 +87,7 @@ impl ResourceId {
 impl FromStr for ResourceId {
     type Err = InvalidResourceId;
 
-    /// The parts become the path of a request, so none may be able to lead elsewhere.
+    /// The segments become the path of a request, so any that could change which URL is requested are rejected.
     fn from_str(text: &str) -> Result<Self, InvalidResourceId> {
         let parts: Vec<String> =
             text.strip_prefix('/').ok_or(InvalidResourceId)?.split('/').map(str::to_owned).collect();
@@ -96,7 +102,7 @@ impl FromStr for ResourceId {
 
 impl Ord for ResourceId {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.folded().cmp(other.folded())
+        self.lowercase_bytes().cmp(other.lowercase_bytes())
     }
 }
 

@@ -12,7 +12,7 @@ use crate::permissions;
 #[cfg(feature = "sdk")]
 use crate::sdk::read_facts;
 
-/// Its endpoint and its login come from the environment, and never from a plan.
+/// The endpoint and credentials come from the environment, and never from a plan.
 pub struct AzureSource;
 
 impl Source for AzureSource {
@@ -45,7 +45,7 @@ impl Source for AzureSource {
 
     fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts> {
         Box::pin(async move {
-            // With no target, Azure is not asked and the checks say why.
+            // Without a target, Azure is not called. The checks report the target's gap.
             let Ok(target) = request.earlier.get::<AzureTarget>().whole() else { return Facts::default() };
             read_facts(target, request).await.unwrap_or_else(|gap| Facts::unavailable(self.provides(), &gap))
         })

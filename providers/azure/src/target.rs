@@ -1,4 +1,4 @@
-//! Whether Azure is to be asked, and about what.
+//! Decides whether the cluster is on Azure, and finds its subscription and resource groups.
 
 use std::collections::BTreeSet;
 
@@ -11,16 +11,17 @@ use crate::facts::{AzureTarget, Locks};
 use crate::plan_section::Azure;
 use crate::resource_id::ResourceId;
 
-/// Whether it is a system node of AKS Automatic. Those are in Microsoft's subscription, and AKS upgrades them itself.
-/// A scale set of the user's that happens to have the same name is not one.
-pub fn is_hosted(node: &Node) -> bool {
+/// Whether the node is a system node of AKS Automatic. Those are in Microsoft's subscription, and AKS upgrades them
+/// itself. A node of a user's scale set that happens to have the same pool name does not count.
+pub fn is_hosted_system_node(node: &Node) -> bool {
     node.group() == "hostedpool" && !node.name.contains("-vmss")
 }
 
 pub fn target(change: &Change, facts: &Facts) -> Result<AzureTarget, Gap> {
     let (plan, profile) = (&change.plan, change.profile().ok());
     let nodes = facts.get::<Nodes>().whole();
-    let own_nodes = nodes.iter().flat_map(|nodes| nodes.machines()).filter(|node| !is_hosted(node));
+    let own_nodes =
+        nodes.iter().flat_map(|nodes| nodes.machines()).filter(|node| !is_hosted_system_node(node));
     let provider_ids = own_nodes.filter_map(|node| node.provider_id.as_deref());
     let node_groups: BTreeSet<_> =
         provider_ids.filter_map(|id| ResourceId::of_provider_id(id)?.group()).collect();
@@ -47,10 +48,10 @@ pub fn target(change: &Change, facts: &Facts) -> Result<AzureTarget, Gap> {
             }
             Err(gap) if gap.is_unknown() => gap,
             _ if is_azure => {
-                let remedy = "give `cluster.azure.subscription` and `cluster.azure.resource_group` in a plan";
+                let remedy = "set `cluster.azure.subscription` and `cluster.azure.resource_group` in a plan";
                 turned_off.unwrap_or(Gap::new(
                     Cause::Unsettled,
-                    "nothing says where in Azure the cluster is",
+                    "the cluster's Azure subscription is not known",
                     remedy,
                 ))
             }

@@ -1,11 +1,11 @@
-//! The check `aws/addon-version`, which reports that a managed add-on's version is not offered, or not compatible
+//! The check `aws/addon-version`, which reports that a managed add-on's version is not offered, or is not compatible
 //! with a hop.
 
 use holdshort_engine::prelude::*;
 use holdshort_model::plan::Component;
 use holdshort_model::{Minor, Version};
 
-use super::on_eks;
+use super::require_eks;
 use crate::facts::{AddonRelease, AddonReleases, Addons, VPC_CNI_ADDON, is_eks_addon};
 
 pub struct AddonVersion;
@@ -14,14 +14,14 @@ impl Check for AddonVersion {
     const ID: &'static str = "aws/addon-version";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A managed add-on's version is not offered, or not compatible with a hop",
-        trigger: "EKS does not list the add-on's version, or the one that the plan gives it, as compatible \
-            with a hop. It blocks when no release at all is; otherwise it warns, and names the release \
-            to move to and when. It also blocks when the plan installs a release that EKS does not list, or not \
-            for the Kubernetes version that the cluster then has.",
-        why: "EKS does not upgrade add-ons with the cluster, and does not support them outside their \
-            range.",
-        fix: "Move the add-on to the release that the finding names.",
+        title: "A managed add-on's version is not offered, or is not compatible with a hop",
+        trigger: "EKS does not list the add-on's installed or planned version as compatible with a hop. The \
+            check blocks if no release is compatible; otherwise it warns, and says which release to update \
+            to and when. It also blocks if the plan installs a release that EKS does not list, or does not \
+            list for the Kubernetes version that the cluster has at that point.",
+        why: "EKS does not upgrade add-ons with the cluster, and supports each release only on the \
+            Kubernetes versions that it is compatible with.",
+        fix: "Update the add-on to the release that the finding names.",
         sources: &[
             "https://docs.aws.amazon.com/eks/latest/userguide/addon-compat.html",
             "https://github.com/clowdhaus/eksup/blob/HEAD/docs/info/checks.md",
@@ -30,7 +30,7 @@ impl Check for AddonVersion {
     type Facts<'a> = (Option<Part<'a, Addons>>, &'a AddonReleases);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_eks(change)
+        require_eks(change)
     }
 
     fn run(
@@ -42,14 +42,17 @@ impl Check for AddonVersion {
         let hops: Vec<Minor> =
             change.hops()?.iter().map(|hop| hop.minor()).filter(|hop| *hop > start).collect();
         let installed = |name: &String| Some(&addons.as_ref()?.0.get(name)?.version);
-        let stops = Vec::from_iter([start].into_iter().chain(hops.iter().copied()));
+        let cluster_minors = Vec::from_iter([start].into_iter().chain(hops.iter().copied()));
         let mut refused = Vec::new();
         out.examined(0);
         for component in change.plan.components.iter().filter(|it| !it.chart && !it.remove) {
-            let (name, own) = (&component.name, installed(&component.name));
-            let planned =
-                component.version.as_ref().filter(|it| Version::found_in(it).is_some() && own != Some(it));
-            let Some(planned) = planned.filter(|_| own.is_some() || is_eks_addon(component)) else {
+            let (name, installed_version) = (&component.name, installed(&component.name));
+            let planned = component
+                .version
+                .as_ref()
+                .filter(|it| Version::found_in(it).is_some() && installed_version != Some(it));
+            let Some(planned) = planned.filter(|_| installed_version.is_some() || is_eks_addon(component))
+            else {
                 continue;
             };
             let unread = || {
@@ -61,9 +64,9 @@ impl Check for AddonVersion {
                 .about(name)
             };
             let Some(releases) = out.or_gap(releases.get(name).ok_or_else(unread)) else { continue };
-            // An image's name can stand in for its add-on's, which EKS then does not know.
+            // The component may be named after its image instead of its add-on. EKS lists nothing under that name.
             if releases.is_empty() {
-                let remedy = "give the component the add-on's name";
+                let remedy = "name the component after the EKS add-on";
                 out.gap(
                     Gap::new(Cause::NotVisible, "EKS lists no release of a planned add-on", remedy)
                         .about(name),
@@ -71,7 +74,7 @@ impl Check for AddonVersion {
                 continue;
             }
             out.examined(1);
-            if is_refused(component, planned, releases, &stops, out) {
+            if report_if_not_installable(component, planned, releases, &cluster_minors, out) {
                 refused.push(name);
             }
         }
@@ -96,25 +99,34 @@ impl Check for AddonVersion {
                 .and_then(|component| component.version.as_ref());
             out.examined(usize::from(planned.is_none_or(|planned| *planned == addon.version)));
             let version = planned.unwrap_or(&addon.version);
-            let is_compatible =
-                |hop| releases.iter().any(|release| is_named(release, version) && fits(release, hop));
-            // A planned version is what the add-on ends at, so only the last hop is held against it.
-            let judged = hops.iter().skip(if planned.is_some() { hops.len().saturating_sub(1) } else { 0 });
-            let Some(&hop) = judged.into_iter().find(|hop| !is_compatible(**hop)) else { continue };
+            let is_compatible = |hop| {
+                releases
+                    .iter()
+                    .any(|release| matches_version(release, version) && supports_minor(release, hop))
+            };
+            // A planned version is the add-on's final version, so it is checked only against the last hop.
+            let hops_to_check =
+                hops.iter().skip(if planned.is_some() { hops.len().saturating_sub(1) } else { 0 });
+            let Some(&hop) = hops_to_check.into_iter().find(|hop| !is_compatible(**hop)) else { continue };
             let before = hops.iter().copied().rfind(|earlier| *earlier < hop).unwrap_or(start);
-            let spanning = releases.iter().find(|release| fits(release, before) && fits(release, hop));
-            let (severity, mut fix) = match (spanning, releases.iter().find(|release| fits(release, hop))) {
+            let supports_both = releases
+                .iter()
+                .find(|release| supports_minor(release, before) && supports_minor(release, hop));
+            let (severity, mut fix) = match (
+                supports_both,
+                releases.iter().find(|release| supports_minor(release, hop)),
+            ) {
                 (Some(release), _) => (
                     Warning,
                     format!(
-                        "Move it to {} before the hop to {hop}; that works on both sides.",
+                        "Update it to {} before the hop to {hop}; that release supports both versions.",
                         release.version
                     ),
                 ),
                 (None, Some(release)) => (
                     Warning,
                     format!(
-                        "Move it to {} right after the hop to {hop}; no release works on both sides.",
+                        "Update it to {} right after the hop to {hop}; no release supports both versions.",
                         release.version
                     ),
                 ),
@@ -124,7 +136,7 @@ impl Check for AddonVersion {
                 ),
             };
             if name == VPC_CNI_ADDON && severity == Warning {
-                fix.push_str(" EKS moves this add-on only one of its own minors at a time.");
+                fix.push_str(" EKS updates this add-on only one minor version at a time.");
             }
             out.finding(
                 severity,
@@ -138,34 +150,35 @@ impl Check for AddonVersion {
     }
 }
 
-fn fits(release: &AddonRelease, minor: Minor) -> bool {
+fn supports_minor(release: &AddonRelease, minor: Minor) -> bool {
     release.minors.iter().any(|listed| listed.minor() == minor)
 }
 
-/// eksctl takes a version without its `v` or its build.
-fn is_named(release: &AddonRelease, version: &str) -> bool {
+/// eksctl accepts a version without its `v` prefix or its `-eksbuild` suffix.
+fn matches_version(release: &AddonRelease, version: &str) -> bool {
     let rest = release.version.trim_start_matches('v').strip_prefix(version.trim_start_matches('v'));
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
 }
 
-/// Reports a release that EKS would not install. `stops` are the minors that the cluster has during the change.
-fn is_refused(
+/// Reports a finding and returns true if EKS would not install the planned release. `cluster_minors` are the Kubernetes
+/// minor versions that the cluster passes through during the change.
+fn report_if_not_installable(
     component: &Component,
     planned: &str,
     releases: &[AddonRelease],
-    stops: &[Minor],
+    cluster_minors: &[Minor],
     out: &mut Outcome,
 ) -> bool {
     let at_install = match (&component.before, &component.after) {
         (_, Some(after)) => vec![after.minor()],
         (Some(before), None) => {
-            stops.iter().copied().rfind(|stop| *stop < before.minor()).into_iter().collect()
+            cluster_minors.iter().copied().rfind(|stop| *stop < before.minor()).into_iter().collect()
         }
-        (None, None) => stops.to_vec(),
+        (None, None) => cluster_minors.to_vec(),
     };
     let (name, Some(&last)) = (&component.name, at_install.last()) else { return false };
-    let named = Vec::from_iter(releases.iter().filter(|release| is_named(release, planned)));
-    if named.iter().any(|release| at_install.iter().any(|minor| fits(release, *minor))) {
+    let named = Vec::from_iter(releases.iter().filter(|release| matches_version(release, planned)));
+    if named.iter().any(|release| at_install.iter().any(|minor| supports_minor(release, *minor))) {
         return false;
     }
     let message = if named.is_empty() {
@@ -173,11 +186,12 @@ fn is_refused(
     } else {
         format!("EKS does not offer {name} {planned} for {last}")
     };
-    let offered =
-        some_of(releases.iter().filter(|release| fits(release, last)).map(|release| &release.version));
+    let offered = some_of(
+        releases.iter().filter(|release| supports_minor(release, last)).map(|release| &release.version),
+    );
     out.finding(Blocker, format!("Addon/{name}"), message)
         .evidence([format!("for {last} it offers {}", if offered.is_empty() { "none" } else { &offered })])
-        .fix("Give the add-on a release that EKS offers for that version of Kubernetes.")
+        .fix("Choose a release of the add-on that EKS offers for that Kubernetes version.")
         .aspect(planned);
     true
 }

@@ -1,10 +1,10 @@
-//! The check `aws/black-hole`, which reports that a route of the cluster's subnets leads into a black hole.
+//! The check `aws/black-hole`, which reports that a route table of the cluster's subnets has a blackhole route.
 
 use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
 
 use super::layout::Layout;
-use super::on_aws;
+use super::require_aws;
 use crate::facts::{RouteTables, Subnets};
 
 pub struct BlackHole;
@@ -13,18 +13,19 @@ impl Check for BlackHole {
     const ID: &'static str = "aws/black-hole";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A route of the cluster's subnets leads into a black hole",
-        trigger: "The route table of one of the cluster's subnets has a route whose target is gone. The \
-            default route blocks where nodes will be launched; any other warns.",
-        why: "Running nodes have their images already. A new one cannot reach a registry or AWS's own \
-            APIs, and never joins.",
+        title: "A route table of the cluster's subnets has a blackhole route",
+        trigger: "The route table of one of the cluster's subnets has a route whose target no longer exists. \
+            The check blocks for the default route of a subnet where nodes will be launched, and warns for \
+            any other route.",
+        why: "Running nodes have already pulled their images. A new node cannot reach a registry or the AWS \
+            APIs, and never joins the cluster.",
         fix: "Point the route at a gateway that exists, or delete it.",
         sources: &["https://docs.aws.amazon.com/eks/latest/userguide/network-reqs.html"],
     };
     type Facts<'a> = (&'a RouteTables, &'a Subnets, Layout<'a>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(
@@ -58,9 +59,12 @@ impl Check for BlackHole {
             out.finding(
                 severity,
                 format!("RouteTable/{id}"),
-                format!("the route to {} leads into a black hole", some_of(&table.black_holes)),
+                format!("the route to {} is a blackhole", some_of(&table.black_holes)),
             )
-            .evidence([format!("the table serves {}", all_of(served.iter().map(|(_, subnet)| subnet)))])
+            .evidence([format!(
+                "the route table is used by {}",
+                all_of(served.iter().map(|(_, subnet)| subnet))
+            )])
             .on_objects(&table.black_holes)
             .on_objects(served.iter().map(|(_, subnet)| subnet));
         }

@@ -1,10 +1,11 @@
-//! The check `aws/control-plane-subnets`, which reports that the subnets of an EKS control plane have no room.
+//! The check `aws/control-plane-subnets`, which reports that the subnets of an EKS control plane have too few free IP
+//! addresses.
 
 use std::collections::BTreeSet;
 
 use holdshort_engine::prelude::*;
 
-use super::{control_plane_subnets, on_moving_control_plane};
+use super::{control_plane_subnets, require_control_plane_change};
 use crate::facts::{EksCluster, Subnets};
 
 pub struct ControlPlaneSubnets;
@@ -13,13 +14,13 @@ impl Check for ControlPlaneSubnets {
     const ID: &'static str = "aws/control-plane-subnets";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The subnets of an EKS control plane have no room",
-        trigger: "A create has a subnet with under 6 free addresses, or subnets in only one zone. An upgrade \
-            has under 5 free in all of them together, or fewer than two zones with 2 each; with fewer than \
-            two that have 5 each, it warns.",
-        why: "An upgrade makes new network interfaces for the control plane before it removes the old \
+        title: "The subnets of an EKS control plane have too few free IP addresses",
+        trigger: "For a create, a subnet has fewer than 6 free addresses, or the subnets are all in one \
+            zone. For an upgrade, the subnets have fewer than 5 free addresses in total, or fewer than two \
+            zones have 2 each. An upgrade gets a warning if fewer than two zones have 5 each.",
+        why: "An upgrade creates new network interfaces for the control plane before it deletes the old \
             ones.",
-        fix: "Free addresses there, or add subnets to the cluster.",
+        fix: "Free IP addresses in those subnets, or add subnets to the cluster.",
         sources: &[
             "https://docs.aws.amazon.com/eks/latest/userguide/update-cluster.html",
             "https://docs.aws.amazon.com/eks/latest/userguide/network-reqs.html",
@@ -29,11 +30,11 @@ impl Check for ControlPlaneSubnets {
     type Facts<'a> = (&'a Subnets, Option<&'a EksCluster>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_moving_control_plane(change)
+        require_control_plane_change(change)
     }
 
     fn run(change: &Change, (Subnets(subnets), eks): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        // One that does not exist has its own check.
+        // A subnet that does not exist is reported by `aws/resource-gone`.
         let found: Vec<_> = control_plane_subnets(change, eks)
             .iter()
             .filter_map(|id| subnets.get_key_value(id))
@@ -47,10 +48,10 @@ impl Check for ControlPlaneSubnets {
                 Ok(())
             };
         }
-        let zones_with = |least| {
+        let zones_with_free = |minimum| {
             found
                 .iter()
-                .filter(|(.., free)| *free >= least)
+                .filter(|(.., free)| *free >= minimum)
                 .map(|(_, zone, _)| zone)
                 .collect::<BTreeSet<_>>()
                 .len()
@@ -58,18 +59,18 @@ impl Check for ControlPlaneSubnets {
         let total: u64 = found.iter().map(|(.., free)| free).sum();
         let (severity, message) = match change.is_create() {
             true if found.iter().any(|(.., free)| *free < 6) => {
-                (Blocker, "a create needs 6 free addresses in each subnet".to_owned())
+                (Blocker, "a new cluster needs 6 free addresses in each subnet".to_owned())
             }
-            true if zones_with(0) < 2 && found.len() == control_plane_subnets(change, eks).len() => {
-                (Blocker, "a create needs subnets in two zones".to_owned())
+            true if zones_with_free(0) < 2 && found.len() == control_plane_subnets(change, eks).len() => {
+                (Blocker, "a new cluster needs subnets in two zones".to_owned())
             }
             false if total < 5 => {
                 (Blocker, format!("the control plane needs up to 5 addresses, and its subnets have {total}"))
             }
-            false if zones_with(2) < 2 => {
+            false if zones_with_free(2) < 2 => {
                 (Blocker, "fewer than two zones have 2 free addresses for the control plane".to_owned())
             }
-            false if zones_with(5) < 2 => {
+            false if zones_with_free(5) < 2 => {
                 (Warning, "fewer than two zones have 5 free addresses for the control plane".to_owned())
             }
             _ => return Ok(()),

@@ -1,4 +1,4 @@
-//! The check `aws/ebs-quota`, which reports that the new nodes' disks need more storage than the quota has left.
+//! The check `aws/ebs-quota`, which reports that the new nodes' EBS volumes need more storage than the quota has left.
 
 use holdshort_engine::detect::group_by;
 use holdshort_engine::growth::{Demand, shortfall};
@@ -6,7 +6,7 @@ use holdshort_engine::prelude::*;
 use holdshort_model::facts::Nodes;
 
 use super::layout::Layout;
-use super::on_aws;
+use super::require_aws;
 use crate::facts::{AwsTarget, Ebs, EbsLimits};
 
 pub struct EbsQuota;
@@ -15,18 +15,18 @@ impl Check for EbsQuota {
     const ID: &'static str = "aws/ebs-quota";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The new nodes' disks need more storage than the quota has left",
-        trigger: "The new nodes' own gp2 or gp3 volumes exceed the region's quota for that type. In an upgrade \
-            they are taken to be like those of the pool's present nodes; in a create, to be gp3 of \
-            `disk_gib`, or of 20 GiB.",
+        title: "The new nodes' EBS volumes need more storage than the quota has left",
+        trigger: "The new nodes' gp2 or gp3 volumes exceed the region's quota for that volume type. In an \
+            upgrade they are assumed to match the volumes of the pool's current nodes. In a create they are \
+            assumed to be gp3 volumes of `disk_gib`, or of 20 GiB by default.",
         why: "The instance is terminated as soon as it is launched.",
-        fix: "Ask for more in Service Quotas, or delete volumes that nothing uses.",
+        fix: "Request an increase in Service Quotas, or delete unused volumes.",
         sources: &["https://github.com/clowdhaus/eksup/blob/HEAD/docs/info/checks.md"],
     };
     type Facts<'a> = (&'a EbsLimits, &'a Ebs, Layout<'a>, Option<&'a Nodes>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(
@@ -44,9 +44,10 @@ impl Check for EbsQuota {
                     .and_then(|name| nodes?.named(name))
                     .is_some_and(|node| node.group() == growth.pool.name)
             };
-            let like_now = ebs.of_nodes.iter().find(|(id, _)| is_in_pool(id)).map(|(_, disks)| disks.clone());
-            let disks =
-                like_now.unwrap_or_else(|| vec![("gp3".into(), growth.pool.disk_gib.unwrap_or(20).into())]);
+            let current_disks =
+                ebs.of_nodes.iter().find(|(id, _)| is_in_pool(id)).map(|(_, disks)| disks.clone());
+            let disks = current_disks
+                .unwrap_or_else(|| vec![("gp3".into(), growth.pool.disk_gib.unwrap_or(20).into())]);
             for (kind, disks) in group_by(disks, |(kind, _)| kind.clone()) {
                 demands.push((kind, Demand { growth, each: disks.iter().map(|(_, gib)| gib).sum() }));
             }
@@ -55,7 +56,7 @@ impl Check for EbsQuota {
             let unknown = || {
                 Gap::new(
                     Cause::BeyondData,
-                    "the quota of a type of volume is not known",
+                    "the quota of a volume type is not known",
                     "look in Service Quotas",
                 )
                 .about(&kind)

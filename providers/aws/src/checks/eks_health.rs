@@ -4,7 +4,7 @@
 use holdshort_engine::Tag;
 use holdshort_engine::prelude::*;
 
-use super::on_eks;
+use super::require_eks;
 use crate::facts::{Addons, EksCluster, NodeGroups};
 
 pub struct UnhealthyEks;
@@ -15,12 +15,12 @@ impl Check for UnhealthyEks {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The EKS cluster, a node group or an add-on is unhealthy or being updated",
-        trigger: "EKS gives one of them a status other than ACTIVE, or lists a health issue. It blocks for the \
-            cluster, and for a node group that the plan upgrades. It warns for other groups and for add- \
-            ons.",
-        why: "EKS runs one update of a thing at a time, and its health issues are what the next one will \
-            fail on.",
-        fix: "Wait for the update, or act on the issue that EKS gives.",
+        trigger: "EKS reports a status other than ACTIVE for one of them, or lists a health issue. The check \
+            blocks for the cluster, and for a node group that the plan upgrades. It warns for other node \
+            groups and for add-ons.",
+        why: "EKS runs only one update of a resource at a time, and a health issue will make the next update \
+            fail.",
+        fix: "Wait for the update to finish, or fix the health issue that EKS reports.",
         sources: &[
             "https://docs.aws.amazon.com/eks/latest/userguide/update-cluster.html",
             "https://github.com/clowdhaus/eksup/blob/HEAD/docs/info/checks.md",
@@ -29,7 +29,7 @@ impl Check for UnhealthyEks {
     type Facts<'a> = (&'a EksCluster, Option<Part<'a, NodeGroups>>, Option<Part<'a, Addons>>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_eks(change).and(change.require_cluster())
+        require_eks(change).and(change.require_cluster())
     }
 
     fn run(
@@ -64,10 +64,10 @@ impl Check for UnhealthyEks {
                 status => format!("{what} is {status}"),
             };
             out.finding(severity, subject, message)
-                .evidence([format!("EKS gives its status as {}", health.status)])
+                .evidence([format!("EKS reports its status as {}", health.status)])
                 .evidence(&health.issues)
                 .on_objects([&health.status])
-                // An issue begins with its code, and goes on with details that may change.
+                // An issue starts with its code. The details after the code may change, so they are left out.
                 .on_objects(health.issues.iter().filter_map(|issue| issue.split(':').next()));
         }
         Ok(())

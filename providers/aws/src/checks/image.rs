@@ -1,32 +1,34 @@
-//! The check `aws/image`, which reports that a node image is gone, has ended, or is for another processor.
+//! The check `aws/image`, which reports that a node image does not exist, is discontinued, or is for another CPU
+//! architecture.
 
 use holdshort_engine::growth::Growth;
 use holdshort_engine::prelude::*;
 use holdshort_model::Minor;
 
 use super::layout::Layout;
-use super::{on_aws, pool_minor};
+use super::{pool_minor, require_aws};
 use crate::facts::{Amis, InstanceTypes};
 use crate::profile::EKS;
 
-pub struct UnfitImage;
+pub struct UnusableImage;
 
-impl Check for UnfitImage {
+impl Check for UnusableImage {
     const ID: &'static str = "aws/image";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A node image is gone, has ended, or is for another processor",
-        trigger: "A pool's AMI does not exist; its AMI or AMI type is for another architecture than its \
-            instance type; or it is of an Amazon Linux 2 type and the target is past 1.32. Nodes of EKS \
-            that run Amazon Linux 2 from an image of their own warn.",
+        title: "A node image does not exist, is discontinued, or is for another CPU architecture",
+        trigger: "A pool's AMI does not exist; its AMI or AMI type is for a different architecture than its \
+            instance type; or it has an Amazon Linux 2 AMI type and the target is later than 1.32. The check \
+            only warns for EKS nodes that run Amazon Linux 2 from a custom AMI.",
         why: "The new nodes cannot be launched. EKS publishes no Amazon Linux 2 image after 1.32.",
-        fix: "Choose an image that exists for that version and processor, such as AL2023 or Bottlerocket.",
+        fix: "Choose an image that exists for that version and architecture, such as AL2023 or \
+            Bottlerocket.",
         sources: &["https://docs.aws.amazon.com/eks/latest/userguide/eks-ami-deprecation-faqs.html"],
     };
     type Facts<'a> = (&'a Amis, &'a InstanceTypes, Layout<'a>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(
@@ -37,7 +39,7 @@ impl Check for UnfitImage {
         out.examined(0);
         for Growth { pool, .. } in layout.growth(change, out)?.into_iter().filter(|growth| growth.is_touched)
         {
-            // A pool that keeps a version which is not known has an image for it already.
+            // If the pool keeps its version, it already has an image for it, so that version need not be known.
             let target = match pool_minor(change, &pool.name, layout.group(&pool.name)) {
                 Err(_) if change.plan.kubernetes.unchanged => None,
                 minor => Some(minor?),
@@ -46,9 +48,10 @@ impl Check for UnfitImage {
             out.examined(usize::from(
                 pool.image.is_some() || layout.nodes().any(|node| node.group() == pool.name),
             ));
-            let old =
+            let al2_node =
                 layout.nodes().find(|node| node.group() == pool.name && node.os_image == "Amazon Linux 2");
-            if let Some(node) = old.filter(|_| pool.image.as_deref().is_none_or(|image| image == "CUSTOM"))
+            if let Some(node) =
+                al2_node.filter(|_| pool.image.as_deref().is_none_or(|image| image == "CUSTOM"))
                 && let Some(target) = too_new
                 && change.is_on(&EKS)
             {
@@ -60,11 +63,11 @@ impl Check for UnfitImage {
                 .evidence([format!("{} runs Amazon Linux 2", node.name)]);
             }
             let Some(image) = &pool.image else { continue };
-            let by_name = [("_x86_64", "amd64"), ("_ARM_64", "arm64")]
+            let arch_of_ami_type = [("_x86_64", "amd64"), ("_ARM_64", "arm64")]
                 .into_iter()
                 .find(|(mark, _)| image.contains(mark))
                 .map(|(_, arch)| arch);
-            let built_for = amis.get(image).map(String::as_str).or(by_name);
+            let built_for = amis.get(image).map(String::as_str).or(arch_of_ami_type);
             let size = pool.size.as_ref().and_then(|size| types.get_key_value(size));
             let message = match (built_for, size) {
                 (None, _) if image.starts_with("ami-") => {

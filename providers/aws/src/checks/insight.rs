@@ -1,8 +1,8 @@
-//! The check `aws/insight`, which reports that one of EKS's own upgrade checks does not pass.
+//! The check `aws/insight`, which reports that an EKS upgrade insight is not passing.
 
 use holdshort_engine::prelude::*;
 
-use super::on_moving_control_plane;
+use super::require_control_plane_change;
 use crate::facts::Insights;
 
 pub struct FailingInsight;
@@ -11,11 +11,12 @@ impl Check for FailingInsight {
     const ID: &'static str = "aws/insight";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "One of EKS's own upgrade checks does not pass",
-        trigger: "An insight about a minor up to the target, or about no minor in particular, is not PASSING. The finding \
-            says when EKS last looked.",
-        why: "They see the audit log, which holdshort does not. They stay red for up to 30 days after a \
-            fix, and EKS has suspended its refusal of upgrades over an ERROR, so they only warn.",
+        title: "An EKS upgrade insight is not passing",
+        trigger: "An insight's status is not PASSING, and the insight is about a minor version up to the \
+            target or about no particular version. The finding says when EKS last refreshed it.",
+        why: "Insights use the audit log, which holdshort does not read. The check only warns, because an \
+            insight keeps failing for up to 30 days after a fix, and EKS currently does not block upgrades \
+            on an ERROR.",
         fix: "Read the insight with `aws eks describe-insight`. If it is already fixed, refresh it.",
         sources: &[
             "https://docs.aws.amazon.com/eks/latest/userguide/cluster-insights.html",
@@ -26,7 +27,7 @@ impl Check for FailingInsight {
     type Facts<'a> = &'a Insights;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_moving_control_plane(change).and(change.require_cluster())
+        require_control_plane_change(change).and(change.require_cluster())
     }
 
     fn run(change: &Change, insights: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -39,7 +40,7 @@ impl Check for FailingInsight {
             let age = insight.refreshed.map(|then| {
                 let days = change.clock.now.duration_since(then).as_hours().max(0) / 24;
                 format!(
-                    "EKS last looked at {then}, {} before this check",
+                    "EKS last refreshed it at {then}, {} before this check",
                     count(days.try_into().unwrap_or(0), "day")
                 )
             });

@@ -7,7 +7,7 @@ use holdshort_engine::prelude::*;
 use holdshort_model::text::closest;
 
 use super::layout::Layout;
-use super::on_aws;
+use super::require_aws;
 use crate::facts::{Offerings, Subnets};
 
 pub struct UnofferedType;
@@ -17,17 +17,17 @@ impl Check for UnofferedType {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "An instance type does not exist, or is not offered in a zone",
-        trigger: "A pool that gets new machines has a type that none of its zones offers. If only some do not, it \
-            warns.",
-        why: "The new nodes cannot be launched there. A type that is offered can still be out of capacity, \
-            which no API shows beforehand.",
-        fix: "Choose another type, or other zones.",
+        trigger: "A pool that gets new instances has an instance type that none of its zones offers. The \
+            check only warns if some of its zones offer the type.",
+        why: "The new nodes cannot be launched there. An instance type that is offered can still be out of \
+            capacity, which no API shows beforehand.",
+        fix: "Choose another instance type, or other zones.",
         sources: &["https://docs.aws.amazon.com/eks/latest/userguide/managed-node-update-behavior.html"],
     };
     type Facts<'a> = (&'a Offerings, &'a Subnets, Layout<'a>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(
@@ -52,11 +52,11 @@ impl Check for UnofferedType {
                     subject,
                     format!("the region has no instance type {name}{}", guess.unwrap_or_default()),
                 )
-                .evidence([format!("it offers {}", count(offerings.len(), "type"))]);
+                .evidence([format!("it offers {}", count(offerings.len(), "instance type"))]);
                 continue;
             };
             let of_subnets = pool.subnets.iter().filter_map(|id| Some(&subnets.get(id)?.zone));
-            // A zone that offers nothing does not exist, which has its own check.
+            // A zone with no offerings does not exist, which `aws/zone` reports.
             let zones: BTreeSet<_> = pool
                 .zones
                 .iter()

@@ -1,12 +1,12 @@
-//! The check `aws/launch-template-drift`, which reports that a group's launch template has versions that its nodes
-//! have not had.
+//! The check `aws/launch-template-drift`, which reports that a group's launch template has a newer version than its
+//! nodes use.
 
 use holdshort_engine::Hint;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::Nodes;
 use holdshort_model::target::without_restated_values;
 
-use super::on_aws;
+use super::require_aws;
 use crate::facts::{AwsTarget, LaunchTemplates, NodeGroups, ScalingGroups};
 
 pub struct LaunchTemplateDrift;
@@ -15,11 +15,11 @@ impl Check for LaunchTemplateDrift {
     const ID: &'static str = "aws/launch-template-drift";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "A group's launch template has versions that its nodes have not had",
-        trigger: "A managed node group, or the instances of a self-managed Auto Scaling group, are on an older \
-            version of the launch template than its newest. It is only about groups that the change takes in, and to \
-            which the plan gives no `launch_template_version` of their own.",
-        why: "The upgrade may bring that change along, and a failure then has two possible causes.",
+        title: "A group's launch template has a newer version than its nodes use",
+        trigger: "A managed node group, or the instances of a self-managed Auto Scaling group, do not use \
+            the latest version of their launch template. The check covers only groups that the change \
+            affects, and for which the plan sets no `launch_template_version`.",
+        why: "The upgrade may also roll out the newer version, and a failure then has two possible causes.",
         fix: "Read what changed between the versions, and roll that out by itself first.",
         sources: &["https://github.com/clowdhaus/eksup/blob/HEAD/docs/info/checks.md"],
     };
@@ -27,7 +27,7 @@ impl Check for LaunchTemplateDrift {
         (&'a LaunchTemplates, Option<Part<'a, NodeGroups>>, Option<&'a ScalingGroups>, Hint<'a, Nodes>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change).and(change.require_cluster())
+        require_aws(change).and(change.require_cluster())
     }
 
     fn run(
@@ -51,12 +51,12 @@ impl Check for LaunchTemplateDrift {
             .flat_map(|groups| &groups.0)
             .filter(|(name, _)| change.touches_pool(name, &names) && !has_planned_version(name))
             .filter_map(|(name, group)| Some((format!("Pool/{name}"), group.template.as_ref()?)));
-        let own = scaling
+        let self_managed = scaling
             .iter()
             .flat_map(|groups| &groups.0)
             .filter(|(_, group)| !group.is_managed && group.instances.iter().any(is_at_risk));
         for (subject, used) in
-            managed.chain(own.filter_map(|(name, group)| {
+            managed.chain(self_managed.filter_map(|(name, group)| {
                 Some((format!("AutoScalingGroup/{name}"), group.templates.first()?))
             }))
         {
@@ -66,7 +66,7 @@ impl Check for LaunchTemplateDrift {
                     Warning,
                     subject,
                     format!(
-                        "nodes are on version {} of their launch template, and it is at {newest}",
+                        "nodes are on version {} of their launch template, whose latest version is {newest}",
                         used.version
                     ),
                 )

@@ -1,4 +1,5 @@
-//! The cluster's pools and subnets, whoever manages its nodes.
+//! Builds one view of the cluster's pools and subnets for the checks, across managed node groups, self-managed groups
+//! and Karpenter.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +16,7 @@ use crate::facts::{
 use crate::profile::EKS;
 use crate::rollout::ManagedRollout;
 
-/// Facts that several checks declare together. A create has none of those about what runs.
+/// The facts that several checks need together. The facts about the running cluster are `None` in a create.
 pub struct Layout<'a> {
     pub eks: Option<&'a EksCluster>,
     groups: Option<&'a NodeGroups>,
@@ -47,13 +48,13 @@ impl<'a> Needs<'a> for Layout<'a> {
 
 impl Layout<'_> {
     pub fn growth(&self, change: &Change, out: &mut Outcome) -> Result<Vec<Growth>, Gap> {
-        let usual = Surge::Nodes(change.profile()?.nodes.usual_surge);
+        let default_surge = Surge::Nodes(change.profile()?.nodes.usual_surge);
         let existing = self.pools(change);
-        let mut pools = of_pools(change, existing.clone(), |_| usual, out)?;
+        let mut pools = of_pools(change, existing.clone(), |_| default_surge, out)?;
         for growth in &mut pools {
             let name = growth.pool.name.clone();
-            let members = self.members(change, &name);
-            // EKS decides the surge of a managed node group, whatever `max_surge` the plan gives it.
+            let pool_instances = self.pool_instances(change, &name);
+            // EKS decides the surge of a managed node group, and ignores the plan's `max_surge`.
             if let Some(group) = existing.iter().find(|pool| pool.name == name)
                 && growth.rolls()
                 && self.is_managed(&name)
@@ -61,8 +62,9 @@ impl Layout<'_> {
                 growth.set_surge(group.max_surge.map_or(0, |surge| surge.of(group.count.unwrap_or(0))));
             }
             growth.launches |= growth.is_touched && self.is_managed(&name) && growth.pool.count != Some(0);
-            growth.is_flexible = members.first().is_some_and(|(id, _)| self.is_provisioned(change, id))
-                && !self.is_managed(&name);
+            growth.is_flexible =
+                pool_instances.first().is_some_and(|(id, _)| self.is_karpenter_node(change, id))
+                    && !self.is_managed(&name);
             if (change.is_create() || growth.pool.add) && growth.pool.subnets.is_empty() && change.is_on(&EKS)
             {
                 growth.pool.subnets = control_plane_subnets(change, self.eks);
@@ -76,7 +78,7 @@ impl Layout<'_> {
                 Gap::new(
                     Cause::NotVisible,
                     "EC2 lists no instance of a pool",
-                    "check the account, and delete the nodes whose machines are gone",
+                    "check the account, and delete the nodes whose instances no longer exist",
                 )
                 .about(name),
             );
@@ -92,10 +94,10 @@ impl Layout<'_> {
         self.groups.is_some_and(|groups| groups.0.contains_key(pool))
     }
 
-    /// Whether the pool's instances are all in Capacity Blocks, as their replacements will then be.
+    /// Whether the pool's instances are all in Capacity Blocks. If so, their replacements will be too.
     pub fn is_in_capacity_block(&self, change: &Change, pool: &str) -> bool {
-        let members = self.members(change, pool);
-        !members.is_empty() && members.iter().all(|(_, instance)| instance.in_capacity_block)
+        let pool_instances = self.pool_instances(change, pool);
+        !pool_instances.is_empty() && pool_instances.iter().all(|(_, instance)| instance.in_capacity_block)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
@@ -106,32 +108,33 @@ impl Layout<'_> {
     pub fn zones_in_use(&self, change: &Change, pool: &str) -> BTreeSet<&String> {
         let zone =
             |(_, instance): (_, &Instance)| Some(&self.subnets?.0.get(instance.subnet.as_ref()?)?.zone);
-        self.members(change, pool).into_iter().filter_map(zone).collect()
+        self.pool_instances(change, pool).into_iter().filter_map(zone).collect()
     }
 
-    fn members(&self, change: &Change, pool: &str) -> Vec<(&String, &Instance)> {
+    fn pool_instances(&self, change: &Change, pool: &str) -> Vec<(&String, &Instance)> {
         let (Some((nodes, Instances(instances), _)), Ok(target)) =
             (self.machines, change.derived::<AwsTarget>())
         else {
             return Vec::new();
         };
-        let members = target
+        let pool_instances = target
             .nodes
             .iter()
             .filter(|(_, name)| nodes.named(name).is_some_and(|node| node.group() == pool));
-        members.filter_map(|(id, _)| instances.get_key_value(id)).collect()
+        pool_instances.filter_map(|(id, _)| instances.get_key_value(id)).collect()
     }
 
     fn scaling_group(&self, instance: &String) -> Option<&ScalingGroup> {
         self.machines?.2.0.values().find(|group| group.instances.contains(instance))
     }
 
-    /// On EKS, nodes in no Auto Scaling group are Karpenter's or Auto Mode's, which launch a replacement first.
-    fn is_provisioned(&self, change: &Change, instance: &String) -> bool {
+    /// On EKS, a node outside any Auto Scaling group belongs to Karpenter or Auto Mode. Both launch a replacement
+    /// before they remove a node.
+    fn is_karpenter_node(&self, change: &Change, instance: &String) -> bool {
         self.scaling_group(instance).is_none() && change.is_on(&EKS)
     }
 
-    /// Those of the control plane and of every pool.
+    /// The ids of the subnets of the control plane and of every pool.
     pub fn subnets(&self, change: &Change) -> BTreeSet<String> {
         let pools = self.pools(change).into_iter().chain(change.plan.pools.clone());
         let pools = pools.filter(|pool| change.planned_pool(&pool.name).is_none_or(|stated| !stated.remove));
@@ -151,7 +154,7 @@ impl Layout<'_> {
         let stated = change.plan.pools.iter().find(|stated| stated.name == pool.name);
         let nodes = Vec::from_iter(self.nodes().filter(|node| node.group() == pool.name));
         let surge = ManagedRollout::of(Some(group), self.subnets, stated, &nodes).surge;
-        // A launch template can hold the type in the group's place.
+        // The instance type may be set in the launch template instead of the node group. The nodes then show it.
         let running = || nodes.first()?.size.clone();
         Pool {
             max_surge: Some(Surge::Nodes(surge.try_into().unwrap_or(u32::MAX))),
@@ -160,12 +163,13 @@ impl Layout<'_> {
         }
     }
 
-    /// `None` for Fargate and hybrid nodes, which have no instance.
+    /// Describes a pool that is not a managed node group. Returns `None` for Fargate and hybrid nodes, which have no
+    /// EC2 instance.
     fn unmanaged(&self, change: &Change, pool: Pool) -> Option<Pool> {
-        let members = self.members(change, &pool.name);
-        let (first_id, first) = members.first()?;
+        let pool_instances = self.pool_instances(change, &pool.name);
+        let (first_id, first) = pool_instances.first()?;
         let group = self.scaling_group(first_id);
-        let in_use = members.iter().filter_map(|(_, instance)| instance.subnet.clone());
+        let in_use = pool_instances.iter().filter_map(|(_, instance)| instance.subnet.clone());
         Some(Pool {
             size: Some(first.size.clone()),
             spot: Some(first.spot),
@@ -174,7 +178,7 @@ impl Layout<'_> {
                 .collect::<BTreeSet<_>>()
                 .into_iter()
                 .collect(),
-            max_surge: self.is_provisioned(change, first_id).then_some(KARPENTER_SURGE),
+            max_surge: self.is_karpenter_node(change, first_id).then_some(KARPENTER_SURGE),
             ..pool
         })
     }

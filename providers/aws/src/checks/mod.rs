@@ -1,4 +1,4 @@
-//! What only AWS knows: regions, subnets, quotas, volumes, and the state of EKS.
+//! The AWS checks, which cover regions, subnets, quotas, volumes and the state of EKS, and their shared helpers.
 
 mod addon_version;
 mod black_hole;
@@ -37,13 +37,13 @@ pub fn rules() -> Vec<Rule> {
         Rule::of::<control_plane_subnets::ControlPlaneSubnets>(),
         Rule::of::<ebs_quota::EbsQuota>(),
         Rule::of::<eks_health::UnhealthyEks>(),
-        Rule::of::<image::UnfitImage>(),
-        Rule::of::<image_release::UnfitRelease>(),
+        Rule::of::<image::UnusableImage>(),
+        Rule::of::<image_release::RejectedRelease>(),
         Rule::of::<insight::FailingInsight>(),
         Rule::of::<instance_type::UnofferedType>(),
         Rule::of::<launch_template_drift::LaunchTemplateDrift>(),
         Rule::of::<old_sdk::OldSdk>(),
-        Rule::of::<peering::UnsoundPeering>(),
+        Rule::of::<peering::InactiveOrOverlappingPeering>(),
         Rule::of::<region::UnusableRegion>(),
         Rule::of::<resource_gone::ResourceGone>(),
         Rule::of::<subnet_full::SubnetFull>(),
@@ -54,17 +54,17 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
-fn on_aws(change: &Change) -> Result<(), Gap> {
+fn require_aws(change: &Change) -> Result<(), Gap> {
     change.derived::<AwsTarget>().map(drop)
 }
 
-fn on_eks(change: &Change) -> Result<(), Gap> {
+fn require_eks(change: &Change) -> Result<(), Gap> {
     change.require_platform(&EKS)
 }
 
-/// Ends a check that is only about making or upgrading the control plane.
-fn on_moving_control_plane(change: &Change) -> Result<(), Gap> {
-    on_eks(change)?;
+/// Returns a not-applicable gap unless the change creates or upgrades an EKS control plane.
+fn require_control_plane_change(change: &Change) -> Result<(), Gap> {
+    require_eks(change)?;
     if change.plan.kubernetes.unchanged {
         Err(Gap::not_applicable("the control plane stays as it is"))
     } else {
@@ -79,7 +79,7 @@ fn control_plane_subnets(change: &Change, eks: Option<&EksCluster>) -> Vec<Strin
     }
 }
 
-/// The minor of Kubernetes that a pool has after the change.
+/// The Kubernetes minor version that a pool has after the change.
 fn pool_minor(change: &Change, name: &str, group: Option<&NodeGroup>) -> Result<Minor, Gap> {
     let stated = change.plan.pools.iter().find(|pool| pool.name == name);
     if let Some(own) = stated.and_then(|pool| pool.version.as_ref()).and_then(WrittenVersion::valid) {
@@ -89,6 +89,6 @@ fn pool_minor(change: &Change, name: &str, group: Option<&NodeGroup>) -> Result<
         return Ok(change.to()?.minor());
     }
     let unknown =
-        || Gap::new(Cause::Unsettled, "a pool's `version` is not known", "give it in the plan").about(name);
+        || Gap::new(Cause::Unsettled, "a pool's `version` is not known", "set it in the plan").about(name);
     group.and_then(|group| Some(group.version.as_ref()?.minor())).ok_or_else(unknown)
 }

@@ -1,5 +1,5 @@
-//! The check `addon/sdk-lacks-region`, which reports that an image links an AWS SDK whose table lacks the cluster's
-//! region.
+//! The check `addon/sdk-lacks-region`, which reports that an image links an AWS SDK whose region table lacks the
+//! cluster's region.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,11 +15,12 @@ impl Check for OldSdk {
     const ID: &'static str = check_ids::SDK_LACKS_REGION;
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "An image links an AWS SDK whose table lacks the cluster's region",
-        trigger: "With --inspect-images, the Go build info of an image's entry point names such a release of aws-sdk-go or \
-            aws-sdk-go-v2. A component that is known to consult the table has a pitfall, which may block.",
-        why: "The SDK guesses the endpoints of a region that it does not know, so most programs work. One that looks its \
-            region up in the table fails.",
+        title: "An image links an AWS SDK whose region table lacks the cluster's region",
+        trigger: "With --inspect-images, the Go build info of an image's entry point names a release of \
+            aws-sdk-go or aws-sdk-go-v2 that lacks the region. A component that is known to depend on the \
+            region table has its own pitfall, which may block.",
+        why: "The SDK guesses the endpoints of an unknown region, so most programs work. A program that \
+            looks its region up in the table fails.",
         fix: "Use a build with a newer SDK, or try it in this region first.",
         sources: &["https://github.com/aws/aws-sdk-go/issues/5270"],
     };
@@ -30,7 +31,7 @@ impl Check for OldSdk {
         (inspected, ComponentFacts(facts)): Self::Facts<'_>,
         out: &mut Outcome,
     ) -> Result<(), Gap> {
-        let region = region_in_doubt(change, change.derived()?)?;
+        let region = region_to_check(change, change.derived()?)?;
         facts
             .get::<Pods>()
             .split()
@@ -87,7 +88,8 @@ impl Check for OldSdk {
     }
 }
 
-fn region_in_doubt<'a>(change: &Change, SdkRegion(region): &'a SdkRegion) -> Result<&'a str, Gap> {
+/// Returns the cluster's region, or a not-applicable gap if every SDK release includes it.
+fn region_to_check<'a>(change: &Change, SdkRegion(region): &'a SdkRegion) -> Result<&'a str, Gap> {
     let mut sdks = change.knowledge.regions.iter().filter(|table| table.module.is_some());
     match sdks.all(|table| table.has_always_known(region)) {
         true => Err(Gap::not_applicable(format!("every SDK knows {region}"))),
@@ -95,7 +97,7 @@ fn region_in_doubt<'a>(change: &Change, SdkRegion(region): &'a SdkRegion) -> Res
     }
 }
 
-/// Those that the plan installs and those that run, each with its users.
+/// The images that the plan installs or that are running, each with the components and workloads that use it.
 fn images(change: &Change, facts: &Facts) -> BTreeMap<ImageRef, BTreeSet<String>> {
     let planned = change
         .plan
@@ -115,9 +117,9 @@ fn images(change: &Change, facts: &Facts) -> BTreeMap<ImageRef, BTreeSet<String>
     })
 }
 
-/// What `--inspect-images` is to download, and which Go modules it looks for.
+/// The images that `--inspect-images` should download, and the Go modules to look for in them.
 pub fn inspections(change: &Change, facts: &Facts, region: &SdkRegion) -> Result<Inspections, Gap> {
-    region_in_doubt(change, region)?;
+    region_to_check(change, region)?;
     let modules = change.knowledge.regions.iter().filter_map(|table| table.module.clone()).collect();
     Ok(Inspections { images: images(change, facts).into_keys().collect(), modules })
 }

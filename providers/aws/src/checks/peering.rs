@@ -1,4 +1,5 @@
-//! The check `aws/peering`, which reports that a peering of the cluster's VPC is not active, or overlaps its ranges.
+//! The check `aws/peering`, which reports that a peering connection of the cluster's VPC is not active, or overlaps the
+//! cluster's CIDRs.
 
 use std::collections::BTreeSet;
 
@@ -7,27 +8,28 @@ use holdshort_engine::prelude::*;
 use holdshort_model::facts::Pods;
 
 use super::layout::Layout;
-use super::on_aws;
+use super::require_aws;
 use crate::facts::{Subnets, VpcPeerings};
 
-pub struct UnsoundPeering;
+pub struct InactiveOrOverlappingPeering;
 
-impl Check for UnsoundPeering {
+impl Check for InactiveOrOverlappingPeering {
     const ID: &'static str = "aws/peering";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "A peering of the cluster's VPC is not active, or overlaps its ranges",
-        trigger: "A peering is waiting, provisioning or failed, or the VPC at its other end overlaps the \
-            service or pod range. One that was deleted or rejected is passed over.",
-        why: "New nodes may need DNS, a proxy or a registry in the other VPC. Pods cannot reach addresses \
-            that the cluster takes for its own.",
-        fix: "Accept or fix the peering, or make sure that nothing needs the overlapping part.",
+        title: "A peering connection of the cluster's VPC is not active, or overlaps the cluster's CIDRs",
+        trigger: "A peering connection is pending, provisioning or failed, or the peer VPC overlaps the \
+            service or pod CIDR. Deleted and rejected connections are ignored.",
+        why: "New nodes may need DNS, a proxy or a registry in the peer VPC. Pods cannot reach addresses \
+            there that are also in the cluster's CIDRs.",
+        fix: "Accept or fix the peering connection, or make sure that nothing needs the overlapping \
+            addresses.",
         sources: &["https://docs.aws.amazon.com/eks/latest/userguide/network-reqs.html"],
     };
     type Facts<'a> = (&'a VpcPeerings, &'a Subnets, Layout<'a>, Option<&'a Pods>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(
@@ -35,7 +37,7 @@ impl Check for UnsoundPeering {
         (VpcPeerings(peerings), Subnets(subnets), layout, pods): Self::Facts<'_>,
         out: &mut Outcome,
     ) -> Result<(), Gap> {
-        let ours: BTreeSet<_> =
+        let cluster_vpcs: BTreeSet<_> =
             layout.subnets(change).iter().filter_map(|id| Some(&subnets.get(id)?.vpc)).collect();
         let networks = [change.plan.cluster.network.clone(), pods.map(detect::network).unwrap_or_default()];
         let stated =
@@ -44,16 +46,18 @@ impl Check for UnsoundPeering {
             stated.chain(layout.eks.and_then(|eks| eks.service_cidr.as_ref())).collect();
         out.examined(0);
         for (id, peering) in
-            peerings.iter().filter(|(_, peering)| peering.ends.keys().any(|vpc| ours.contains(vpc)))
+            peerings.iter().filter(|(_, peering)| peering.ends.keys().any(|vpc| cluster_vpcs.contains(vpc)))
         {
-            let theirs =
-                peering.ends.iter().filter(|(vpc, _)| !ours.contains(vpc)).flat_map(|(_, ranges)| ranges);
-            let clashes: Vec<_> = theirs
-                .flat_map(|theirs| {
-                    ranges
-                        .iter()
-                        .filter(|ours| overlap(ours, theirs))
-                        .map(move |ours| format!("its {theirs} overlaps the cluster's {ours}"))
+            let peer_cidrs = peering
+                .ends
+                .iter()
+                .filter(|(vpc, _)| !cluster_vpcs.contains(vpc))
+                .flat_map(|(_, ranges)| ranges);
+            let overlaps: Vec<_> = peer_cidrs
+                .flat_map(|peer_cidr| {
+                    ranges.iter().filter(|cluster_cidr| overlap(cluster_cidr, peer_cidr)).map(
+                        move |cluster_cidr| format!("its {peer_cidr} overlaps the cluster's {cluster_cidr}"),
+                    )
                 })
                 .collect();
             if ["deleted", "deleting", "rejected", "expired"].contains(&peering.status.as_str()) {
@@ -65,14 +69,14 @@ impl Check for UnsoundPeering {
                     out.gap(gaps::unknown_ranges());
                     continue;
                 }
-                "active" if clashes.is_empty() => continue,
-                "active" => "leads to addresses that the cluster uses".to_owned(),
+                "active" if overlaps.is_empty() => continue,
+                "active" => "overlaps the cluster's CIDRs".to_owned(),
                 status => format!("is {status}"),
             };
             out.finding(Warning, format!("VpcPeering/{id}"), format!("the peering {id} {problem}"))
-                .evidence([format!("it joins {}", all_of(peering.ends.keys()))])
-                .on_objects(&clashes)
-                .evidence(clashes);
+                .evidence([format!("it connects {}", all_of(peering.ends.keys()))])
+                .on_objects(&overlaps)
+                .evidence(overlaps);
         }
         Ok(())
     }

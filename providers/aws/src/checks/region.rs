@@ -3,7 +3,7 @@
 use holdshort_engine::prelude::*;
 use holdshort_model::text::closest;
 
-use super::on_aws;
+use super::require_aws;
 use crate::facts::Regions;
 
 pub struct UnusableRegion;
@@ -13,16 +13,16 @@ impl Check for UnusableRegion {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The region does not exist, or the account has not enabled it",
-        trigger: "EC2's own list of regions lacks it, or shows that the account has not opted in. No SDK's \
-            table is consulted.",
-        why: "Every call to it fails, in ways that look like bad credentials.",
+        trigger: "EC2's list of regions does not include the region, or shows that the account has not opted \
+            in to it. The check does not rely on an SDK's region table.",
+        why: "Every API call to the region fails, with errors that look like bad credentials.",
         fix: "Correct the region, or enable it for the account.",
         sources: &["https://github.com/aws/aws-node-termination-handler/issues/1069"],
     };
     type Facts<'a> = &'a Regions;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(change: &Change, Regions(regions): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {

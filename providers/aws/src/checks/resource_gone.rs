@@ -1,10 +1,11 @@
-//! The check `aws/resource-gone`, which reports that a subnet, security group or KMS key of the cluster is gone.
+//! The check `aws/resource-gone`, which reports that a subnet, security group or KMS key of the cluster is missing or
+//! disabled.
 
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::PodSubnets;
 
 use super::layout::Layout;
-use super::on_aws;
+use super::require_aws;
 use crate::facts::{Keys, SecurityGroups, Subnets};
 
 pub struct ResourceGone;
@@ -13,13 +14,14 @@ impl Check for ResourceGone {
     const ID: &'static str = "aws/resource-gone";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A subnet, security group or KMS key of the cluster is gone",
-        trigger: "A subnet that the control plane, a pool or an ENIConfig names does not exist, or a security \
-            group of the control plane does not, or the key that encrypts its Secrets is not enabled.",
-        why: "A running cluster does not notice. The upgrade needs them to make new control-plane \
-            instances and nodes.",
-        fix: "Enable the key, or cancel its deletion. Give the cluster or the pool subnets and groups that \
-            exist.",
+        title: "A subnet, security group or KMS key of the cluster is missing or disabled",
+        trigger: "A subnet that the control plane, a pool or an ENIConfig refers to does not exist, a \
+            security group of the control plane does not exist, or the KMS key that encrypts the cluster's \
+            Secrets is not enabled.",
+        why: "A running cluster keeps working without them, but the upgrade needs them to create new \
+            control-plane instances and nodes.",
+        fix: "Enable the key, or cancel its deletion. Configure the cluster or the pool with subnets and \
+            security groups that exist.",
         sources: &["https://docs.aws.amazon.com/eks/latest/userguide/update-cluster.html"],
     };
     type Facts<'a> = (
@@ -31,7 +33,7 @@ impl Check for ResourceGone {
     );
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(
@@ -45,7 +47,7 @@ impl Check for ResourceGone {
         out.examined(groups.map_or(0, |groups| groups.0.len()) + keys.map_or(0, |keys| keys.0.len()));
         for id in named.into_iter().filter(|id| subnets.is_some_and(|subnets| !subnets.0.contains_key(id))) {
             out.finding(Blocker, format!("Subnet/{id}"), format!("subnet {id} does not exist"))
-                .evidence(["the cluster, a pool or an ENIConfig names it"]);
+                .evidence(["the cluster, a pool or an ENIConfig refers to it"]);
         }
         for (id, _) in groups.iter().flat_map(|groups| &groups.0).filter(|(_, exists)| !**exists) {
             out.finding(
@@ -53,7 +55,7 @@ impl Check for ResourceGone {
                 format!("SecurityGroup/{id}"),
                 format!("security group {id} does not exist"),
             )
-            .evidence(["the control plane names it"]);
+            .evidence(["the control plane refers to it"]);
         }
         for (id, state) in keys
             .iter()

@@ -1,4 +1,5 @@
-//! The check `aws/subnet-full`, which reports that subnets have no room for the new nodes or their pods.
+//! The check `aws/subnet-full`, which reports that subnets have too few free IP addresses for the new nodes or their
+//! pods.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +10,7 @@ use holdshort_model::facts::{PodSubnets, Pods};
 use holdshort_model::{Settings, is_on};
 
 use super::layout::Layout;
-use super::on_aws;
+use super::require_aws;
 use crate::facts::{
     CUSTOM_NETWORKING, InstanceType, InstanceTypes, MINIMUM_IP_TARGET, PREFIX_DELEGATION, SUBNET_DISCOVERY,
     Subnet, Subnets, WARM_IP_TARGET, vpc_cni,
@@ -22,16 +23,17 @@ impl Check for SubnetFull {
     const ID: &'static str = "aws/subnet-full";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "Subnets have no room for the new nodes or their pods",
-        trigger: "The new nodes need more addresses than their subnets have free together, or a zone of the \
-            pool has no room for one node. With the VPC CNI each takes one full network interface at start, \
-            or its warm or minimum target, or 17 with prefix delegation; with custom networking that comes \
-            from the ENIConfigs' subnets, and subnets tagged for discovery count too. An upgrade blocks when \
-            one pool's surge does not fit, and warns when only all of them together do not. A full zone \
-            blocks only a managed node group, and Karpenter's pools only warn.",
-        why: "A node that gets no addresses starts no pod, and the update fails. This is the least that a \
-            node takes: one that runs pods takes about twice as many.",
-        fix: "Free addresses, add subnets, or lower the surge.",
+        title: "Subnets have too few free IP addresses for the new nodes or their pods",
+        trigger: "The new nodes need more addresses than their subnets have free in total, or one of the \
+            pool's zones has too few for a single node. With the VPC CNI, a starting node uses the addresses \
+            of one full network interface, or its warm or minimum IP target, or 17 with prefix delegation. \
+            With custom networking these come from the ENIConfigs' subnets, and subnets tagged for discovery \
+            count too. In an upgrade the check blocks if one pool's surge does not fit, and warns if only \
+            the pools' combined surge does not. A full zone blocks only for a managed node group, and \
+            Karpenter's pools only get warnings.",
+        why: "A node that gets no addresses cannot start pods, and the update fails. The check counts a \
+            node's minimum: a node that runs pods uses about twice as many.",
+        fix: "Free IP addresses, add subnets, or lower the surge.",
         sources: &[
             "https://docs.aws.amazon.com/eks/latest/userguide/managed-node-update-behavior.html",
             "https://docs.aws.amazon.com/eks/latest/userguide/cni-custom-network.html",
@@ -41,7 +43,7 @@ impl Check for SubnetFull {
     type Facts<'a> = (&'a Subnets, &'a InstanceTypes, Layout<'a>, Option<(&'a Pods, &'a PodSubnets)>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(
@@ -65,7 +67,7 @@ impl Check for SubnetFull {
                 "create one for each zone",
             ));
         }
-        let discovers = pod_subnets.is_none()
+        let has_subnet_discovery = pod_subnets.is_none()
             && cni.is_some_and(|env| is_on(env, SUBNET_DISCOVERY) || !env.contains_key(SUBNET_DISCOVERY));
 
         let pools = layout.growth(change, out)?;
@@ -79,8 +81,8 @@ impl Check for SubnetFull {
             if growth.pool.subnets.is_empty() && !change.is_create() {
                 out.gap(growth.excuse(unstated("subnets", &growth.pool)));
             }
-            let interface = cni.map_or(1, |env| at_start(env, size));
-            let is_beside = |subnet: &Subnet| {
+            let addresses_per_node = cni.map_or(1, |env| addresses_at_start(env, size));
+            let shares_vpc_and_zone = |subnet: &Subnet| {
                 growth
                     .pool
                     .subnets
@@ -88,16 +90,20 @@ impl Check for SubnetFull {
                     .filter_map(|id| subnets.get(id))
                     .any(|own| (&own.vpc, &own.zone) == (&subnet.vpc, &subnet.zone))
             };
-            let discovered =
-                subnets.iter().filter(|(_, subnet)| discovers && subnet.for_pods && is_beside(subnet));
+            let discovered = subnets
+                .iter()
+                .filter(|(_, subnet)| has_subnet_discovery && subnet.for_pods && shares_vpc_and_zone(subnet));
             demands.push((
                 growth.pool.subnets.iter().chain(discovered.map(|(id, _)| id)).collect(),
-                Demand { growth, each: if pod_subnets.is_some() { 1 } else { interface } },
+                Demand { growth, each: if pod_subnets.is_some() { 1 } else { addresses_per_node } },
             ));
-            demands.extend(pod_subnets.clone().map(|subnets| (subnets, Demand { growth, each: interface })));
+            demands.extend(
+                pod_subnets.clone().map(|subnets| (subnets, Demand { growth, each: addresses_per_node })),
+            );
         }
         for (ids, demands) in group_by(demands, |(ids, _)| ids.clone()) {
-            // A create with no subnets makes its own, one that is gone has its own check, and IPv6 does not run out.
+            // These cases are skipped: a create without subnets creates its own, a missing subnet is reported by
+            // `aws/resource-gone`, and an IPv6 subnet does not run out of addresses.
             let counted: Option<Vec<_>> = ids
                 .iter()
                 .filter_map(|id| subnets.get_key_value(*id))
@@ -124,18 +130,22 @@ impl Check for SubnetFull {
             if short.is_some_and(|short| short.severity == Blocker) {
                 continue;
             }
-            for (zone, here) in group_by(&counted, |(id, _)| subnets.get(*id).map(|subnet| &subnet.zone)) {
-                let (Some(zone), Some((first, _))) = (zone, here.first()) else { continue };
-                let free: u64 = here.iter().map(|(_, free)| free).sum();
-                let is_starved = |demand: &&Demand| {
+            for (zone, zone_subnets) in
+                group_by(&counted, |(id, _)| subnets.get(*id).map(|subnet| &subnet.zone))
+            {
+                let (Some(zone), Some((first, _))) = (zone, zone_subnets.first()) else { continue };
+                let free: u64 = zone_subnets.iter().map(|(_, free)| free).sum();
+                let exceeds_zone = |demand: &&Demand| {
                     demand.each > free
                         && (change.is_create()
                             || demand.growth.pool.add
                             || layout.zones_in_use(change, &demand.growth.pool.name).contains(zone))
                 };
-                // EKS waits for a new node in every zone that has an old one.
+                // EKS waits for a new node in every zone where a managed node group has an old one.
                 let is_managed = |demand: &&Demand| layout.is_managed(&demand.growth.pool.name);
-                let Some(worst) = demands.iter().filter(is_starved).max_by_key(is_managed) else { continue };
+                let Some(worst) = demands.iter().filter(exceeds_zone).max_by_key(is_managed) else {
+                    continue;
+                };
                 out.finding(
                     if is_managed(&worst) { Blocker } else { Warning },
                     format!("Subnet/{first}"),
@@ -144,7 +154,7 @@ impl Check for SubnetFull {
                         worst.growth.pool.name, worst.each
                     ),
                 )
-                .evidence(here.iter().map(|(id, free)| format!("{id} has {free}")))
+                .evidence(zone_subnets.iter().map(|(id, free)| format!("{id} has {free}")))
                 .aspect(format!("{zone} of {}", all_of(&ids)));
             }
         }
@@ -152,11 +162,14 @@ impl Check for SubnetFull {
     }
 }
 
-/// The addresses that a node takes before it runs a pod.
-fn at_start(cni: &Settings, size: Option<&InstanceType>) -> u64 {
+/// The number of IP addresses that a node uses before it runs any pod.
+fn addresses_at_start(cni: &Settings, size: Option<&InstanceType>) -> u64 {
+    if is_on(cni, PREFIX_DELEGATION) {
+        // The node's own address, and one /28 prefix.
+        return 17;
+    }
     let targets = [WARM_IP_TARGET, MINIMUM_IP_TARGET].into_iter().filter_map(|name| cni.get(name));
     match targets.map(|value| value.as_ref().and_then(|value| value.parse::<u64>().ok()).unwrap_or(0)).max() {
-        _ if is_on(cni, PREFIX_DELEGATION) => 17,
         Some(target) => target.saturating_add(1),
         None => size.map_or(1, |size| size.addresses_per_interface),
     }

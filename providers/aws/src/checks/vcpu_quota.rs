@@ -5,7 +5,7 @@ use holdshort_engine::growth::{Demand, Growth, shortfall, unstated};
 use holdshort_engine::prelude::*;
 
 use super::layout::Layout;
-use super::on_aws;
+use super::require_aws;
 use crate::facts::{InstanceTypes, Instances, VcpuLimits, vcpu_quota_code};
 
 pub struct VcpuQuota;
@@ -15,11 +15,12 @@ impl Check for VcpuQuota {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The new nodes need more vCPUs than the quota has left",
-        trigger: "The create or the surge, with all that the account runs in the region, exceeds the On-Demand \
-            or Spot quota of the type's class. An upgrade blocks when one pool's surge does not fit, and \
-            warns when only all of them together do not. Instances in Capacity Blocks are not counted.",
-        why: "The launch is refused, and the update fails after a long wait.",
-        fix: "Ask for more in Service Quotas, lower the surge, or stop instances.",
+        trigger: "The nodes of a create or a surge, added to the account's running instances in the region, \
+            exceed the On-Demand or Spot quota of the instance class. In an upgrade the check blocks if one \
+            pool's surge does not fit, and warns if only the pools' combined surge does not. Instances in \
+            Capacity Blocks are not counted.",
+        why: "EC2 rejects the launch, and the update fails after a long wait.",
+        fix: "Request an increase in Service Quotas, lower the surge, or stop instances.",
         sources: &[
             "https://github.com/clowdhaus/eksup/blob/HEAD/docs/info/checks.md",
             "https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/ec2-capacity-blocks.html",
@@ -28,7 +29,7 @@ impl Check for VcpuQuota {
     type Facts<'a> = (&'a VcpuLimits, &'a Instances, &'a InstanceTypes, Layout<'a>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_aws(change)
+        require_aws(change)
     }
 
     fn run(

@@ -1,8 +1,8 @@
-//! The check `aws/version-not-offered`, which reports that EKS does not offer the target.
+//! The check `aws/version-not-offered`, which reports that EKS does not offer the target version.
 
 use holdshort_engine::prelude::*;
 
-use super::on_moving_control_plane;
+use super::require_control_plane_change;
 use crate::facts::EksVersions;
 
 pub struct VersionNotOffered;
@@ -11,16 +11,16 @@ impl Check for VersionNotOffered {
     const ID: &'static str = "aws/version-not-offered";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "EKS does not offer the target",
-        trigger: "A hop's minor is not among those that EKS supports in the region.",
-        why: "EKS refuses it. It takes a minor only, and chooses the patch itself.",
-        fix: "Choose a minor that is offered.",
+        title: "EKS does not offer the target version",
+        trigger: "EKS does not support a hop's minor version in the region.",
+        why: "EKS rejects the request. It accepts only a minor version, and chooses the patch itself.",
+        fix: "Choose a minor version that EKS offers.",
         sources: &["https://docs.aws.amazon.com/eks/latest/userguide/update-cluster.html"],
     };
     type Facts<'a> = &'a EksVersions;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_moving_control_plane(change)
+        require_control_plane_change(change)
     }
 
     fn run(change: &Change, offered: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {

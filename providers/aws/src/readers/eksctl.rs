@@ -1,4 +1,4 @@
-//! eksctl's ClusterConfig.
+//! Reads an eksctl ClusterConfig into a plan.
 
 use holdshort_engine::readers::{ClusterDocuments, ClusterInFiles, Field, FileError, PlanDraft, Reader};
 use holdshort_model::Plan;
@@ -11,13 +11,14 @@ use crate::profile::EKS;
 
 const FORMAT: &str = "eksctl";
 const API: &str = "eksctl.io/v1alpha5";
-/// A file with no other keys describes no control plane.
+/// A file that has only these keys describes node groups or add-ons, and no control plane.
 const PART_KEYS: [&str; 7] =
     ["apiVersion", "kind", "metadata", "nodeGroups", "managedNodeGroups", "addons", "addonsConfig"];
-/// How the EKS AMI types of each `amiFamily` begin. The rest of a type is the processor, which a family does not give.
+/// The prefix of the EKS AMI types of each `amiFamily`. The rest of an AMI type names the CPU architecture, which the
+/// family does not determine.
 const FAMILIES: [(&str, &str); 3] =
     [("AmazonLinux2", "AL2_"), ("AmazonLinux2023", "AL2023_"), ("Bottlerocket", "BOTTLEROCKET_")];
-/// What Auto Mode has unless `nodePools` says otherwise.
+/// The built-in NodePools, which Auto Mode enables unless `nodePools` is set.
 const AUTO_MODE_POOLS: [&str; 2] = ["general-purpose", "system"];
 
 pub struct Eksctl;
@@ -44,14 +45,14 @@ fn read(config: Field) -> Result<Plan, FileError> {
     let (mut draft, version) =
         (PlanDraft::new(FORMAT, Some(EKS.platform()), config.at("kind")), config.at("metadata.version"));
     draft.name_and_region(config.at("metadata.name"), config.at("metadata.region"));
-    if holds_only_parts(config) && (version.text().is_none_or(str::is_empty) || version.is("auto")) {
-        // `eksctl create nodegroup` and `eksctl update addon` then go by the control plane's version.
+    if has_only_groups_or_addons(config) && (version.text().is_none_or(str::is_empty) || version.is("auto")) {
+        // `eksctl create nodegroup` and `eksctl update addon` then use the control plane's version.
         draft.keep_version(config.at("metadata"));
     } else if version.is("latest") || version.is("auto") || version.is("default") {
         draft.remark(
             RemarkKind::MovingTarget,
             version,
-            "the version is whatever the eksctl that runs it chooses",
+            "the version depends on the eksctl release that applies this file",
         );
     } else {
         draft.target(version);
@@ -63,7 +64,7 @@ fn read(config: Field) -> Result<Plan, FileError> {
         draft.remark(
             RemarkKind::Rejected,
             config.at("apiVersion"),
-            &format!("eksctl takes no apiVersion but {API}"),
+            &format!("eksctl accepts only the apiVersion {API}"),
         );
     }
 
@@ -115,13 +116,13 @@ fn read(config: Field) -> Result<Plan, FileError> {
     draft.finish()
 }
 
-fn holds_only_parts(config: Field) -> bool {
+fn has_only_groups_or_addons(config: Field) -> bool {
     let lists = ["nodeGroups", "managedNodeGroups", "addons"];
     lists.iter().any(|key| config.at(key).at("0").exists())
         && config.entries().all(|(key, _)| PART_KEYS.contains(&key))
 }
 
-/// They have no nodes until pods ask for them.
+/// Adds Auto Mode's built-in NodePools. They have no nodes until pods need them.
 fn auto_mode_pools(draft: &mut PlanDraft, auto_mode: Field) {
     let names = auto_mode.at("nodePools");
     for name in AUTO_MODE_POOLS {

@@ -8,7 +8,7 @@ use holdshort_engine::readers::{Field, PlanDraft};
 pub use self::eksctl::Eksctl;
 pub use self::terraform::AwsResources;
 
-/// An EC2 launch template's version, where `$Latest` and `$Default` are no variables.
+/// Reads an EC2 launch template version. `$Latest` and `$Default` are EC2's aliases, not unexpanded variables.
 pub fn template_version(draft: &mut PlanDraft, path: &str, field: Field) -> Option<String> {
     match field.public_text() {
         Some(alias @ ("$Latest" | "$Default")) => {

@@ -25,7 +25,7 @@ impl Session {
         self.config.region().map_or("", AsRef::as_ref)
     }
 
-    /// `action` is what IAM would have to allow.
+    /// `action` is the IAM action that the call needs.
     pub async fn call<T, E: Failure>(
         &self,
         action: &str,
@@ -41,16 +41,16 @@ impl Session {
             .map_err(|error| gap(action, &error))
     }
 
-    /// As [`Session::call`], with `None` for the error that has this code.
+    /// Like [`Session::call`], but returns `None` if the call fails with the error code `not_found_code`.
     pub async fn find<T, E: Failure>(
         &self,
         action: &str,
-        absent: &str,
+        not_found_code: &str,
         call: impl Future<Output = Result<T, SdkError<E>>>,
     ) -> Result<Option<T>, Gap> {
         let found = async {
             match call.await {
-                Err(error) if error.code() == Some(absent) => Ok(None),
+                Err(error) if error.code() == Some(not_found_code) => Ok(None),
                 other => other.map(Some),
             }
         };
@@ -61,7 +61,7 @@ impl Session {
 pub trait Failure: ProvideErrorMetadata + std::error::Error + 'static {}
 impl<E: ProvideErrorMetadata + std::error::Error + 'static> Failure for E {}
 
-/// Only the error's code is repeated: its message can hold a signed request.
+/// Turns an SDK error into a gap. Only the error code is included, because the message can contain a signed request.
 pub fn gap<E: Failure>(action: &str, error: &SdkError<E>) -> Gap {
     let Some(status) = error.raw_response().map(|response| response.status().as_u16()) else {
         return Gap::new(
@@ -72,7 +72,7 @@ pub fn gap<E: Failure>(action: &str, error: &SdkError<E>) -> Gap {
     };
     let code = quote(error.code().unwrap_or_default());
     let has_code = |parts: &[&str]| parts.iter().any(|part| code.contains(part));
-    // Several AWS services answer 400 or 403 for all of these, so the error's code is needed to tell them apart.
+    // Several AWS services return 400 or 403 for all of these, so the error code is needed to tell them apart.
     let cause = if status == 401
         || has_code(&["AuthFailure", "Expired", "InvalidClientTokenId", "UnrecognizedClient", "Signature"])
     {
@@ -84,7 +84,7 @@ pub fn gap<E: Failure>(action: &str, error: &SdkError<E>) -> Gap {
     } else {
         cause_of(status)
     };
-    let answer = format!("AWS answers {status} {code}");
+    let answer = format!("AWS returned {status} {code}");
     match cause {
         Cause::Unauthenticated => Gap::new(
             cause,
@@ -96,7 +96,7 @@ pub fn gap<E: Failure>(action: &str, error: &SdkError<E>) -> Gap {
         }
         Cause::Throttled => Gap::new(cause, "AWS is throttling requests", "try again later").about(action),
         Cause::Unparsable => {
-            Gap::new(cause, "an answer from AWS could not be read", "look for a proxy in between")
+            Gap::new(cause, "a response from AWS could not be read", "check for an intercepting proxy")
                 .about(action)
         }
         Cause::NotVisible => {
@@ -106,12 +106,13 @@ pub fn gap<E: Failure>(action: &str, error: &SdkError<E>) -> Gap {
     }
 }
 
-/// The SDK's counts are signed, and may be absent.
-pub fn natural(number: Option<impl TryInto<u64>>) -> Option<u64> {
+/// The SDK's counts are signed and optional. Returns `None` for one that is absent or negative.
+pub fn to_u64(number: Option<impl TryInto<u64>>) -> Option<u64> {
     number?.try_into().ok()
 }
 
-pub fn another_account(sign: &str) -> Gap {
-    let detail = format!("these credentials are for another account or region than the cluster's: {sign}");
+pub fn another_account(evidence: &str) -> Gap {
+    let detail =
+        format!("these credentials are for another account or region than the cluster's: {evidence}");
     Gap::new(Cause::NotVisible, detail, "set AWS_PROFILE to the cluster's account")
 }

@@ -1,4 +1,4 @@
-//! EC2. Each list is of the whole region, so the number of calls grows only with pages.
+//! Reads facts from EC2. Each list covers the whole region, so the number of calls depends only on the number of pages.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,9 +10,9 @@ use crate::facts::{
     Amis, AwsTarget, Ebs, Instance, InstanceType, InstanceTypes, Instances, LaunchTemplates, Offerings,
     Regions, RouteTable, RouteTables, SecurityGroups, Subnet, Subnets, VpcPeering, VpcPeerings, Zones,
 };
-use crate::sdk::call::{Session, natural};
+use crate::sdk::call::{Session, to_u64};
 
-/// Unlike a list of ids, a filter makes no error of one that does not exist.
+/// Builds a filter. Unlike a list of ids, a filter does not cause an error if a resource does not exist.
 pub fn filter(name: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Filter {
     Filter::builder().name(name).set_values(Some(values.into_iter().map(Into::into).collect())).build()
 }
@@ -32,9 +32,10 @@ pub async fn zones(aws: &Session) -> Result<Zones, Gap> {
     nonempty(zones.filter_map(|zone| zone.zone_name.zip(zone.zone_id)).collect()).map(Zones)
 }
 
-/// For a list that AWS never leaves empty, and from which the checks conclude that something does not exist.
+/// Treats an empty list as a failed read. AWS never returns these lists empty, and the checks would conclude from an
+/// empty one that a region, zone or instance type does not exist.
 fn nonempty<T>(listed: BTreeMap<String, T>) -> Result<BTreeMap<String, T>, Gap> {
-    if listed.is_empty() { Err(crate::sdk::eks::empty_answer()) } else { Ok(listed) }
+    if listed.is_empty() { Err(crate::sdk::eks::empty_response()) } else { Ok(listed) }
 }
 
 pub async fn offerings(aws: &Session) -> Result<Offerings, Gap> {
@@ -62,14 +63,14 @@ pub async fn instance_types(aws: &Session, sizes: &BTreeSet<(String, bool)>) -> 
     let listed = aws.call("ec2:DescribeInstanceTypes", pages.items().send().try_collect()).await?;
     let types = listed.iter().filter_map(|size| {
         let fact = InstanceType {
-            vcpus: natural(size.v_cpu_info()?.default_v_cpus())?,
+            vcpus: to_u64(size.v_cpu_info()?.default_v_cpus())?,
             architectures: size
                 .processor_info()?
                 .supported_architectures()
                 .iter()
                 .map(|arch| NodePlatform::arch(arch.as_str()))
                 .collect(),
-            addresses_per_interface: natural(
+            addresses_per_interface: to_u64(
                 size.network_info().and_then(|network| network.ipv4_addresses_per_interface()),
             )
             .unwrap_or(1),
@@ -104,7 +105,7 @@ pub async fn amis(aws: &Session, ids: Vec<String>) -> Result<Amis, Gap> {
 
 pub async fn instances(aws: &Session, target: &AwsTarget) -> Result<Instances, Gap> {
     let states = filter("instance-state-name", ["pending", "running", "stopping", "stopped"]);
-    // Auto Mode's instances and volumes are left out unless they are asked for.
+    // EC2 omits Auto Mode's instances and volumes unless managed resources are requested.
     let pages = aws
         .ec2
         .describe_instances()
@@ -142,7 +143,7 @@ pub async fn subnets(aws: &Session) -> Result<Subnets, Gap> {
     let pages = aws.ec2.describe_subnets().into_paginator().page_size(1000);
     let listed = aws.call("ec2:DescribeSubnets", pages.items().send().try_collect()).await?;
     let subnets = listed.into_iter().filter_map(|subnet| {
-        let free = natural(subnet.available_ip_address_count).filter(|_| subnet.ipv6_native != Some(true));
+        let free = to_u64(subnet.available_ip_address_count).filter(|_| subnet.ipv6_native != Some(true));
         let for_pods = subnet
             .tags()
             .iter()
@@ -237,7 +238,7 @@ pub async fn ebs(aws: &Session, target: &AwsTarget, volumes: Option<&Volumes>) -
     let mut ebs = Ebs::default();
     for volume in aws.call("ec2:DescribeVolumes", pages.items().send().try_collect()).await? {
         let (Some(id), Some(kind), Some(gib)) =
-            (volume.volume_id(), volume.volume_type(), natural(volume.size()))
+            (volume.volume_id(), volume.volume_type(), to_u64(volume.size()))
         else {
             continue;
         };
@@ -266,7 +267,7 @@ pub async fn launch_templates(aws: &Session) -> Result<LaunchTemplates, Gap> {
     Ok(LaunchTemplates(
         listed
             .into_iter()
-            .filter_map(|template| template.launch_template_id.zip(natural(template.latest_version_number)))
+            .filter_map(|template| template.launch_template_id.zip(to_u64(template.latest_version_number)))
             .collect(),
     ))
 }

@@ -14,8 +14,8 @@ use crate::facts::{
 };
 use crate::sdk::call::{Session, another_account};
 
-/// EKS describes one thing in each call.
-const AT_ONCE: usize = 10;
+/// The number of concurrent Describe calls. EKS describes only one resource per call.
+const MAX_CONCURRENT_CALLS: usize = 10;
 
 pub async fn describe_each<T, F: Future<Output = Result<T, Gap>>>(
     names: Vec<String>,
@@ -25,11 +25,11 @@ pub async fn describe_each<T, F: Future<Output = Result<T, Gap>>>(
         let description = describe(name.clone());
         async { Ok((name, description.await?)) }
     });
-    described.buffer_unordered(AT_ONCE).try_collect().await
+    described.buffer_unordered(MAX_CONCURRENT_CALLS).try_collect().await
 }
 
-pub fn empty_answer() -> Gap {
-    Gap::new(Cause::Unparsable, "an answer from AWS was empty", "look for a proxy in between")
+pub fn empty_response() -> Gap {
+    Gap::new(Cause::Unparsable, "a response from AWS was empty", "check for an intercepting proxy")
 }
 
 fn health<'a>(
@@ -42,7 +42,7 @@ fn health<'a>(
     EksHealth { status: quote(status.unwrap_or("of no known status")), issues: issues.collect() }
 }
 
-/// `arn` is what the cluster is known to be.
+/// Describes the cluster. If `arn` is given, a cluster with a different ARN is an error.
 pub async fn describe(
     aws: &Session,
     name: &str,
@@ -52,7 +52,7 @@ pub async fn describe(
         .call("eks:DescribeCluster", aws.eks.describe_cluster().name(name).send())
         .await?
         .cluster
-        .ok_or_else(empty_answer)?;
+        .ok_or_else(empty_response)?;
     if arn.zip(cluster.arn()).is_some_and(|(expected, found)| expected != found) {
         return Err(another_account("its cluster of that name has another ARN"));
     }
@@ -63,7 +63,7 @@ pub async fn cluster(aws: &Session, name: &str, arn: Option<&str>) -> Result<Eks
     let cluster = describe(aws, name, arn).await?;
     let issues = cluster.health().into_iter().flat_map(|health| health.issues());
     let (vpc, network) =
-        (cluster.resources_vpc_config().ok_or_else(empty_answer)?, cluster.kubernetes_network_config());
+        (cluster.resources_vpc_config().ok_or_else(empty_response)?, cluster.kubernetes_network_config());
     Ok(EksCluster {
         health: health(
             cluster.status().map(|status| status.as_str()),
@@ -102,7 +102,7 @@ pub async fn describe_node_groups(aws: &Session, cluster: &str) -> Result<BTreeM
     let names = aws.call("eks:ListNodegroups", pages.items().send().try_collect()).await?;
     let describe = |name: String| async move {
         let call = aws.eks.describe_nodegroup().cluster_name(cluster).nodegroup_name(name).send();
-        aws.call("eks:DescribeNodegroup", call).await?.nodegroup.ok_or_else(empty_answer)
+        aws.call("eks:DescribeNodegroup", call).await?.nodegroup.ok_or_else(empty_response)
     };
     describe_each(names, describe).await
 }
@@ -149,10 +149,10 @@ pub async fn addons(aws: &Session, cluster: &str) -> Result<Addons, Gap> {
     let names = aws.call("eks:ListAddons", pages.items().send().try_collect()).await?;
     let describe = |name: String| async move {
         let call = aws.eks.describe_addon().cluster_name(cluster).addon_name(name).send();
-        let addon = aws.call("eks:DescribeAddon", call).await?.addon.ok_or_else(empty_answer)?;
+        let addon = aws.call("eks:DescribeAddon", call).await?.addon.ok_or_else(empty_response)?;
         let issues = addon.health().into_iter().flat_map(|health| health.issues());
         Ok(Addon {
-            version: addon.addon_version.clone().ok_or_else(empty_answer)?,
+            version: addon.addon_version.clone().ok_or_else(empty_response)?,
             health: health(
                 addon.status().map(|status| status.as_str()),
                 issues.map(|issue| (issue.code().map(|code| code.as_str()), issue.message())),
@@ -172,7 +172,7 @@ pub async fn addon_releases(aws: &Session, names: BTreeSet<String>) -> Result<Ad
             Some(AddonRelease { version: release.addon_version.clone()?, minors: minors.collect() })
         });
         let mut releases: Vec<_> = releases.collect();
-        // Stable, so builds of one version stay in EKS's order.
+        // The sort is stable, so builds of one version stay in EKS's order.
         releases.sort_by_key(|release| {
             std::cmp::Reverse(release.version.parse::<Version>().ok().map(|version| version.sort_key()))
         });
@@ -181,7 +181,7 @@ pub async fn addon_releases(aws: &Session, names: BTreeSet<String>) -> Result<Ad
     describe_each(names.into_iter().collect(), describe).await.map(AddonReleases)
 }
 
-/// Unless asked for all, EKS lists only the versions that it supports.
+/// By default, EKS lists only the versions that it supports.
 pub async fn versions(aws: &Session) -> Result<EksVersions, Gap> {
     let pages = aws.eks.describe_cluster_versions().into_paginator();
     let listed = aws.call("eks:DescribeClusterVersions", pages.items().send().try_collect()).await?;
@@ -189,7 +189,7 @@ pub async fn versions(aws: &Session) -> Result<EksVersions, Gap> {
         .iter()
         .filter(|version| version.version_status().is_none_or(|status| status.as_str() != "UNSUPPORTED"));
     let versions: Vec<_> = supported.filter_map(|version| version.cluster_version()?.parse().ok()).collect();
-    if versions.is_empty() { Err(empty_answer()) } else { Ok(EksVersions(versions)) }
+    if versions.is_empty() { Err(empty_response()) } else { Ok(EksVersions(versions)) }
 }
 
 pub async fn insights(aws: &Session, cluster: &str) -> Result<Insights, Gap> {
@@ -200,7 +200,7 @@ pub async fn insights(aws: &Session, cluster: &str) -> Result<Insights, Gap> {
             .category()
             .is_some_and(|category| matches!(category.as_str(), "UPGRADE_READINESS" | "MISCONFIGURATION"))
     });
-    // One that lacks its name or its status is still kept, as it is not known to pass.
+    // An insight without a name or a status is kept, because it is not known to pass.
     let insights = relevant.map(|insight| {
         let status = insight.insight_status();
         let reason = status.and_then(|status| status.reason()).or(insight.description());

@@ -1,4 +1,4 @@
-//! Finds the SDK's login, and decides which region may be asked.
+//! Loads AWS credentials through the SDK, and validates the region that they are sent to.
 
 use std::time::{Duration, SystemTime};
 
@@ -19,33 +19,33 @@ pub async fn shared_config() -> SdkConfig {
     loaded.into_builder().region(region).build()
 }
 
-/// A session in a region that the plan did not choose: the nodes', the profile's, or else us-east-1.
-pub async fn home(of_nodes: Option<&str>, deadline: Instant) -> Result<Session, Gap> {
+/// Opens a session in a region that does not come from the plan: the nodes' region, the profile's, or else us-east-1.
+pub async fn home(nodes_region: Option<&str>, deadline: Instant) -> Result<Session, Gap> {
     let log_in = async {
         let loaded = shared_config().await;
-        let of_nodes =
-            of_nodes.filter(|region| is_region(region)).map(|region| Region::new(region.to_owned()));
-        let region = of_nodes.or(loaded.region().cloned());
-        // Asking once here makes a missing login one failure, and not one for each call.
+        let nodes_region =
+            nodes_region.filter(|region| is_region(region)).map(|region| Region::new(region.to_owned()));
+        let region = nodes_region.or(loaded.region().cloned());
+        // Fetching the credentials once here reports missing credentials once, instead of for each call.
         let credentials = loaded.credentials_provider()?.provide_credentials().await.ok()?;
         let provider = aws_sdk_ec2::config::SharedCredentialsProvider::new(credentials);
         Some(loaded.into_builder().region(region).credentials_provider(provider).build())
     };
-    // The SDK's own error can quote a credential process's output, so it is not repeated.
+    // The SDK's error is not included, because it can quote the output of a credential process.
     let config = timeout_at(deadline.min(Instant::now() + LOGIN_TIMEOUT), log_in)
         .await
         .ok()
         .flatten()
-        .ok_or_else(no_login)?;
+        .ok_or_else(no_credentials)?;
     Ok(Session::new(config, deadline))
 }
 
-/// The SDK's login, for a client that is not the SDK's.
+/// The credentials that the SDK found, for use by a client other than the SDK.
 pub struct AccessKeys {
     pub id: String,
     pub secret: String,
     pub token: Option<String>,
-    /// `None` if their source does not say, as with keys in a file or in the environment.
+    /// `None` if the credentials have no known expiry, as with keys in a file or in the environment.
     pub expiry: Option<SystemTime>,
 }
 
@@ -54,10 +54,10 @@ pub async fn access_keys() -> Result<AccessKeys, Gap> {
     let config = home(None, Instant::now() + LOGIN_TIMEOUT).await?.config;
     let credentials = config
         .credentials_provider()
-        .ok_or_else(no_login)?
+        .ok_or_else(no_credentials)?
         .provide_credentials()
         .await
-        .map_err(|_| no_login())?;
+        .map_err(|_| no_credentials())?;
     Ok(AccessKeys {
         id: credentials.access_key_id().to_owned(),
         secret: credentials.secret_access_key().to_owned(),
@@ -78,21 +78,22 @@ pub async fn dns_suffix(region: &str) -> Option<String> {
     endpoint.url().strip_prefix(&format!("https://kms.{region}.")).map(str::to_owned)
 }
 
-fn no_login() -> Gap {
+fn no_credentials() -> Gap {
     let remedy =
         "run `aws login` or `aws sso login`, or set AWS_PROFILE, until `aws sts get-caller-identity` works";
     Gap::new(Cause::Unauthenticated, "no AWS credentials were found", remedy)
 }
 
-/// The region goes into a host name, so a plan's must look like one, and be in the login's partition.
-pub fn moved_to(home: &SdkConfig, region: &str) -> Result<SdkConfig, Gap> {
-    let at_home = home.region().map_or("", Region::as_ref);
-    if !is_region(region) || partition(region) != partition(at_home) {
-        let detail = format!("{region} is no region of the partition that {at_home} is in");
+/// Returns the `home` settings with another region. The region becomes part of a host name, so one from a plan must be
+/// well formed, and in the same partition as the credentials.
+pub fn with_region(home: &SdkConfig, region: &str) -> Result<SdkConfig, Gap> {
+    let home_region = home.region().map_or("", Region::as_ref);
+    if !is_region(region) || partition(region) != partition(home_region) {
+        let detail = format!("{region} is not a region in the same partition as {home_region}");
         return Err(Gap::new(
             Cause::Unsettled,
             detail,
-            "correct it, or set AWS_REGION to one of its own partition",
+            "correct it, or set AWS_REGION to a region in its partition",
         ));
     }
     Ok(home.to_builder().region(Region::new(region.to_owned())).build())
@@ -105,7 +106,7 @@ fn is_region(name: &str) -> bool {
     })
 }
 
-/// Empty for the commercial partition.
+/// The part of a region's name that identifies its partition. It is empty for the commercial partition.
 fn partition(region: &str) -> &str {
     region
         .split('-')
@@ -119,18 +120,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_plan_cannot_send_the_login_to_another_partition_or_host() {
-        let may = |home, region| {
-            moved_to(&SdkConfig::builder().region(Region::from_static(home)).build(), region).is_ok()
+    fn a_plan_cannot_send_the_credentials_to_another_partition_or_host() {
+        let is_allowed = |home, region| {
+            with_region(&SdkConfig::builder().region(Region::from_static(home)).build(), region).is_ok()
         };
         assert!(
-            may("us-east-1", "xx-brandnew-9")
-                && may("cn-north-1", "cn-northwest-1")
-                && may("us-gov-west-1", "us-gov-east-1")
+            is_allowed("us-east-1", "xx-brandnew-9")
+                && is_allowed("cn-north-1", "cn-northwest-1")
+                && is_allowed("us-gov-west-1", "us-gov-east-1")
         );
         for region in ["cn-north-1", "us-gov-west-1", "s3", "s3-website-us-east-1", "evil.example/us-east-1"]
         {
-            assert!(!may("us-east-1", region), "{region}");
+            assert!(!is_allowed("us-east-1", region), "{region}");
         }
     }
 }

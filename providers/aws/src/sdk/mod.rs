@@ -1,5 +1,5 @@
-//! Everything that calls AWS: EC2, EKS, Auto Scaling, KMS and Service Quotas. Every call of the source describes, lists
-//! or gets. Only the driver, [`Eks`], writes.
+//! All the code that calls AWS: EC2, EKS, Auto Scaling, KMS and Service Quotas. The source makes only Describe, List
+//! and Get calls. Only the driver, [`Eks`], writes.
 
 mod call;
 mod driver;
@@ -17,7 +17,7 @@ pub use self::login::{AccessKeys, access_keys, dns_suffix, shared_config};
 use crate::facts::AwsTarget;
 use crate::permissions;
 
-/// Reads the facts that the request wants. The gap is for credentials that cannot be had.
+/// Reads the requested facts. Returns a gap if no credentials can be loaded.
 pub(crate) async fn read(target: &AwsTarget, request: Request<'_>) -> Result<Facts, Gap> {
     let (region, deadline) = (target.nodes_region.as_deref(), request.deadline.into());
     let login = async { login::home(region, deadline).await.map(|home| home.config) };

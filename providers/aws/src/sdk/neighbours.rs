@@ -1,4 +1,4 @@
-//! The few calls to Service Quotas, KMS and Auto Scaling.
+//! Reads facts from Service Quotas, KMS and Auto Scaling.
 
 use std::collections::BTreeSet;
 
@@ -9,13 +9,14 @@ use crate::facts::{
     AwsTarget, EbsLimits, Keys, ScalingGroup, ScalingGroups, TemplateVersion, VcpuLimits, vcpu_quota_code,
 };
 use crate::sdk::call::Session;
-use crate::sdk::eks::empty_answer;
+use crate::sdk::eks::empty_response;
 use crate::sdk::request_log::client;
 
-/// In TiB.
+/// The quota code of each EBS volume type. These quotas are in TiB.
 const EBS_QUOTAS: [(&str, &str); 2] = [("gp2", "L-D18FCD1D"), ("gp3", "L-7A658B76")];
 
-/// A quota that was never changed for the account may have only its default.
+/// Reads a quota's applied value, or else its default. A quota that was never changed for the account may have no
+/// applied value.
 async fn quota(aws: &Session, service: &str, code: &str) -> Result<Option<f64>, Gap> {
     let (client, absent) = (client!(aws_sdk_servicequotas, &aws.config), "NoSuchResourceException");
     let applied = client.get_service_quota().service_code(service).quota_code(code).send();
@@ -59,7 +60,7 @@ pub async fn keys(aws: &Session, ids: Vec<String>) -> Result<Keys, Gap> {
         let state = aws
             .find("kms:DescribeKey", "NotFoundException", call)
             .await?
-            .map(|key| key.key_metadata.and_then(|key| key.key_state).ok_or_else(empty_answer))
+            .map(|key| key.key_metadata.and_then(|key| key.key_state).ok_or_else(empty_response))
             .transpose()?;
         keys.0.insert(id, state.as_ref().map_or("Deleted", |state| state.as_str()).to_owned());
     }

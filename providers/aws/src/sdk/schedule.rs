@@ -1,4 +1,4 @@
-//! Which calls a run needs, and in what order. Each starts as soon as what it depends on is known.
+//! Runs the AWS calls for the requested facts concurrently. Each call starts as soon as its inputs are known.
 
 use std::collections::BTreeSet;
 
@@ -19,15 +19,16 @@ pub async fn read(
     home: &Session,
     target: &AwsTarget,
     request: Request<'_>,
-    all_but: impl Fn(Gap) -> Facts,
+    all_unavailable: impl Fn(Gap) -> Facts,
 ) -> Facts {
     let regions = request.shared(home.region(), ec2::regions(home)).boxed().shared();
     let others = async {
         let region = region(request.plan)?;
         if target.nodes_region.as_ref() != Some(&region) {
-            // A slow list of regions must not take the others' time.
-            let patience = Instant::now() + home.deadline.saturating_duration_since(Instant::now()) / 4;
-            if let Ok(Ok(Regions(regions))) = timeout_at(patience, regions.clone()).await
+            // The list of regions gets a quarter of the remaining time, so that it cannot starve the other calls.
+            let regions_deadline =
+                Instant::now() + home.deadline.saturating_duration_since(Instant::now()) / 4;
+            if let Ok(Ok(Regions(regions))) = timeout_at(regions_deadline, regions.clone()).await
                 && regions.get(&region) != Some(&true)
             {
                 return Err(Gap::new(
@@ -37,14 +38,18 @@ pub async fn read(
                 ));
             }
         }
-        in_region(&Session::new(login::moved_to(&home.config, &region)?, home.deadline), target, request)
-            .await
+        read_in_region(
+            &Session::new(login::with_region(&home.config, &region)?, home.deadline),
+            target,
+            request,
+        )
+        .await
     };
     let (others, regions) = futures::join!(others, regions.clone());
-    Facts::from_iter([others.unwrap_or_else(all_but), Facts::of(regions)])
+    Facts::from_iter([others.unwrap_or_else(all_unavailable), Facts::of(regions)])
 }
 
-async fn in_region(aws: &Session, target: &AwsTarget, request: Request<'_>) -> Result<Facts, Gap> {
+async fn read_in_region(aws: &Session, target: &AwsTarget, request: Request<'_>) -> Result<Facts, Gap> {
     let plan = request.plan;
     let is_eks = plan.cluster.platform == Some(EKS.platform());
     let instances = &ec2::instances(aws, target).boxed().shared();
@@ -59,7 +64,8 @@ async fn in_region(aws: &Session, target: &AwsTarget, request: Request<'_>) -> R
         &async { eks::cluster(aws, &name.clone().await?, context_arn(plan)).await }.boxed().shared();
     let groups = &async { eks::node_groups(aws, &name.clone().await?).await }.boxed().shared();
     let addons = &async { eks::addons(aws, &name.clone().await?).await }.boxed().shared();
-    // Each with whether it is spot. A check that lacks some has the gap of the fact that they come from.
+    // The instance types in use or planned, each with whether it is Spot. Errors are ignored here, because a check that
+    // misses some types already has the gap of the fact that they come from.
     let sizes = async {
         let (instances, groups) = futures::join!(instances.clone(), groups.clone());
         let (Instances(instances), NodeGroups(groups)) =
@@ -90,26 +96,26 @@ async fn in_region(aws: &Session, target: &AwsTarget, request: Request<'_>) -> R
         .collect();
 
     let reads = [
-        wanted(request, instances.clone()),
-        wanted(request, cluster.clone()),
-        wanted(request, groups.clone()),
-        wanted(request, addons.clone()),
-        wanted(request, request.shared(aws.region(), ec2::zones(aws))),
-        wanted(request, request.shared(aws.region(), ec2::offerings(aws))),
-        wanted(request, ec2::subnets(aws)),
-        wanted(request, ec2::peerings(aws)),
-        wanted(request, ec2::route_tables(aws)),
-        wanted(request, ec2::amis(aws, amis)),
-        wanted(request, ec2::ebs(aws, target, request.earlier.get::<Volumes>().split().0)),
-        wanted(request, async { ec2::instance_types(aws, &sizes.clone().await).await }),
-        wanted(request, async { ec2::security_groups(aws, security_groups.await?).await }),
-        wanted(request, async { neighbours::keys(aws, keys.await?).await }),
-        wanted(request, async { neighbours::vcpu_limits(aws, &sizes.clone().await).await }),
-        wanted(request, request.shared(aws.region(), neighbours::ebs_limits(aws))),
-        wanted(request, neighbours::scaling_groups(aws, target)),
-        wanted(request, ec2::launch_templates(aws)).filter(|_| plan.action != Action::Create),
-        wanted(request, request.shared(aws.region(), eks::versions(aws))).filter(|_| is_eks),
-        wanted(request, async {
+        read_if_wanted(request, instances.clone()),
+        read_if_wanted(request, cluster.clone()),
+        read_if_wanted(request, groups.clone()),
+        read_if_wanted(request, addons.clone()),
+        read_if_wanted(request, request.shared(aws.region(), ec2::zones(aws))),
+        read_if_wanted(request, request.shared(aws.region(), ec2::offerings(aws))),
+        read_if_wanted(request, ec2::subnets(aws)),
+        read_if_wanted(request, ec2::peerings(aws)),
+        read_if_wanted(request, ec2::route_tables(aws)),
+        read_if_wanted(request, ec2::amis(aws, amis)),
+        read_if_wanted(request, ec2::ebs(aws, target, request.earlier.get::<Volumes>().split().0)),
+        read_if_wanted(request, async { ec2::instance_types(aws, &sizes.clone().await).await }),
+        read_if_wanted(request, async { ec2::security_groups(aws, security_groups.await?).await }),
+        read_if_wanted(request, async { neighbours::keys(aws, keys.await?).await }),
+        read_if_wanted(request, async { neighbours::vcpu_limits(aws, &sizes.clone().await).await }),
+        read_if_wanted(request, request.shared(aws.region(), neighbours::ebs_limits(aws))),
+        read_if_wanted(request, neighbours::scaling_groups(aws, target)),
+        read_if_wanted(request, ec2::launch_templates(aws)).filter(|_| plan.action != Action::Create),
+        read_if_wanted(request, request.shared(aws.region(), eks::versions(aws))).filter(|_| is_eks),
+        read_if_wanted(request, async {
             let installed = if is_eks && plan.action == Action::Create {
                 Addons::default()
             } else {
@@ -118,10 +124,10 @@ async fn in_region(aws: &Session, target: &AwsTarget, request: Request<'_>) -> R
             let planned = plan.components.iter().filter(|it| is_eks_addon(it)).map(|it| it.name.clone());
             eks::addon_releases(aws, installed.0.into_keys().chain(planned).collect()).await
         }),
-        wanted(request, async { eks::insights(aws, &name.clone().await?).await }),
+        read_if_wanted(request, async { eks::insights(aws, &name.clone().await?).await }),
     ];
     let (facts, instances) = futures::join!(join_all(reads.into_iter().flatten()), instances.clone());
-    instances.map_or(Ok(()), |instances| require_own(target, &instances))?;
+    instances.map_or(Ok(()), |instances| require_same_account(target, &instances))?;
     Ok(facts.into_iter().collect())
 }
 
@@ -130,8 +136,9 @@ pub fn region(plan: &Plan) -> Result<String, Gap> {
     region.ok_or_else(|| Gap::new(Cause::Unsettled, "the region is not known", "pass --region"))
 }
 
-/// Another account may well have a cluster of this name, and healthy subnets.
-pub fn require_own(target: &AwsTarget, Instances(all): &Instances) -> Result<(), Gap> {
+/// Fails if EC2 lists none of the nodes' instances. Otherwise the checks could pass in another account that has a
+/// cluster of the same name and healthy subnets.
+pub fn require_same_account(target: &AwsTarget, Instances(all): &Instances) -> Result<(), Gap> {
     if target.nodes.is_empty() || target.nodes.keys().any(|id| all.contains_key(id)) {
         Ok(())
     } else {
@@ -139,7 +146,7 @@ pub fn require_own(target: &AwsTarget, Instances(all): &Instances) -> Result<(),
     }
 }
 
-fn wanted<'a, F: Fact>(
+fn read_if_wanted<'a, F: Fact>(
     request: Request,
     read: impl Future<Output = Result<F, Gap>> + Send + 'a,
 ) -> Option<BoxFuture<'a, Facts>> {
@@ -154,7 +161,7 @@ pub fn context_arn(plan: &Plan) -> Option<&str> {
         .filter(|context| context.starts_with("arn:") && context.contains(":cluster/"))
 }
 
-/// From the context, the plan, or the tags of the nodes' instances.
+/// Finds the EKS cluster's name in the context, the plan, or the tags of the nodes' instances, in that order.
 pub async fn cluster_name(
     plan: &Plan,
     instances: impl Future<Output = Result<Instances, Gap>>,
@@ -165,6 +172,6 @@ pub async fn cluster_name(
     }
     let tagged = instances.await?.0.into_values().find_map(|instance| instance.cluster);
     tagged.ok_or_else(|| {
-        Gap::new(Cause::Unsettled, "nothing says which EKS cluster this is", "give `cluster.name` in a plan")
+        Gap::new(Cause::Unsettled, "the EKS cluster's name is not known", "set `cluster.name` in a plan")
     })
 }

@@ -3,7 +3,7 @@
 use holdshort_engine::Tag;
 use holdshort_engine::prelude::*;
 
-use super::on_platform;
+use super::require_azure_platform;
 use crate::facts::{AksCluster, AksState};
 use crate::profile::AKS;
 
@@ -15,11 +15,11 @@ impl Check for ClusterState {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The AKS cluster or a pool is failed, stopped or busy",
-        trigger: "The cluster is stopped or Failed, or it or any pool is in the middle of an operation. A \
-            Failed cluster only warns when the first hop is the version that it failed to reach, since \
-            that is how it is retried. A failed or stopped pool warns.",
-        why: "AKS runs one operation on a cluster at a time, and refuses to upgrade one that is stopped. \
-            What failed the last operation will likely fail the next.",
+        trigger: "The cluster is stopped or Failed, or an operation is running on it or on any pool. A \
+            Failed cluster only gets a warning if the first hop is the version that it failed to reach, \
+            since that is how an upgrade is retried. A failed or stopped pool gets a warning.",
+        why: "AKS runs one operation on a cluster at a time, and does not upgrade a stopped cluster. \
+            Whatever made the last operation fail will likely make the next one fail too.",
         fix: "Start the cluster, wait for the operation, or read the failure in the activity log and retry \
             with the same version.",
         sources: &[
@@ -29,7 +29,7 @@ impl Check for ClusterState {
     type Facts<'a> = &'a AksCluster;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_platform(change, &AKS).and(change.require_cluster())
+        require_azure_platform(change, &AKS).and(change.require_cluster())
     }
 
     fn run(change: &Change, aks: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -39,42 +39,42 @@ impl Check for ClusterState {
             .as_ref()
             .zip(change.hops()?.first())
             .is_some_and(|(requested, hop)| requested.compare(hop).is_eq());
-        if let Some((state, _)) = trouble(&aks.state) {
+        if let Some((state, _)) = describe_unready_state(&aks.state) {
             let is_failed = matches!(aks.state, AksState::Failed(_));
             out.finding(
                 if is_failed && is_retry { Warning } else { Blocker },
                 change.subject(),
                 format!("the cluster is {state}"),
             )
-            .evidence([format!("Azure says so of {}", aks.id)])
+            .evidence([format!("Azure reports this state for {}", aks.id)])
             .evidence(
                 aks.requested
                     .iter()
                     .filter(|_| is_failed)
-                    .map(|version| format!("it was last asked for {version}")),
+                    .map(|version| format!("the last requested version is {version}")),
             );
-            // Its pools then only repeat it.
+            // The pools of a stopped or busy cluster would only repeat this finding.
             if !is_failed {
                 return Ok(());
             }
         }
         out.examined(aks.pools.len());
         for pool in &aks.pools {
-            if let Some((state, is_busy)) = trouble(&pool.state) {
+            if let Some((state, is_busy)) = describe_unready_state(&pool.state) {
                 out.finding(
                     if is_busy { Blocker } else { Warning },
                     format!("Pool/{}", pool.shape.name),
                     format!("pool {} is {state}", pool.shape.name),
                 )
-                .evidence([format!("Azure says so of this pool of {}", aks.id.name())]);
+                .evidence([format!("Azure reports this state for the pool in cluster {}", aks.id.name())]);
             }
         }
         Ok(())
     }
 }
 
-/// The state in words, and whether an operation is running.
-fn trouble(state: &AksState) -> Option<(String, bool)> {
+/// Describes a state other than Ready, and says whether an operation is running.
+fn describe_unready_state(state: &AksState) -> Option<(String, bool)> {
     match state {
         AksState::Ready => None,
         AksState::Stopped => Some(("stopped".into(), false)),

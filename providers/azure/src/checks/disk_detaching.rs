@@ -2,7 +2,7 @@
 
 use holdshort_engine::prelude::*;
 
-use super::on_azure;
+use super::require_azure;
 use crate::facts::Machines;
 
 pub struct DiskDetaching;
@@ -12,17 +12,17 @@ impl Check for DiskDetaching {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "A disk is in the middle of being detached",
-        trigger: "A machine in the nodes' resource group has a data disk that is marked toBeDetached.",
-        why: "A detach takes a minute or so. One that hangs holds up every other disk operation on that \
-            machine, and with them its drain.",
-        fix: "Check again in a few minutes. If it is still there, find out what holds the disk before \
-            forcing it off.",
+        trigger: "A VM in the node resource group has a data disk that is marked toBeDetached.",
+        why: "A detach takes about a minute. One that hangs blocks every other disk operation on that VM, \
+            and so blocks its drain.",
+        fix: "Check again in a few minutes. If the disk is still detaching, find out what is using it before \
+            you force-detach it.",
         sources: &["https://github.com/Azure/acs-engine/issues/2022"],
     };
     type Facts<'a> = Part<'a, Machines>;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change).and(change.require_cluster())
+        require_azure(change).and(change.require_cluster())
     }
 
     fn run(_: &Change, machines: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {

@@ -4,7 +4,7 @@ use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::Nodes;
 
-use super::{nodes_by_machine, on_azure};
+use super::{nodes_by_machine, require_azure};
 use crate::facts::{Machines, VmSizes};
 
 pub struct DiskSlotsFull;
@@ -14,15 +14,16 @@ impl Check for DiskSlotsFull {
     const DOC: Doc = Doc {
         worst: Warning,
         title: "Nodes have no free slot for a data disk",
-        trigger: "A node's machine has as many data disks as its size allows.",
-        why: "Pods with disks cannot move there while their own node is drained.",
-        fix: "Make sure that other nodes, or the surge, have slots for the disks of one whole node.",
+        trigger: "A node's VM has as many data disks as its VM size allows.",
+        why: "Pods with disks cannot be moved to that node when their own node is drained.",
+        fix: "Make sure that other nodes, or the surge nodes, have free slots for all the disks of one \
+            node.",
         sources: &["https://kubernetes.io/docs/concepts/storage/storage-limits/"],
     };
     type Facts<'a> = (Part<'a, Machines>, Part<'a, Nodes>, &'a VmSizes);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change).and(change.require_cluster())
+        require_azure(change).and(change.require_cluster())
     }
 
     fn run(_: &Change, (machines, nodes, sizes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -37,7 +38,7 @@ impl Check for DiskSlotsFull {
             let slots = machine.size.as_ref().and_then(|size| sizes.named(size)?.max_disks);
             out.examined(usize::from(slots.is_some()));
             let unlisted = || {
-                Gap::new(Cause::NotVisible, "Azure does not say how many disks a node's size takes", "")
+                Gap::new(Cause::NotVisible, "Azure does not report the disk limit of a node's VM size", "")
                     .about(&node.name)
             };
             full.extend(

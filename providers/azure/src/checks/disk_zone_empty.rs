@@ -6,7 +6,7 @@ use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{Nodes, Volumes};
 
-use super::{claimed_disks, on_azure};
+use super::{claimed_disks, require_azure};
 use crate::facts::Disks;
 
 pub struct DiskZoneEmpty;
@@ -26,11 +26,12 @@ impl Check for DiskZoneEmpty {
     type Facts<'a> = (Part<'a, Disks>, Part<'a, Volumes>, &'a Nodes);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change).and(change.require_cluster())
+        require_azure(change).and(change.require_cluster())
     }
 
     fn run(_: &Change, (disks, volumes, nodes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        // A node in zone 2 is labelled `westeurope-2`. One in no zone has the bare number of its fault domain.
+        // A node in zone 2 has the zone label `westeurope-2`. For a node outside any zone, the label is just the number
+        // of its fault domain.
         let zones: BTreeSet<&str> =
             nodes.iter().filter_map(|node| Some(node.zone.as_ref()?.rsplit_once('-')?.1)).collect();
         let zonal = claimed_disks(&volumes, &disks)

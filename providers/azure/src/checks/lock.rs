@@ -1,11 +1,11 @@
-//! The check `azure/lock`, which reports that a lock will refuse the change.
+//! The check `azure/lock`, which reports that a management lock will block the change.
 
 use std::collections::BTreeSet;
 
 use holdshort_engine::prelude::*;
 use holdshort_model::plan::PlanSection;
 
-use super::{on_azure, require_machine_change};
+use super::{require_azure, require_machine_change};
 use crate::facts::{AksCluster, AzureTarget, Locks};
 use crate::plan_section::Azure;
 use crate::profile::AKS;
@@ -16,13 +16,14 @@ impl Check for Locked {
     const ID: &'static str = "azure/lock";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A lock will refuse the change",
-        trigger: "A read-only lock is on the cluster, its resource group, the nodes' group or anything above \
-            them. Where an upgrade replaces machines, as on AKS and aks-engine, a delete lock on or \
-            above the nodes' group blocks too, and any lock inside that group warns; on AKS it blocks.",
-        why: "Locks are inherited, and bind AKS's own identity too. AKS looks for any lock in the node \
+        title: "A management lock will block the change",
+        trigger: "A read-only lock is on the cluster, its resource group, the node resource group or any \
+            parent scope. If the upgrade replaces VMs, as on AKS and aks-engine, a delete lock on or above \
+            the node resource group blocks too. Any lock on a resource inside that group blocks on AKS, and \
+            warns elsewhere.",
+        why: "Locks are inherited, and also apply to AKS's own identity. AKS looks for any lock in the node \
             resource group before it starts.",
-        fix: "Remove the lock for the time of the change.",
+        fix: "Remove the lock for the duration of the change.",
         sources: &[
             "https://github.com/Azure/AKS/issues/3291",
             "https://github.com/MicrosoftDocs/azure-docs/blob/HEAD/articles/azure-resource-manager/management/lock-resources.md",
@@ -31,7 +32,7 @@ impl Check for Locked {
     type Facts<'a> = (Part<'a, Locks>, Option<&'a AksCluster>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change).and(require_machine_change(change))
+        require_azure(change).and(require_machine_change(change))
     }
 
     fn run(change: &Change, (locks, aks): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -43,17 +44,17 @@ impl Check for Locked {
         let own_group = target.group.iter().filter(|_| !change.is_on(&AKS));
         let node_groups: Vec<_> =
             target.node_groups.iter().chain(aks.map(|aks| &aks.node_group)).chain(own_group).collect();
-        let written = aks.map(|aks| &aks.id).or(target.group.as_ref()).unwrap_or(&target.subscription);
-        // What is judged is each scope that the change writes to, whether or not any lock exists.
+        let written_scope = aks.map(|aks| &aks.id).or(target.group.as_ref()).unwrap_or(&target.subscription);
+        // The count is of the scopes that the change writes to, whether or not any lock exists.
         out.examined(1 + BTreeSet::from_iter(&node_groups).len());
         for lock in locks.iter() {
             let covers_nodes = node_groups.iter().any(|group| group.is_within(&lock.scope));
-            let is_among_nodes =
+            let is_inside_node_group =
                 !change.is_create() && node_groups.iter().any(|group| lock.scope.is_within(group));
             let severity = match (lock.read_only, replaces_machines) {
-                (true, _) if covers_nodes || written.is_within(&lock.scope) => Blocker,
-                (_, true) if covers_nodes || (is_among_nodes && change.is_on(&AKS)) => Blocker,
-                _ if is_among_nodes || (covers_nodes && !change.is_create()) => Warning,
+                (true, _) if covers_nodes || written_scope.is_within(&lock.scope) => Blocker,
+                (_, true) if covers_nodes || (is_inside_node_group && change.is_on(&AKS)) => Blocker,
+                _ if is_inside_node_group || (covers_nodes && !change.is_create()) => Warning,
                 _ => continue,
             };
             let level = if lock.read_only { "read-only" } else { "delete" };

@@ -1,11 +1,11 @@
-//! The check `azure/machine-failed`, which reports that a node's machine is in a failed state.
+//! The check `azure/machine-failed`, which reports that a node's VM is in a failed state.
 
 use std::collections::BTreeSet;
 
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::Nodes;
 
-use super::{nodes_by_machine, on_azure};
+use super::{nodes_by_machine, require_azure};
 use crate::facts::Machines;
 
 pub struct MachineFailed;
@@ -14,19 +14,19 @@ impl Check for MachineFailed {
     const ID: &'static str = "azure/machine-failed";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A node's machine is in a failed state",
-        trigger: "Azure's provisioning state for the machine of a node is Failed. It only warns of a node that \
-            the plan leaves alone.",
-        why: "The node can look Ready, but Azure attaches and detaches no disk on it, so its pods' volumes \
-            do not follow them.",
-        fix: "Reapply the machine with `az vm reapply`, or `az vmss update-instances` for a scale set, \
-            until it is Succeeded.",
+        title: "A node's VM is in a failed state",
+        trigger: "The provisioning state of a node's VM is Failed. The check only warns for a node that the \
+            plan does not change.",
+        why: "The node can be Ready, but Azure cannot attach or detach its disks, so its pods' volumes do \
+            not move with them.",
+        fix: "Reapply the VM with `az vm reapply`, or `az vmss update-instances` for a scale set, until its \
+            provisioning state is Succeeded.",
         sources: &["https://github.com/andyzhangx/demo/blob/master/issues/azuredisk-issues.md"],
     };
     type Facts<'a> = (Part<'a, Machines>, Part<'a, Nodes>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change).and(change.require_cluster())
+        require_azure(change).and(change.require_cluster())
     }
 
     fn run(change: &Change, (machines, nodes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -36,8 +36,8 @@ impl Check for MachineFailed {
             out.gap(
                 Gap::new(
                     Cause::NotVisible,
-                    "Azure lists no machine for a node",
-                    "make sure that it is being removed",
+                    "Azure lists no VM for a node",
+                    "make sure that the node is being removed",
                 )
                 .routine()
                 .about(&node.name),
@@ -52,7 +52,7 @@ impl Check for MachineFailed {
             out.finding(
                 if change.touches(node) { Blocker } else { Warning },
                 node.subject(),
-                format!("the machine of node {} is Failed", node.name),
+                format!("the VM of node {} is Failed", node.name),
             )
             .evidence([format!("Azure's provisioning state for {} is Failed", machine.id.machine_name())]);
         }

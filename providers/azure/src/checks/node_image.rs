@@ -1,11 +1,11 @@
-//! The check `azure/node-image`, which reports that AKS does not offer a pool the node image that the plan gives it.
+//! The check `azure/node-image`, which reports that AKS does not offer the node image that the plan sets for a pool.
 
 use holdshort_engine::Tag;
 use holdshort_engine::prelude::*;
 use holdshort_model::plan::Pool;
 use holdshort_model::target::{ImageVersion, without_restated_values};
 
-use super::on_platform;
+use super::require_azure_platform;
 use crate::facts::{AksCluster, AksNodeImages};
 use crate::profile::AKS;
 
@@ -16,19 +16,21 @@ impl Check for UnofferedImage {
     const TAGS: &'static [Tag] = &[Tag::ReadsPoolImages];
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "AKS does not offer a pool the node image that the plan gives it",
-        trigger: "A pool's `image_version` is not the latest image that AKS has for it, nor one that it can be rolled \
-            back to. Its present image will do unless the control plane moves and the pool follows.",
-        why: "Every upgrade of a pool takes it to the latest image, so it would end on another than was planned.",
-        fix: "Give `latest`, or the image that the finding names.",
+        title: "AKS does not offer the node image that the plan sets for a pool",
+        trigger: "A pool's `image_version` is neither the latest image that AKS has for it, nor one that it \
+            can be rolled back to. The pool's current image is accepted, unless the pool is upgraded along \
+            with the control plane.",
+        why: "Every upgrade of a pool installs the latest image, so the pool would end up on a different \
+            image than planned.",
+        fix: "Use `latest`, or the image that the finding names.",
         sources: &["https://learn.microsoft.com/azure/aks/node-image-upgrade"],
     };
     type Facts<'a> = (&'a AksCluster, &'a AksNodeImages);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        let none = || Gap::not_applicable("the plan gives no pool a new node image");
+        let none = || Gap::not_applicable("the plan changes no pool's node image");
         stated_images(change).next().ok_or_else(none)?;
-        on_platform(change, &AKS).and(change.require_cluster())
+        require_azure_platform(change, &AKS).and(change.require_cluster())
     }
 
     fn run(
@@ -37,20 +39,21 @@ impl Check for UnofferedImage {
         out: &mut Outcome,
     ) -> Result<(), Gap> {
         out.examined(0);
-        let moves = !change.plan.kubernetes.unchanged && change.to()?.compare(change.from()?).is_gt();
+        let upgrades_control_plane =
+            !change.plan.kubernetes.unchanged && change.to()?.compare(change.from()?).is_gt();
         for (stated, image) in stated_images(change) {
             let name = &stated.name;
             let offer =
                 offers.get(name).and_then(|offer| Some((offer.latest.as_ref()?, &offer.recently_used)));
             let unlisted = || {
                 let remedy = "correct the pool's name, or remove its `image_version`";
-                Gap::new(Cause::NotVisible, "AKS names no latest image for a pool", remedy).about(name)
+                Gap::new(Cause::NotVisible, "AKS reports no latest image for a pool", remedy).about(name)
             };
             let Some((latest, earlier)) = out.or_gap(offer.ok_or_else(unlisted)) else { continue };
             out.examined(1);
             let present =
                 aks.pools.iter().find(|pool| pool.shape.name == *name).and_then(|pool| pool.image.as_ref());
-            let is_upgraded = moves && change.plan.lists(name);
+            let is_upgraded = upgrades_control_plane && change.plan.lists(name);
             let mut possible = present.into_iter().chain(earlier).filter(|_| !is_upgraded).chain([latest]);
             if possible.all(|offered| image.is_met_by(offered) == Some(false)) {
                 out.finding(
@@ -65,7 +68,8 @@ impl Check for UnofferedImage {
     }
 }
 
-/// A pool that is added gets the latest image, which AKS names only once the pool exists.
+/// The existing pools for which the plan sets a new image. An added pool is skipped: it gets the latest image, which
+/// AKS reports only once the pool exists.
 fn stated_images<'a>(change: &'a Change) -> impl Iterator<Item = (&'a Pool, ImageVersion)> {
     change.plan.pools.iter().filter(|pool| !pool.add && !pool.remove).filter_map(|pool| {
         Some((pool, ImageVersion::stated(&without_restated_values(&change.plan, pool).image_version?)))

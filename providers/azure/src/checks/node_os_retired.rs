@@ -1,21 +1,22 @@
-//! The check `azure/node-os-retired`, which reports that an AKS pool's operating system ends before the target, or is
-//! retired.
+//! The check `azure/node-os-retired`, which reports that an AKS pool's operating system does not support the target
+//! version, or is retired.
 
 use holdshort_engine::prelude::*;
 use holdshort_model::Minor;
 use jiff::civil::{Date, date};
 
-use super::on_platform;
+use super::require_azure_platform;
 use crate::facts::AksCluster;
 use crate::profile::AKS;
 
 pub struct NodeOsRetired;
 
-/// OS SKUs that name a version, and the last minor of each. Plain `Ubuntu` and `AzureLinux` move on by themselves.
+/// The OS SKUs that pin an OS version, and the last Kubernetes minor version that each supports. The plain `Ubuntu` and
+/// `AzureLinux` SKUs move to newer OS versions automatically.
 const LAST_MINORS: [(&str, u32); 5] =
     [("AzureLinux3", 36), ("Ubuntu2204", 36), ("Ubuntu2404", 38), ("Windows2019", 32), ("Windows2022", 36)];
 
-/// How the names of node images begin, and the last day of their support.
+/// Prefixes of node image names, and the last day on which each is supported.
 const RETIRED: [(&str, Date); 7] = [
     ("AKSUbuntu-1804", date(2025, 6, 17)),
     ("AKSUbuntu-2004", date(2027, 3, 17)),
@@ -30,11 +31,11 @@ impl Check for NodeOsRetired {
     const ID: &'static str = "azure/node-os-retired";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "An AKS pool's operating system ends before the target, or is retired",
-        trigger: "A pool that the plan upgrades is pinned to an OS whose last Kubernetes minor is below the \
-            target. A pool whose present image is past the end of its support warns.",
-        why: "AKS refuses to take a pinned OS past its last minor. Once a retired image is removed, the \
-            pool cannot add a node.",
+        title: "An AKS pool's operating system does not support the target version, or is retired",
+        trigger: "A pool that the plan upgrades is pinned to an OS SKU whose last Kubernetes minor version \
+            is below the target. A pool whose current image is past its end of support gets a warning.",
+        why: "AKS does not upgrade a pinned OS SKU past its last minor version. Once a retired image is \
+            removed, the pool cannot add nodes.",
         fix: "Move the pool to a newer OS SKU first. A Windows pool must be replaced by a new one.",
         sources: &[
             "https://github.com/MicrosoftDocs/azure-aks-docs/blob/HEAD/articles/aks/upgrade-os-version.md",
@@ -43,7 +44,7 @@ impl Check for NodeOsRetired {
     type Facts<'a> = &'a AksCluster;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_platform(change, &AKS).and(change.require_cluster())
+        require_azure_platform(change, &AKS).and(change.require_cluster())
     }
 
     fn run(change: &Change, aks: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -71,7 +72,7 @@ impl Check for NodeOsRetired {
             let (severity, message) = match (pinned, retired) {
                 (Some((sku, last)), _) => (
                     Blocker,
-                    format!("pool {name} is pinned to {sku}, which AKS does not take past 1.{last}"),
+                    format!("pool {name} is pinned to {sku}, which AKS does not upgrade past 1.{last}"),
                 ),
                 (None, Some((_, end))) => {
                     (Warning, format!("support for the node image of pool {name} ended on {end}"))

@@ -1,9 +1,9 @@
-//! The check `azure/peering-broken`, which reports that a peering of the nodes' network is disconnected or out of
-//! sync.
+//! The check `azure/peering-broken`, which reports that a peering of the nodes' virtual network is disconnected or out
+//! of sync.
 
 use holdshort_engine::prelude::*;
 
-use super::{on_azure, peerings};
+use super::{peerings, require_azure};
 use crate::facts::NodeNetworks;
 
 pub struct PeeringBroken;
@@ -12,11 +12,11 @@ impl Check for PeeringBroken {
     const ID: &'static str = "azure/peering-broken";
     const DOC: Doc = Doc {
         worst: Warning,
-        title: "A peering of the nodes' network is disconnected or out of sync",
+        title: "A peering of the nodes' virtual network is disconnected or out of sync",
         trigger: "A peering's state is not Connected, or the two ends disagree on an address space.",
-        why: "New nodes may need DNS, a firewall or a registry in the other network before they can join. \
-            Nodes that are already up hide that.",
-        fix: "Sync the peering. A disconnected one must be deleted and made again at both ends.",
+        why: "New nodes may need DNS, a firewall or a registry in the peered network before they can join. \
+            Running nodes do not show the problem.",
+        fix: "Sync the peering. A disconnected peering must be deleted and recreated at both ends.",
         sources: &[
             "https://learn.microsoft.com/azure/virtual-network/virtual-network-troubleshoot-peering-issues",
         ],
@@ -24,7 +24,7 @@ impl Check for PeeringBroken {
     type Facts<'a> = Part<'a, NodeNetworks>;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change)
+        require_azure(change)
     }
 
     fn run(change: &Change, networks: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -38,7 +38,7 @@ impl Check for PeeringBroken {
                 None => continue,
             };
             out.finding(Warning, vnet.subject(), format!("the peering {} is {state}", peering.name))
-                .evidence([format!("it joins {} to {}", vnet.id.name(), peering.remote)])
+                .evidence([format!("it connects {} to {}", vnet.id.name(), peering.remote)])
                 .aspect(&peering.name);
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! The check `azure/pod-range-full`, which reports that an AKS cluster's pod range has no room for the new nodes.
+//! The check `azure/pod-range-full`, which reports that an AKS cluster's pod CIDR is too small for the new nodes.
 
 use holdshort_engine::growth::{Demand, shortfall};
 use holdshort_engine::prelude::*;
@@ -6,7 +6,7 @@ use holdshort_model::facts::Nodes;
 use holdshort_model::plan::NetworkMode;
 use ipnet::IpNet;
 
-use super::{OVERLAY_DOCS, growth, network, on_platform};
+use super::{OVERLAY_DOCS, growth, network, require_azure_platform};
 use crate::facts::AksCluster;
 use crate::profile::AKS;
 
@@ -16,18 +16,18 @@ impl Check for PodRangeFull {
     const ID: &'static str = "azure/pod-range-full";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "An AKS cluster's pod range has no room for the new nodes",
-        trigger: "With Azure CNI Overlay or kubenet each node takes a /24 of the pod range, and the nodes and \
-            their surge need more than it holds. With Overlay, a create counts autoscaling pools at \
-            their largest, as AKS does.",
-        why: "A node that gets no /24 never becomes Ready, and AKS refuses a create that does not fit.",
-        fix: "Use a larger pod range, or lower the surge or the pools' sizes.",
+        title: "An AKS cluster's pod CIDR is too small for the new nodes",
+        trigger: "With Azure CNI Overlay or kubenet, each node uses a /24 of the pod CIDR, and the nodes and \
+            their surge need more blocks than the CIDR holds. With Overlay, a create counts autoscaling \
+            pools at their maximum size, as AKS does.",
+        why: "A node that gets no /24 never becomes Ready, and AKS rejects a create that does not fit.",
+        fix: "Use a larger pod CIDR, or lower the surge or the pools' node counts.",
         sources: &[OVERLAY_DOCS],
     };
     type Facts<'a> = (Option<&'a AksCluster>, Option<&'a Nodes>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_platform(change, &AKS)
+        require_azure_platform(change, &AKS)
     }
 
     fn run(change: &Change, (aks, nodes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -40,7 +40,7 @@ impl Check for PodRangeFull {
             return if aks.is_none() && !change.is_create() {
                 Ok(())
             } else {
-                Err(Gap::not_applicable("no pod range is divided among the nodes"))
+                Err(Gap::not_applicable("no pod CIDR is divided among the nodes"))
             };
         };
         let mut pools = growth(change, aks, nodes, out)?;
@@ -62,7 +62,7 @@ impl Check for PodRangeFull {
                 short.severity,
                 change.subject(),
                 format!(
-                    "needs {} blocks of /24 ({}), and the pod range has {free}",
+                    "needs {} blocks of /24 ({}), and the pod CIDR has {free}",
                     short.needed, short.arithmetic
                 ),
             )

@@ -3,7 +3,7 @@
 
 use holdshort_engine::prelude::*;
 
-use super::{VERSIONS_DOCS, on_platform};
+use super::{VERSIONS_DOCS, require_azure_platform};
 use crate::facts::{AksCluster, AksReleases};
 use crate::profile::AKS;
 
@@ -27,7 +27,7 @@ impl Check for PoolsLeftOut {
     type Facts<'a> = (&'a AksCluster, &'a AksReleases);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_platform(change, &AKS).and(change.require_cluster())
+        require_azure_platform(change, &AKS).and(change.require_cluster())
     }
 
     fn run(change: &Change, (aks, releases): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
@@ -36,9 +36,9 @@ impl Check for PoolsLeftOut {
         let left_out = Vec::from_iter(names().filter(|name| {
             !change.touches_pool(name, names()) && change.planned_pool(name).is_none_or(|pool| !pool.remove)
         }));
-        let moves = change.to()?.compare(current).is_gt();
-        out.examined(if moves { names().count() } else { 0 });
-        if left_out.is_empty() || !moves {
+        let upgrades_control_plane = change.to()?.compare(current).is_gt();
+        out.examined(if upgrades_control_plane { names().count() } else { 0 });
+        if left_out.is_empty() || !upgrades_control_plane {
             return Ok(());
         }
         let policy = aks.policy.as_ref().ok_or_else(|| {

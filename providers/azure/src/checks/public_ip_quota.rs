@@ -1,4 +1,4 @@
-//! The check `azure/public-ip-quota`, which reports that the change needs more public addresses than the quota has
+//! The check `azure/public-ip-quota`, which reports that the change needs more public IP addresses than the quota has
 //! left.
 
 use holdshort_engine::growth::Demand;
@@ -6,7 +6,7 @@ use holdshort_engine::prelude::*;
 use holdshort_model::facts::Nodes;
 
 use super::quota::quota_shortfall;
-use super::{QUOTA_DOCS, growth, on_azure};
+use super::{QUOTA_DOCS, growth, require_azure};
 use crate::facts::{AksCluster, NetworkQuotas};
 use crate::profile::AKS;
 
@@ -18,18 +18,19 @@ impl Check for PublicIpQuota {
     const ID: &'static str = "azure/public-ip-quota";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "The change needs more public addresses than the quota has left",
-        trigger: "Pools whose nodes have public addresses need more than the region's quota of Standard ones \
-            has left. A create on AKS with none left warns, as its load balancer takes one unless \
-            traffic leaves another way.",
-        why: "Azure refuses the new nodes or the load balancer, after the rest has been made.",
-        fix: "Ask Azure for more quota, or delete public addresses that nothing uses.",
+        title: "The change needs more public IP addresses than the quota has left",
+        trigger: "Pools whose nodes have public IP addresses need more than is left of the region's Standard \
+            SKU quota. An AKS create gets a warning if none is left, because its load balancer needs one \
+            unless the cluster uses another outbound type.",
+        why: "Azure fails to create the new nodes or the load balancer, after the other resources have been \
+            created.",
+        fix: "Request a quota increase, or delete unused public IP addresses.",
         sources: &[QUOTA_DOCS],
     };
     type Facts<'a> = (&'a NetworkQuotas, Option<&'a AksCluster>, Option<&'a Nodes>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change)
+        require_azure(change)
     }
 
     fn run(
@@ -40,31 +41,31 @@ impl Check for PublicIpQuota {
         let pools = growth(change, aks, nodes, out)?;
         let public = pools.iter().filter(|growth| growth.nodes > 0 && growth.pool.public_ips == Some(true));
         let demands: Vec<_> = public.map(|growth| Demand { growth, each: 1 }).collect();
-        let makes_balancer = change.is_create() && change.profile()?.name == AKS.name;
+        let creates_load_balancer = change.is_create() && change.profile()?.name == AKS.name;
         out.examined(0);
-        if demands.is_empty() && !makes_balancer {
+        if demands.is_empty() && !creates_load_balancer {
             return Ok(());
         }
         let quota = QUOTA_NAMES.iter().find_map(|name| quotas.named(name));
         let quota = quota.ok_or_else(|| {
             let remedy = "look for it with `az network list-usages`";
             let gap =
-                Gap::new(Cause::NotVisible, "Azure does not list the quota of public addresses", remedy);
+                Gap::new(Cause::NotVisible, "Azure does not list the quota of public IP addresses", remedy);
             if demands.iter().any(|demand| demand.growth.added > 0) { gap } else { gap.routine() }
         })?;
-        out.examined(demands.len() + usize::from(makes_balancer));
+        out.examined(demands.len() + usize::from(creates_load_balancer));
         let (severity, message) = match quota_shortfall(change, &demands, quota.free()) {
             Some(short) => (
                 short.severity,
                 format!(
-                    "needs {} public addresses ({}), and the quota has {} left",
+                    "needs {} public IP addresses ({}), and the quota has {} left",
                     short.needed,
                     short.arithmetic,
                     quota.free()
                 ),
             ),
-            None if makes_balancer && quota.free() == 0 => {
-                (Warning, "no public address is left for the cluster's load balancer".to_owned())
+            None if creates_load_balancer && quota.free() == 0 => {
+                (Warning, "no public IP address is left for the cluster's load balancer".to_owned())
             }
             None => return Ok(()),
         };

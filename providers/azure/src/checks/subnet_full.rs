@@ -1,4 +1,4 @@
-//! The check `azure/subnet-full`, which reports that a subnet has no room for the new nodes.
+//! The check `azure/subnet-full`, which reports that a subnet has too few free IP addresses for the new nodes.
 
 use holdshort_engine::detect::group_by;
 use holdshort_engine::growth::{Demand, shortfall, unstated};
@@ -6,7 +6,7 @@ use holdshort_engine::prelude::*;
 use holdshort_model::facts::Nodes;
 use holdshort_model::plan::{NetworkMode, Pool};
 
-use super::{growth, network, on_azure};
+use super::{growth, network, require_azure};
 use crate::facts::{AksCluster, NodeNetworks, SubnetUsage};
 use crate::profile::AKS;
 use crate::resource_id::ResourceId;
@@ -14,19 +14,19 @@ use crate::resource_id::ResourceId;
 pub struct SubnetFull;
 
 const DEFAULT_MAX_PODS: u32 = 30;
-/// A node takes addresses from a pod subnet this many at a time.
+/// A node allocates addresses from a pod subnet in batches of this size.
 const POD_BATCH: u64 = 16;
 
 impl Check for SubnetFull {
     const ID: &'static str = "azure/subnet-full";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A subnet has no room for the new nodes",
-        trigger: "The new nodes need more addresses than their subnet has free, or the subnet does not exist. \
-            Each takes one. With Azure CNI it takes `max_pods` more (30 by default), or 16 from the \
-            pool's pod subnet, or with static block allocation enough blocks of 16 for `max_pods` + 1. \
-            An upgrade blocks when one pool's surge does not fit, and warns when only \
-            all of them together do not.",
+        title: "A subnet has too few free IP addresses for the new nodes",
+        trigger: "The new nodes need more addresses than their subnet has free, or the subnet does not \
+            exist. Each node uses one address. With Azure CNI it also uses `max_pods` more (30 by default), \
+            or 16 from the pool's pod subnet, or with static block allocation enough blocks of 16 for \
+            `max_pods` + 1. In an upgrade the check blocks if one pool's surge does not fit, and warns if \
+            only the pools' combined surge does not.",
         why: "The upgrade adds nodes before it removes any. It fails at the first pool that does not fit, \
             and leaves the cluster Failed.",
         fix: "Lower the pool's surge, free addresses in the subnet, or move the pool to a larger one.",
@@ -39,7 +39,7 @@ impl Check for SubnetFull {
     type Facts<'a> = (&'a NodeNetworks, &'a SubnetUsage, Option<&'a AksCluster>, Option<&'a Nodes>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change)
+        require_azure(change)
     }
 
     fn run(
@@ -66,8 +66,8 @@ impl Check for SubnetFull {
                 (None, None) => {
                     let detail =
                         "the network mode is not known, so only the nodes' own addresses were counted";
-                    let gap = Gap::new(Cause::Unsettled, detail, "give `cluster.network.mode`");
-                    // AKS makes an overlay network unless it is told otherwise.
+                    let gap = Gap::new(Cause::Unsettled, detail, "set `cluster.network.mode`");
+                    // AKS creates an overlay network by default.
                     let has_default = change.is_create() && change.is_on(&AKS);
                     out.gap(if has_default { gap.routine() } else { growth.excuse(gap) });
                     0
@@ -86,7 +86,8 @@ impl Check for SubnetFull {
                     .aspect(&subnet);
                 continue;
             }
-            // A delegated subnet can report none in use, which cannot be so of one that has nodes or pods.
+            // A delegated subnet can report zero addresses in use. That cannot be true if it has nodes or pods, so the
+            // count is then treated as unknown.
             let uncounted = || {
                 Gap::new(
                     Cause::NotVisible,
@@ -120,7 +121,8 @@ impl Check for SubnetFull {
     }
 }
 
-/// The addresses that a new node takes from its pod subnet. With static blocks, the node keeps one of them for itself.
+/// The number of addresses that a new node uses in its pod subnet. With static block allocation, the node keeps one of
+/// them for itself.
 fn from_pod_subnet(pool: &Pool, aks: Option<&AksCluster>) -> u64 {
     let listed = aks.and_then(|aks| aks.pools.iter().find(|listed| listed.shape.name == pool.name));
     match pool.max_pods.filter(|_| listed.is_some_and(|listed| listed.has_static_blocks)) {
@@ -129,7 +131,7 @@ fn from_pod_subnet(pool: &Pool, aks: Option<&AksCluster>) -> u64 {
     }
 }
 
-/// `None` where the installer makes a network of its own for the cluster.
+/// The subnet of the pool's nodes. `None` if the installer will create a virtual network for the cluster.
 fn node_subnet(change: &Change, pool: &Pool, networks: &NodeNetworks) -> Result<Option<ResourceId>, Gap> {
     if let Some(stated) = pool.subnets.first() {
         return subnet_id(stated, pool).map(Some);
@@ -138,9 +140,10 @@ fn node_subnet(change: &Change, pool: &Pool, networks: &NodeNetworks) -> Result<
         return Ok(None);
     }
     let all: Vec<_> = networks.iter().flat_map(|vnet| vnet.subnets.keys()).collect();
-    // The names that AKS and aks-engine give to the subnets that they make.
-    let made = all.iter().find(|subnet| ["aks-subnet", "k8s-subnet"].contains(&subnet.name()));
-    made.or(all.first().filter(|_| all.len() == 1))
+    // These are the names of the subnets that AKS and aks-engine create.
+    let default_subnet = all.iter().find(|subnet| ["aks-subnet", "k8s-subnet"].contains(&subnet.name()));
+    default_subnet
+        .or(all.first().filter(|_| all.len() == 1))
         .map(|subnet| Some((*subnet).clone()))
         .ok_or_else(|| unstated("subnets", pool))
 }
@@ -148,7 +151,7 @@ fn node_subnet(change: &Change, pool: &Pool, networks: &NodeNetworks) -> Result<
 fn subnet_id(text: &str, pool: &Pool) -> Result<ResourceId, Gap> {
     let id = text.parse::<ResourceId>().ok().and_then(|id| id.up_to("subnets"));
     id.ok_or_else(|| {
-        Gap::new(Cause::Unsettled, "a pool's subnet is not the resource id of one", "give its whole id")
+        Gap::new(Cause::Unsettled, "a pool's subnet is not a subnet resource id", "use the full resource id")
             .about(&pool.name)
     })
 }

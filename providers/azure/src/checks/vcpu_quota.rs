@@ -6,7 +6,7 @@ use holdshort_engine::prelude::*;
 use holdshort_model::facts::Nodes;
 
 use super::quota::quota_shortfall;
-use super::{QUOTA_DOCS, ROLLING_DOCS, growth, on_azure};
+use super::{QUOTA_DOCS, ROLLING_DOCS, growth, require_azure};
 use crate::facts::{AksCluster, ComputeQuotas, VmSizes};
 
 pub struct VcpuQuota;
@@ -16,18 +16,19 @@ impl Check for VcpuQuota {
     const DOC: Doc = Doc {
         worst: Blocker,
         title: "The new nodes need more vCPUs than the quota has left",
-        trigger: "The create or the surge exceeds the region's vCPU quota, or that of the size's family; spot \
-            pools have one quota of their own. An upgrade blocks when one pool's surge does not fit, and \
-            warns when only all of them together do not. From 1.35 AKS falls back to a surge of one node, so it only \
-            warns if that fits.",
-        why: "The upgrade stops with the cluster Failed. With aks-engine a master may be down by then.",
-        fix: "Ask Azure for more quota, lower the surge, or free vCPUs in the region.",
+        trigger: "The nodes of a create or a surge exceed the total regional vCPU quota, or the quota of the \
+            VM family. Spot pools count against a single separate quota. In an upgrade the check blocks if \
+            one pool's surge does not fit, and warns if only the pools' combined surge does not. From 1.35 \
+            AKS falls back to a surge of one node, so the check only warns if that fits.",
+        why: "The upgrade stops and leaves the cluster Failed. With aks-engine, a master may be down by \
+            then.",
+        fix: "Request a quota increase, lower the surge, or free vCPUs in the region.",
         sources: &[QUOTA_DOCS, ROLLING_DOCS, "https://github.com/Azure/AKS/issues/799"],
     };
     type Facts<'a> = (&'a ComputeQuotas, &'a VmSizes, Option<&'a AksCluster>, Option<&'a Nodes>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change)
+        require_azure(change)
     }
 
     fn run(
@@ -49,7 +50,8 @@ impl Check for VcpuQuota {
             };
             let counted = sizes.named(name).and_then(|size| size.vcpus.zip(size.family.as_deref()));
             let unlisted = || {
-                Gap::new(Cause::NotVisible, "Azure does not say how many vCPUs a size has", "").about(name)
+                Gap::new(Cause::NotVisible, "Azure does not report how many vCPUs a VM size has", "")
+                    .about(name)
             };
             let Some((each, family)) = out.or_gap(counted.ok_or_else(unlisted)) else { continue };
             let charged =

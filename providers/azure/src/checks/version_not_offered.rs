@@ -1,9 +1,9 @@
-//! The check `azure/version-not-offered`, which reports that AKS does not offer the target.
+//! The check `azure/version-not-offered`, which reports that AKS does not offer the target version.
 
 use holdshort_engine::prelude::*;
 use holdshort_model::Version;
 
-use super::{VERSIONS_DOCS, on_platform};
+use super::{VERSIONS_DOCS, require_azure_platform};
 use crate::facts::{AksCluster, AksReleases, AksUpgrades};
 use crate::offers::{lacks_long_term_support, offers_from};
 use crate::profile::AKS;
@@ -14,18 +14,20 @@ impl Check for VersionNotOffered {
     const ID: &'static str = "azure/version-not-offered";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "AKS does not offer the target",
-        trigger: "The region does not list the version or, in an upgrade, AKS does not offer it from the \
-            version before. A version that only long-term support has blocks a cluster that is not enrolled, and \
-            warns in a create. A preview warns, and blocks if the plan gives only its minor.",
-        why: "AKS offers a few patches of a few minors, which differ by region and change every month.",
+        title: "AKS does not offer the target version",
+        trigger: "The region does not list the version or, in an upgrade, AKS does not offer it as an \
+            upgrade from the previous version. A version that needs long-term support blocks for a cluster \
+            that is not enrolled, and warns in a create. A preview version warns, or blocks if the plan \
+            specifies only its minor version.",
+        why: "AKS offers a few patches of a few minor versions, which differ by region and change every \
+            month.",
         fix: "Choose a version that is offered.",
         sources: &[VERSIONS_DOCS],
     };
     type Facts<'a> = (&'a AksReleases, Option<&'a AksUpgrades>, Option<&'a AksCluster>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_platform(change, &AKS)?;
+        require_azure_platform(change, &AKS)?;
         if change.plan.kubernetes.unchanged {
             Err(Gap::not_applicable("the control plane stays as it is"))
         } else {
@@ -44,7 +46,7 @@ impl Check for VersionNotOffered {
         for (index, hop) in change.hops()?.into_iter().enumerate() {
             let is_jump = previous.is_some_and(|from| hop.minor() > from.minor().next());
             let offers = match previous.replace(hop) {
-                // Going back has its own check, and staying put upgrades only the nodes.
+                // A downgrade has its own check, and a hop to the same version upgrades only the nodes.
                 Some(from) if hop.compare(from).is_le() => continue,
                 Some(from) if index == 0 => {
                     upgrades.map(|offers| (format!("this cluster at {from}"), offers.to_vec()))
@@ -53,8 +55,8 @@ impl Check for VersionNotOffered {
                     .map(|offers| (format!("a cluster at {from}"), offers)),
                 None => None,
             };
-            let (whom, offers) = offers.unwrap_or_else(|| ("the region".to_owned(), in_region.clone()));
-            // A jump to a minor that is not offered is reported as a skipped minor.
+            let (offered_to, offers) = offers.unwrap_or_else(|| ("the region".to_owned(), in_region.clone()));
+            // A jump to a minor version that is not offered is reported by `version/skipped-minor`.
             if is_jump && !offers.iter().any(|offer| offer.minor() == hop.minor()) {
                 continue;
             }
@@ -64,19 +66,23 @@ impl Check for VersionNotOffered {
                 nearest
                     .sort_by_key(|offer| std::cmp::Reverse((offer.minor() == hop.minor(), offer.sort_key())));
                 let listed = if nearest.is_empty() { "nothing".to_owned() } else { some_of(nearest) };
-                out.finding(Blocker, "Component/kubernetes", format!("AKS does not offer {hop} to {whom}"))
-                    .evidence([format!("it offers {listed}")])
-                    .aspect(hop);
+                out.finding(
+                    Blocker,
+                    "Component/kubernetes",
+                    format!("AKS does not offer {hop} to {offered_to}"),
+                )
+                .evidence([format!("it offers {listed}")])
+                .aspect(hop);
             } else {
-                check_conditions(change, hop, releases, aks, out);
+                report_if_restricted(change, hop, releases, aks, out);
             }
         }
         Ok(())
     }
 }
 
-/// For a version that is listed, but not for every cluster.
-fn check_conditions(
+/// Reports a version that AKS lists, but only with long-term support or as a preview.
+fn report_if_restricted(
     change: &Change,
     hop: &Version,
     releases: &AksReleases,
@@ -101,9 +107,7 @@ fn check_conditions(
     } else if matching.iter().all(|release| release.is_preview) {
         let (severity, evidence) = match hop.patch() {
             Some(_) => (Warning, "Azure lists its minor as a preview"),
-            None => {
-                (Blocker, "a minor alone means its newest generally available patch, and this one has none")
-            }
+            None => (Blocker, "a bare minor version selects its newest GA patch, and this one has none"),
         };
         out.finding(severity, "Component/kubernetes", format!("AKS offers {hop} only as a preview"))
             .evidence([evidence])

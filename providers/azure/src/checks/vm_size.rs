@@ -1,4 +1,4 @@
-//! The check `azure/vm-size`, which reports that a size of machine does not exist, or is not sold there.
+//! The check `azure/vm-size`, which reports that a VM size does not exist, or is not available to the subscription.
 
 use holdshort_engine::growth::unstated;
 use holdshort_engine::prelude::*;
@@ -6,38 +6,40 @@ use holdshort_model::facts::{Nodes, Role};
 use holdshort_model::plan::Pool;
 use holdshort_model::text::closest;
 
-use super::{QUOTA_DOCS, growth, on_azure};
+use super::{QUOTA_DOCS, growth, require_azure};
 use crate::facts::{AksCluster, VmSizes};
 use crate::profile::AKS_ENGINE;
 
-pub struct UnsoldSize;
+pub struct UnavailableSize;
 
-impl Check for UnsoldSize {
+impl Check for UnavailableSize {
     const ID: &'static str = "azure/vm-size";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A size of machine does not exist, or is not sold there",
-        trigger: "A pool that gains nodes has a size that the region does not list, or that this subscription \
-            may not have in the region or in one of the pool's zones.",
-        why: "Azure refuses the new machines. A size that is sold can still be out of capacity, which no \
-            API shows beforehand.",
-        fix: "Choose another size or other zones, or ask Azure support to open it to the subscription.",
+        title: "A VM size does not exist, or is not available to the subscription",
+        trigger: "A pool that gets new nodes has a VM size that the region does not list, or that is \
+            restricted for this subscription in the region or in one of the pool's zones.",
+        why: "Azure fails to create the new VMs. A size that is available can still be out of capacity, \
+            which no API shows beforehand.",
+        fix: "Choose another VM size or other zones, or ask Azure support to enable the size for the \
+            subscription.",
         sources: &[QUOTA_DOCS, "https://github.com/mspnp/aks-baseline/issues/372"],
     };
     type Facts<'a> = (&'a VmSizes, Option<&'a AksCluster>, Option<&'a Nodes>);
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_azure(change)
+        require_azure(change)
     }
 
     fn run(change: &Change, (sizes, aks, nodes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        // aks-engine deletes each master before it makes the next, so their size must be on sale too.
-        let remade = nodes
+        // aks-engine deletes each master before it creates the replacement, so the masters' VM size must be available
+        // too.
+        let recreated = nodes
             .filter(|_| change.is_on(&AKS_ENGINE) && !change.plan.kubernetes.unchanged)
             .into_iter()
             .flat_map(|nodes| nodes.iter());
         let masters =
-            remade.filter(|node| node.role == Role::ControlPlane).find_map(|node| node.size.clone());
+            recreated.filter(|node| node.role == Role::ControlPlane).find_map(|node| node.size.clone());
         let masters =
             masters.map(|size| Pool { name: "control-plane".into(), size: Some(size), ..Pool::default() });
         out.examined(0);
@@ -58,12 +60,12 @@ impl Check for UnsoldSize {
                         closest(name, names()).or_else(|| closest(&format!("Standard_{name}"), names()));
                     let guess = meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
                     (
-                        format!("the region has no size {name}{guess}"),
+                        format!("the region has no VM size {name}{guess}"),
                         format!("it lists {}", count(sizes.len(), "size")),
                     )
                 }
                 Some(size) if !size.sold => (
-                    format!("{name} is not sold to this subscription in the region"),
+                    format!("{name} is not available to this subscription in the region"),
                     "Azure lists it with a restriction on the location".to_owned(),
                 ),
                 Some(size) => {
@@ -72,10 +74,11 @@ impl Check for UnsoldSize {
                     if lacking.is_empty() {
                         continue;
                     }
-                    let open = if size.zones.is_empty() { "none".to_owned() } else { all_of(&size.zones) };
+                    let available_zones =
+                        if size.zones.is_empty() { "none".to_owned() } else { all_of(&size.zones) };
                     (
-                        format!("{name} is not sold to this subscription in zone {}", all_of(lacking)),
-                        format!("its zones are: {open}"),
+                        format!("{name} is not available to this subscription in zone {}", all_of(lacking)),
+                        format!("its zones are: {available_zones}"),
                     )
                 }
             };

@@ -1,9 +1,9 @@
-//! The check `azure/vnet-peering`, which reports that a peering is on a network that the installer will redeploy.
+//! The check `azure/vnet-peering`, which reports that a virtual network that the installer will redeploy has a peering.
 
 use holdshort_engine::prelude::*;
 use holdshort_model::Minor;
 
-use super::{on_platform, require_machine_change};
+use super::{require_azure_platform, require_machine_change};
 use crate::facts::GroupNetworks;
 use crate::profile::AKS_ENGINE;
 
@@ -13,9 +13,10 @@ impl Check for VnetPeering {
     const ID: &'static str = "azure/vnet-peering";
     const DOC: Doc = Doc {
         worst: Blocker,
-        title: "A peering is on a network that the installer will redeploy",
-        trigger: "An aks-engine cluster's own network, k8s-vnet-*, has a peering. It is silent when the plan \
-            lists aks-engine 0.59 or later as a component, since those releases leave the network alone.",
+        title: "A virtual network that the installer will redeploy has a peering",
+        trigger: "The virtual network that aks-engine created, k8s-vnet-*, has a peering. The check does not \
+            apply if the plan lists aks-engine 0.59 or later as a component, since those releases do not \
+            redeploy the network.",
         why: "The upgrade deletes a master, then deploys a template whose network lacks the peering. Users \
             report that Azure refuses that deployment, so the master does not come back.",
         fix: "Delete the peering before the upgrade, and add it again afterwards. Or use aks-engine 0.59 \
@@ -29,7 +30,9 @@ impl Check for VnetPeering {
     type Facts<'a> = Part<'a, GroupNetworks>;
 
     fn applies(change: &Change) -> Result<(), Gap> {
-        on_platform(change, &AKS_ENGINE).and(change.require_cluster()).and(require_machine_change(change))?;
+        require_azure_platform(change, &AKS_ENGINE)
+            .and(change.require_cluster())
+            .and(require_machine_change(change))?;
         let mut installers = change.plan.components.iter().filter(|component| component.name == "aks-engine");
         match installers.find_map(|installer| installer.release()) {
             Some(version) if version.minor() >= Minor::new(0, 59) => {

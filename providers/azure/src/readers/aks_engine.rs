@@ -1,4 +1,5 @@
-//! The API model of aks-engine and acs-engine. A generated one holds the cluster's keys, of which nothing is read.
+//! Reads the API model of aks-engine or acs-engine into a plan. A generated model contains the cluster's private keys,
+//! which are never read.
 
 use holdshort_engine::readers::{ClusterDocuments, ClusterInFiles, Field, FileError, PlanDraft, Reader};
 use holdshort_model::Plan;
@@ -33,13 +34,13 @@ impl Reader for AksEngine {
         is_pool.then(|| "one agent pool of aks-engine; give the whole API model".into())
     }
 
-    /// aks-engine takes the target as a flag.
+    /// aks-engine takes the target version as a flag, so the version in the file is the current one.
     fn states_current_version(&self) -> bool {
         true
     }
 }
 
-/// aks-engine takes keys in any case.
+/// aks-engine matches keys case-insensitively.
 fn is_cluster(object: Field) -> bool {
     let model = object.ignoring_case();
     model.at("apiVersion").exists()
@@ -75,7 +76,7 @@ fn read(model: Field) -> Result<Plan, FileError> {
     draft.plan.cluster.network.mode = mode
         .map(|(_, mode)| mode)
         .inspect(|_| draft.settle("cluster.network.mode", config.at("networkPlugin")));
-    // With Azure CNI, which is the default, that range is the nodes' own.
+    // With Azure CNI, which is the default, `clusterSubnet` is the node subnet and not a separate pod CIDR.
     if config.at("networkPlugin").exists() && !config.at("networkPlugin").is("azure") {
         draft.plan.cluster.network.pod_cidrs = draft.ranges("pod_cidrs", [config.at("clusterSubnet")]);
     }
@@ -88,7 +89,7 @@ fn read(model: Field) -> Result<Plan, FileError> {
         draft.pool(agents.at("name"), "unnamed", |draft, at| pool(draft, at, agents));
     }
 
-    // What an upgrade installs is the stored version, not the default of the binary that runs it.
+    // An upgrade installs the version stored in the API model, not the aks-engine binary's default.
     if config.at("etcdVersion").exists()
         && draft.component("etcd", config.at("etcdVersion"), config.at("etcdVersion")).version.is_some()
     {

@@ -1,4 +1,4 @@
-//! The azurerm provider's AKS resources, in versions 3 and 4 of it.
+//! Reads the AKS resources of a Terraform plan, for versions 3 and 4 of the azurerm provider.
 
 use holdshort_engine::readers::terraform::{
     ClusterType, PoolChange, PoolKeys, Resource, ResourceIdentity, TerraformCluster, TerraformFile,
@@ -18,7 +18,7 @@ const POOL: &str = "azurerm_kubernetes_cluster_node_pool";
 const KEYS: PoolKeys = PoolKeys { name: "name", count: "node_count" };
 /// For a change to one of these, the provider moves the pool's pods to a temporary pool and back. Terraform shows
 /// that as an update in place. From `cycleNodePoolProperties` in the provider's `internal/services/containers`.
-const ROTATED: [&str; 19] = [
+const ROTATION_ATTRIBUTES: [&str; 19] = [
     "enable_host_encryption",
     "enable_node_public_ip",
     "fips_enabled",
@@ -41,7 +41,7 @@ const ROTATED: [&str; 19] = [
 ];
 const TEMPORARY_NAME: &str = "temporary_name_for_rotation";
 /// A change to one of these attributes of the cluster makes AKS reimage the nodes of every pool.
-const REIMAGED: [&str; 4] = [
+const REIMAGE_ATTRIBUTES: [&str; 4] = [
     "http_proxy_config",
     "network_profile.0.network_data_plane",
     "network_profile.0.network_plugin_mode",
@@ -96,7 +96,7 @@ impl TerraformReader for AzureResources {
     }
 }
 
-/// `source` is the cluster or, if that is in another state, one of its pools.
+/// `source` is the cluster resource or, if the cluster is in another Terraform state, one of its pools.
 fn read_cluster<'a>(
     draft: &mut PlanDraft,
     source: Resource<'a>,
@@ -107,26 +107,26 @@ fn read_cluster<'a>(
     let mut is_reimaged = false;
     if source.is(CLUSTER) {
         cluster(draft, source, file);
-        is_reimaged = !source.is_deleted() && REIMAGED.iter().any(|path| source.may_change(path));
+        is_reimaged = !source.is_deleted() && REIMAGE_ATTRIBUTES.iter().any(|path| source.may_change(path));
         let (whole, key) = (PoolChange::of(source), "default_node_pool.0");
-        let own = PoolChange {
+        let default_pool = PoolChange {
             before: whole.before.map(|before| before.at(key)),
             after: whole.after.at(key),
             ..whole
         };
-        changes.splice(..0, (own.after.exists() && !source.is_gone()).then_some(own));
+        changes.splice(..0, (default_pool.after.exists() && !source.is_gone()).then_some(default_pool));
     } else {
         cluster_of_pool(draft, source.after().at("kubernetes_cluster_id"));
     }
     for change in changes {
-        let rotated = ROTATED.into_iter().find(|key| change.updates(key));
+        let rotated = ROTATION_ATTRIBUTES.into_iter().find(|key| change.updates(key));
         let is_rolled = rotated.is_some()
             || change.updates("os_sku")
             || change.updates_unseen("orchestrator_version")
             || (is_reimaged && !change.resource.is_gone());
         change.add_to(draft, KEYS, is_rolled, |draft, at, profile, _| pool(draft, at, profile));
         change.remark_on_new_taints(draft, "node_taints");
-        // A provider that does not know the attribute leaves it out of the plan.
+        // A provider version that does not support the attribute leaves it out of the Terraform plan.
         let is_unset =
             |(key, name): (&str, Field)| key == TEMPORARY_NAME && name.text().is_none_or(str::is_empty);
         if let Some(key) = rotated.filter(|key| change.after.at(key).exists())
@@ -171,7 +171,7 @@ fn cluster<'a>(draft: &mut PlanDraft, cluster: Resource<'a>, file: &TerraformFil
     let resource_group = draft.text("cluster.azure.resource_group", after.at("resource_group_name"));
     let section = Azure { subscription, resource_group };
     draft.plan.cluster.sections.set(&section);
-    // The id and the host name are made of these.
+    // The resource id and the host name contain these values, so they are not copied if any is sensitive.
     let is_sensitive =
         ["name", "resource_group_name", "location", "dns_prefix", "dns_prefix_private_cluster"]
             .iter()
@@ -210,7 +210,7 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, profile: Field) -> P
     Pool {
         version: draft.version(&at("version"), profile.at("orchestrator_version")),
         count: draft.count(&at("count"), count),
-        // It is 0 without an autoscaler.
+        // `max_count` is 0 if autoscaling is off.
         max_count: draft.count(&at("max_count"), profile.at("max_count")).filter(|most| *most > 0),
         max_pods: draft.count(&at("max_pods"), profile.at("max_pods")),
         size: draft.text(&at("size"), profile.at("vm_size")),

@@ -1,7 +1,7 @@
-//! Requests and paged lists against Resource Manager, within a deadline.
+//! An HTTP client for Azure Resource Manager (ARM), with retries, paging and a deadline.
 //!
-//! The compute SDK's own client is not used for this: it follows a next-page link to any host with the
-//! token, and drops the status and `Retry-After` of a failure. Its models are.
+//! Only the compute SDK's models are used, and not its client. That client sends the token to any host that a next-page
+//! link names, and drops the status and `Retry-After` header of a failed response.
 
 use std::time::Duration;
 
@@ -22,10 +22,10 @@ use crate::sdk::cloud::Cloud;
 use crate::sdk::failure;
 use crate::sdk::login::Login;
 
-/// Resource Manager allows a burst of 250 reads, and 25 a second after that.
-const AT_ONCE: usize = 24;
-/// The most that Resource Manager's contract lets `Retry-After` ask for.
-const LONGEST_PAUSE: Duration = Duration::from_secs(600);
+/// The number of concurrent requests. Resource Manager allows a burst of 250 reads, and 25 a second after that.
+const MAX_CONCURRENT_REQUESTS: usize = 24;
+/// The longest `Retry-After` that Resource Manager's API contract allows.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(600);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const READ_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -39,12 +39,12 @@ pub struct Arm<'a> {
     progress: &'a dyn Progress,
 }
 
-/// One kind of read.
+/// Describes one kind of API request.
 pub struct Call {
-    /// What follows the id of the scope.
+    /// The part of the URL path after the scope's resource id.
     pub path: String,
     pub version: String,
-    /// The action that a role must allow.
+    /// The Azure RBAC action that the request needs.
     pub permission: &'static str,
     pub filter: Option<String>,
 }
@@ -58,7 +58,7 @@ impl Call {
 struct Response {
     status: StatusCode,
     retry_after: Option<Duration>,
-    /// Where a long operation says how it stands.
+    /// The `Azure-AsyncOperation` URL, which reports the status of a long-running operation.
     operation: Option<String>,
     body: Vec<u8>,
 }
@@ -66,20 +66,20 @@ struct Response {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Page<T> {
-    /// The list of Kubernetes versions alone says `values`.
+    /// The list of Kubernetes versions is the only one that calls this `values`.
     #[serde(alias = "values")]
     value: Vec<T>,
     next_link: Option<String>,
 }
 
 impl<'a> Arm<'a> {
-    /// Logs in once, so that a missing login costs one failure.
+    /// Gets a token once, so that missing credentials are reported once instead of for each request.
     pub async fn connect(request: Request<'a>) -> Result<Self, Gap> {
         let cloud = Cloud::from_environment(request.plan.cluster.region.as_deref())?;
         Self::open(cloud, None, request.deadline, request.progress, request.lookups).await
     }
 
-    /// With no `token`, the login is the environment's.
+    /// Without a `token`, the credentials come from the environment.
     pub async fn open(
         cloud: Cloud,
         token: Option<String>,
@@ -109,18 +109,18 @@ impl<'a> Arm<'a> {
             http,
             login,
             token,
-            slots: Semaphore::new(AT_ONCE),
+            slots: Semaphore::new(MAX_CONCURRENT_REQUESTS),
             deadline,
             progress,
         })
     }
 
-    pub fn until(self, deadline: std::time::Instant) -> Self {
+    pub fn with_deadline(self, deadline: std::time::Instant) -> Self {
         Self { deadline: Instant::from_std(deadline), ..self }
     }
 
-    /// Sent once: AKS allows only one such write a minute, after the first few. Returns where to follow the
-    /// operation, and how long to wait first.
+    /// Sends a PUT without retries, because AKS allows only one such write a minute after the first few. Returns the
+    /// URL at which to poll the operation, and how long to wait first.
     pub async fn put(
         &self,
         id: &ResourceId,
@@ -143,7 +143,7 @@ impl<'a> Arm<'a> {
         self.write(&url, call, request).await
     }
 
-    /// As [`Arm::put`], for an action that takes no body.
+    /// Like [`Arm::put`], for an action that takes no body.
     pub async fn post(
         &self,
         id: &ResourceId,
@@ -151,7 +151,7 @@ impl<'a> Arm<'a> {
         token: &str,
     ) -> Result<Option<(Url, Duration)>, Refusal> {
         let url = self.url(id, call);
-        // Resource Manager refuses a POST that does not state its length.
+        // Resource Manager rejects a POST without a `Content-Length` header.
         let request =
             || self.http.post(url.clone()).header("x-ms-client-request-id", token).header(CONTENT_LENGTH, 0);
         self.write(&url, call, request).await
@@ -173,23 +173,23 @@ impl<'a> Arm<'a> {
                     .operation
                     .and_then(|link| url.join(&link).ok())
                     .filter(|link| link.origin() == self.endpoint.origin());
-                Ok(link.map(|link| (link, response.retry_after.unwrap_or_default().min(LONGEST_PAUSE))))
+                Ok(link.map(|link| (link, response.retry_after.unwrap_or_default().min(MAX_RETRY_AFTER))))
             }
             403 => Err(Refusal::Certain(failure::denied_write(call.permission, &response.body))),
             400..=407 | 409..=499 => Err(Refusal::Certain(format!(
-                "Azure refuses it: {}",
-                failure::said(response.status, &response.body)
+                "Azure rejected the request: {}",
+                failure::describe_error(response.status, &response.body)
             ))),
             _ => Err(Refusal::Doubtful(failure::of_status(call.permission, response.status, &response.body))),
         }
     }
 
-    /// What a long operation says, and how long to wait before asking again.
+    /// Returns the status document of a long-running operation, and how long to wait before polling again.
     pub async fn poll(&self, url: &Url) -> Option<(Value, Duration)> {
         let response = self.fetch(url).await.ok().filter(|response| response.status.is_success())?;
         Some((
             serde_json::from_slice(&response.body).ok()?,
-            response.retry_after.unwrap_or_default().min(LONGEST_PAUSE),
+            response.retry_after.unwrap_or_default().min(MAX_RETRY_AFTER),
         ))
     }
 
@@ -203,7 +203,8 @@ impl<'a> Arm<'a> {
         if response.is_absent() { Ok(None) } else { decode(call, &response).map(Some) }
     }
 
-    /// Cuts a collection down item by item. With `may_be_absent`, a scope that does not exist is empty.
+    /// Reads every page of a list, and converts each item with `reduce`. With `may_be_absent`, a scope that does not
+    /// exist yields an empty list.
     pub async fn list<T: DeserializeOwned, U, I: IntoIterator<Item = U>>(
         &self,
         scope: &ResourceId,
@@ -224,7 +225,7 @@ impl<'a> Arm<'a> {
             };
             all.extend(page.value.into_iter().flat_map(&reduce));
             pages += 1;
-            // An empty page can have a link too.
+            // An empty page can still have a next link.
             let Some(link) = page.next_link.filter(|link| !link.is_empty()) else {
                 return Observed::Known(all);
             };
@@ -233,8 +234,9 @@ impl<'a> Arm<'a> {
             {
                 Some(next) => url = next,
                 None => {
-                    let detail = "a link to Azure's next page leads elsewhere, and was not followed";
-                    break Gap::new(Cause::Unparsable, detail, "look for a proxy in between")
+                    let detail =
+                        "Azure's next-page link is invalid or for another host, and was not followed";
+                    break Gap::new(Cause::Unparsable, detail, "check for an intercepting proxy")
                         .about(call.permission);
                 }
             }
@@ -255,18 +257,19 @@ impl<'a> Arm<'a> {
         url
     }
 
-    /// Tries again after 408, 429, 5xx and broken connections, as Resource Manager's contract asks.
+    /// Retries after 408, 429, 5xx and broken connections, as Resource Manager's API contract requires.
     async fn fetch(&self, url: &Url) -> Result<Response, Gap> {
         let send = || self.authorized(|| self.http.get(url.clone()));
         let attempts = read_with_retries(self.deadline, send, |response: &Response| {
             response
                 .is_transient()
-                .then(|| (format!("Azure answers {}", response.status), response.retry_after))
+                .then(|| (format!("Azure returned {}", response.status), response.retry_after))
         });
         attempts.await.map_err(|_| failure::timed_out())?
     }
 
-    /// A token that is refused is replaced once, by whichever request notices first.
+    /// Sends a request with the current token. After a 401 the token is refreshed once, by the first request to get
+    /// one.
     async fn authorized(&self, request: impl Fn() -> RequestBuilder) -> Result<Response, Gap> {
         let used = self.token.lock().await.clone();
         let response = self.send(request(), &used).await?;
@@ -307,7 +310,8 @@ impl Response {
         matches!(self.status.as_u16(), 408 | 429 | 500..=599)
     }
 
-    /// A subscription that the login cannot see is 404 too, and says nothing of what is in it.
+    /// Whether the resource does not exist. The error code is checked because a subscription that the credentials
+    /// cannot access also returns 404.
     fn is_absent(&self) -> bool {
         let body = String::from_utf8_lossy(&self.body);
         self.status == StatusCode::NOT_FOUND

@@ -1,4 +1,4 @@
-//! Which Azure to talk to. Only the environment decides that.
+//! Selects the Azure cloud (public, US Government or China) and its endpoint. Only environment variables decide this.
 
 use azure_core::cloud::CloudConfiguration;
 use holdshort_model::{Cause, Gap, is_loopback};
@@ -6,9 +6,9 @@ use url::Url;
 
 pub struct Cloud {
     pub endpoint: Url,
-    /// What a token is asked for.
+    /// The OAuth scope that tokens are requested for.
     pub scope: &'static str,
-    /// `None` leaves the login host to `AZURE_AUTHORITY_HOST`, or else the public cloud.
+    /// With `None`, the authority host is `AZURE_AUTHORITY_HOST`, or else that of the public cloud.
     pub login: Option<CloudConfiguration>,
 }
 
@@ -17,12 +17,13 @@ pub fn variable(name: &str) -> Option<String> {
 }
 
 impl Cloud {
-    /// For use with a ready token.
+    /// A cloud at a fixed endpoint, for use with an existing access token.
     pub fn at(endpoint: Url) -> Self {
         Self { endpoint, scope: "", login: None }
     }
 
-    /// `region` only guards against asking the wrong cloud, whose answers would mislead.
+    /// `region` never selects the cloud. It is only checked against it, because responses from the wrong cloud would be
+    /// misleading.
     pub fn from_environment(region: Option<&str>) -> Result<Self, Gap> {
         let cloud = Self::choose(
             variable("AZURE_CLOUD_NAME").as_deref(),
@@ -49,7 +50,7 @@ impl Cloud {
             ),
             _ => {
                 return Err(unusable(
-                    "AZURE_CLOUD_NAME names no cloud",
+                    "AZURE_CLOUD_NAME is not a known cloud",
                     "set it to AzureCloud, AzureUSGovernment or AzureChinaCloud",
                 ));
             }
@@ -59,11 +60,12 @@ impl Cloud {
             region if region.starts_with("usgov") || region.starts_with("usdod") => "AzureUSGovernment",
             _ => "AzureCloud",
         });
-        if let Some(right) = of_region.filter(|right| endpoint.is_none() && !right.eq_ignore_ascii_case(name))
+        if let Some(region_cloud) =
+            of_region.filter(|region_cloud| endpoint.is_none() && !region_cloud.eq_ignore_ascii_case(name))
         {
             return Err(unusable(
                 &format!("the region is not in {name}"),
-                &format!("set AZURE_CLOUD_NAME={right}"),
+                &format!("set AZURE_CLOUD_NAME={region_cloud}"),
             ));
         }
         let endpoint = Url::parse(endpoint.unwrap_or(&format!("https://{host}"))).ok();

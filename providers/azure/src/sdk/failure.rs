@@ -12,8 +12,8 @@ pub fn timed_out() -> Gap {
 pub fn unparsable(permission: &str) -> Gap {
     Gap::new(
         Cause::Unparsable,
-        "an answer from Azure could not be read",
-        "look for a proxy or login page in between",
+        "a response from Azure could not be read",
+        "check for an intercepting proxy or login page",
     )
     .about(permission)
 }
@@ -29,7 +29,7 @@ pub fn of_error(error: &reqwest::Error) -> Gap {
     )
 }
 
-/// Resource Manager wraps its errors in `error`, and AKS at times does not.
+/// Resource Manager wraps its errors in an `error` field, but AKS sometimes does not.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Failure {
@@ -45,26 +45,29 @@ impl Failure {
     }
 }
 
-/// Explains a 403 on a PUT. The login may lack `permission` or a right on a resource that the body refers to, or
-/// a policy may forbid the request.
+/// Explains a 403 on a PUT. The identity may lack `permission` or a permission on a resource that the body refers to,
+/// or an Azure Policy may forbid the request.
 pub fn denied_write(permission: &str, body: &[u8]) -> String {
     let Failure { code, message, .. } = Failure::of(body);
-    // The missing action and its scope come last, where a quote of the whole message would cut them off.
+    // The missing action and its scope are at the end of the message, which `quote` would truncate.
     let missing = message.split_once("does not have permission to perform ").map(|(_, rest)| quote(rest));
-    let said = said(StatusCode::FORBIDDEN, body);
+    let description = describe_error(StatusCode::FORBIDDEN, body);
     match (code.as_str(), missing) {
         ("LinkedAuthorizationFailed", Some(missing)) => {
             format!(
-                "Azure refuses it, because the identity lacks a permission on a linked resource. Grant the {missing}"
+                "Azure rejected the request, because the identity lacks a permission on a linked resource. \
+                 Grant the {missing}"
             )
         }
-        ("AuthorizationFailed", _) => format!("Azure refuses it, and wants {permission}: {said}"),
-        _ => format!("Azure refuses it: {said}"),
+        ("AuthorizationFailed", _) => {
+            format!("Azure rejected the request, which needs {permission}: {description}")
+        }
+        _ => format!("Azure rejected the request: {description}"),
     }
 }
 
-/// The status, with the error's code and message.
-pub fn said(status: StatusCode, body: &[u8]) -> String {
+/// Formats the HTTP status with the error's code and message.
+pub fn describe_error(status: StatusCode, body: &[u8]) -> String {
     let Failure { code, message, .. } = Failure::of(body);
     quote(
         &[status.to_string(), code, message]
@@ -75,15 +78,15 @@ pub fn said(status: StatusCode, body: &[u8]) -> String {
     )
 }
 
-/// `permission` is the action that a role would have to allow.
+/// `permission` is the Azure RBAC action that the request needs.
 pub fn of_status(permission: &str, status: StatusCode, body: &[u8]) -> Gap {
-    let said = said(status, body);
-    // Resource Manager answers 400 for a subscription or region that does not exist.
+    let description = describe_error(status, body);
+    // Resource Manager returns 400 for a subscription or region that does not exist.
     let cause = if status == StatusCode::BAD_REQUEST { Cause::NotVisible } else { cause_of(status.as_u16()) };
     match cause {
         Cause::Unauthenticated => Gap::new(
             Cause::Unauthenticated,
-            format!("Azure rejects the credentials: {said}"),
+            format!("Azure rejects the credentials: {description}"),
             "log in again, to the subscription's tenant",
         ),
         Cause::Denied => Gap::new(
@@ -96,11 +99,10 @@ pub fn of_status(permission: &str, status: StatusCode, body: &[u8]) -> Gap {
         }
         Cause::NotVisible => Gap::new(
             Cause::NotVisible,
-            format!("Azure answers {said}"),
+            format!("Azure returned {description}"),
             "check the subscription, resource group, name and region",
         ),
-        _ => {
-            Gap::new(Cause::ServerError, format!("Azure answers {said}"), "try again later").about(permission)
-        }
+        _ => Gap::new(Cause::ServerError, format!("Azure returned {description}"), "try again later")
+            .about(permission),
     }
 }

@@ -1,4 +1,4 @@
-//! Chooses one way of logging in from the environment, and gets tokens with it.
+//! Selects Azure credentials from the environment, and gets access tokens with them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,16 +15,16 @@ use holdshort_model::{Cause, Gap};
 use crate::sdk::cloud::{Cloud, variable};
 
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(20);
-/// The firmware of every Azure machine has this tag. Without it the metadata address is not tried.
-const AZURE_MACHINE: (&str, &str) =
+/// The file and value of the asset tag that every Azure VM has. Without it, the instance metadata service is not tried.
+const AZURE_VM_ASSET_TAG: (&str, &str) =
     ("/sys/class/dmi/id/chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77");
 
 pub enum Login {
     Ready(String),
-    /// In the order in which they are tried, each with its name.
+    /// The credentials in the order in which they are tried, each with its name.
     Credentials {
         scope: &'static str,
-        ways: Vec<(&'static str, Arc<dyn TokenCredential>)>,
+        candidates: Vec<(&'static str, Arc<dyn TokenCredential>)>,
     },
 }
 
@@ -38,27 +38,26 @@ impl Login {
                 "log in with `az login --service-principal`, and unset AZURE_CLIENT_CERTIFICATE_PATH";
             return Err(failed("holdshort cannot log in to Azure with a certificate itself", remedy));
         }
-        let ways = ways(cloud, http).map_err(|_| {
+        let candidates = candidates(cloud, http).map_err(|_| {
             failed(
                 "the AZURE_ variables are not valid credentials",
                 "check AZURE_TENANT_ID, AZURE_CLIENT_ID and the secret or token file",
             )
         })?;
-        Ok(Self::Credentials { scope: cloud.scope, ways })
+        Ok(Self::Credentials { scope: cloud.scope, candidates })
     }
 
     pub async fn token(&self) -> Result<String, Gap> {
-        let (scope, ways) = match self {
+        let (scope, candidates) = match self {
             Self::Ready(token) => return Ok(token.clone()),
-            Self::Credentials { scope, ways } => (scope, ways),
+            Self::Credentials { scope, candidates } => (scope, candidates),
         };
         let mut failures = Vec::new();
-        for (name, credential) in ways {
+        for (name, credential) in candidates {
             match tokio::time::timeout(LOGIN_TIMEOUT, credential.get_token(&[scope], None)).await {
                 Ok(Ok(granted)) => return Ok(granted.token.secret().to_owned()),
-                Ok(Err(error)) => {
-                    failures.push(format!("{name} gave no token{}", code_in(&error.to_string())))
-                }
+                Ok(Err(error)) => failures
+                    .push(format!("{name} returned no token{}", error_code_suffix(&error.to_string()))),
                 Err(_) => failures.push(format!("{name} did not answer")),
             }
         }
@@ -67,9 +66,9 @@ impl Login {
     }
 }
 
-/// A login that the environment spells out is the only one tried, so that its failure is not hidden behind
-/// somebody else's identity.
-fn ways(
+/// Lists the credentials to try. If the environment configures one explicitly, it is the only one, so that its failure
+/// is not hidden by falling back to another identity.
+fn candidates(
     cloud: &Cloud,
     http: &reqwest::Client,
 ) -> azure_core::Result<Vec<(&'static str, Arc<dyn TokenCredential>)>> {
@@ -94,14 +93,14 @@ fn ways(
         };
         return Ok(vec![("the workload identity", WorkloadIdentityCredential::new(Some(options))?)]);
     }
-    let mut ways: Vec<(_, Arc<dyn TokenCredential>)> =
+    let mut candidates: Vec<(_, Arc<dyn TokenCredential>)> =
         vec![("the Azure CLI", AzureCliCredential::new(None)?)];
-    let (tag_file, tag) = AZURE_MACHINE;
+    let (tag_file, tag) = AZURE_VM_ASSET_TAG;
     if variable("IDENTITY_ENDPOINT").is_some()
         || std::fs::read_to_string(tag_file).is_ok_and(|found| found.trim() == tag)
     {
-        // The identity's endpoint is on the machine or its link, where no proxy can reach.
-        // A redirect would take the secret in its request header to another host.
+        // The managed identity endpoint is local or link-local, so a proxy cannot reach it. Redirects are off because
+        // one would send the secret in the request header to another host.
         let direct =
             reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build();
         let direct = direct.ok().map(|direct| Transport::new(Arc::new(direct)));
@@ -111,14 +110,15 @@ fn ways(
         };
         // The SDK has no credential for the identity of Azure Arc or Cloud Shell. The CLI's login works there.
         if let Ok(identity) = ManagedIdentityCredential::new(Some(options)) {
-            ways.push(("the managed identity", identity));
+            candidates.push(("the managed identity", identity));
         }
     }
-    Ok(ways)
+    Ok(candidates)
 }
 
-/// Of a login's error only its code is repeated, such as AADSTS7000222 for an expired secret.
-fn code_in(message: &str) -> String {
+/// Extracts the code of an authentication error, such as AADSTS7000222 for an expired secret. The rest of the error is
+/// not shown.
+fn error_code_suffix(message: &str) -> String {
     let digits = message
         .split_once("AADSTS")
         .map(|(_, rest)| rest.chars().take_while(char::is_ascii_digit).collect::<String>());

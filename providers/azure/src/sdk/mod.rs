@@ -1,4 +1,5 @@
-//! Everything that calls Azure Resource Manager. Every request of the source is a GET. Only the driver, [`Aks`], writes.
+//! All the code that calls Azure Resource Manager. The source sends only GET requests. Only the driver, [`Aks`],
+//! writes.
 
 mod arm;
 mod cloud;
@@ -13,7 +14,7 @@ use holdshort_model::{Facts, Gap, Request};
 pub use self::driver::Aks;
 use crate::facts::AzureTarget;
 
-/// Reads the facts that the request wants. The gap is for credentials that cannot be had.
+/// Reads the requested facts. Returns a gap if no credentials can be loaded.
 pub(crate) async fn read_facts(target: &AzureTarget, request: Request<'_>) -> Result<Facts, Gap> {
     let arm = arm::Arm::connect(request).await?;
     Ok(read::all(&arm, target, request).boxed().await)

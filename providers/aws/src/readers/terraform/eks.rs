@@ -1,4 +1,4 @@
-//! The AWS provider's EKS clusters and managed node groups.
+//! Reads the EKS clusters, managed node groups and add-ons of a Terraform plan.
 
 use holdshort_engine::readers::terraform::{
     ComponentKeys, PoolChange, PoolKeys, Resource, Side, add_component,
@@ -34,33 +34,35 @@ const ADDON_KEYS: ComponentKeys = ComponentKeys {
     is_chart: false,
 };
 
-/// From the ARN of a cluster, or of one of its node groups or add-ons.
+/// Derives a cluster's ARN from the ARN of the cluster, or of one of its node groups or add-ons.
 pub fn cluster_arn(arn: &str) -> Option<String> {
     let (scope, resource) = arn.rsplit_once(':').filter(|_| arn.starts_with("arn:"))?;
     Some(format!("{scope}:cluster/{}", resource.split('/').nth(1)?))
 }
 
-/// `source` is the cluster or, if that is in another state, one of its parts.
+/// `source` is the cluster resource or, if the cluster is in another Terraform state, one of its node groups or
+/// add-ons.
 pub fn read<'a>(
     draft: &mut PlanDraft,
     source: Resource<'a>,
     parts: &[Resource<'a>],
     context: &Context<'a, '_>,
 ) {
-    identity(draft, source, context);
+    read_identity(draft, source, context);
     draft.plan.cluster.sections.set(&Aws::default());
     if source.is(CLUSTER) {
-        control_plane(draft, source);
+        read_control_plane(draft, source);
     }
     for change in PoolChange::all(parts, NODE_GROUP, KEYS) {
-        node_group(draft, change, context);
+        read_node_group(draft, change, context);
     }
     auto_mode_pools(draft, source);
 }
 
-fn identity<'a>(draft: &mut PlanDraft, source: Resource<'a>, context: &Context<'a, '_>) {
+fn read_identity<'a>(draft: &mut PlanDraft, source: Resource<'a>, context: &Context<'a, '_>) {
     let name = source.after().at(if source.is(CLUSTER) { "name" } else { "cluster_name" });
-    // Only version 6 of the provider gives a resource its region. An ARN has it too, once there is one.
+    // Resources have a `region` attribute only from version 6 of the provider. The ARN also contains the region, once
+    // the resource exists.
     let (region, arn) = (source.after().at("region"), source.present("arn"));
     let stated = if region.exists() { Some(region) } else { context.providers.place_of(source) };
     draft.name_and_region(name, stated.unwrap_or(region));
@@ -76,7 +78,7 @@ fn identity<'a>(draft: &mut PlanDraft, source: Resource<'a>, context: &Context<'
     }
 }
 
-fn control_plane(draft: &mut PlanDraft, cluster: Resource) {
+fn read_control_plane(draft: &mut PlanDraft, cluster: Resource) {
     let after = cluster.after();
     let section = Aws {
         subnets: draft.list("cluster.aws.subnets", after.at("vpc_config.0.subnet_ids").items()),
@@ -93,7 +95,7 @@ fn control_plane(draft: &mut PlanDraft, cluster: Resource) {
     }
 }
 
-/// EKS drains and ends the nodes of a built-in NodePool that is taken off the cluster's list.
+/// EKS drains and terminates the nodes of a built-in NodePool that is removed from the cluster's list.
 fn auto_mode_pools(draft: &mut PlanDraft, cluster: Resource) {
     let [before, after] =
         [cluster.before(), cluster.after()].map(|side| side.at("compute_config.0.node_pools"));
@@ -112,17 +114,18 @@ fn auto_mode_pools(draft: &mut PlanDraft, cluster: Resource) {
     }
 }
 
-fn node_group<'a>(draft: &mut PlanDraft, change: PoolChange<'a>, context: &Context<'a, '_>) {
+fn read_node_group<'a>(draft: &mut PlanDraft, change: PoolChange<'a>, context: &Context<'a, '_>) {
     let (version, release) = (change.after.at("version"), change.after.at("release_version"));
-    // The provider sends only the one of these two that changes, and the plan keeps the other's old value.
+    // The provider sends only the attribute that changes. The Terraform plan still shows the other's old value.
     let (sends_version, sends_release) = (change.updates("version"), change.updates("release_version"));
     let is_release_stale = sends_version
         && !sends_release
         && context.providers.may_leave_unset(change.resource, "release_version");
     let release = if is_release_stale { release.nothing() } else { release };
-    let made_for = release.public_text().and_then(kubernetes_of_eks_release).map(|version| version.minor());
+    let release_minor =
+        release.public_text().and_then(kubernetes_of_eks_release).map(|version| version.minor());
     let stated = version.public_text().and_then(|version| Some(version.parse::<Version>().ok()?.minor()));
-    let follows_release = sends_release && !sends_version && made_for > stated;
+    let follows_release = sends_release && !sends_version && release_minor > stated;
 
     let is_rolled = sends_release || change.updates("launch_template") || change.updates_unseen("version");
     change.add_to(draft, KEYS, is_rolled, |draft, at, group, side| {
@@ -131,7 +134,7 @@ fn node_group<'a>(draft: &mut PlanDraft, change: PoolChange<'a>, context: &Conte
         pool.image_version = draft.text(&at("image_version"), release);
         if side == Side::After && follows_release {
             draft.settle(&at("version"), release);
-            pool.version = made_for.map(|minor| minor.to_string().into());
+            pool.version = release_minor.map(|minor| minor.to_string().into());
         }
         pool
     });
@@ -143,14 +146,15 @@ fn node_group<'a>(draft: &mut PlanDraft, change: PoolChange<'a>, context: &Conte
         let was = change.before.filter(|_| change.replace.is_none()).map(|group| group.at("release_version"));
         draft.component(AMI_COMPONENT, release, release).was = was.and_then(Field::public_text).map(quote);
     }
-    if let Some((made_for, stated)) = made_for.zip(stated)
-        && made_for != stated
+    if let Some((release_minor, stated)) = release_minor.zip(stated)
+        && release_minor != stated
         && (sends_version || sends_release || change.resource.is_created())
         && !follows_release
     {
         let address = change.resource.address();
-        let text =
-            format!("{address} is to be at {stated}, and its release_version is an image for {made_for}");
+        let text = format!(
+            "{address} is to be at {stated}, and its release_version is an image for {release_minor}"
+        );
         draft.remark(RemarkKind::FailsMidway, release, &text);
     }
 }
@@ -158,7 +162,8 @@ fn node_group<'a>(draft: &mut PlanDraft, change: PoolChange<'a>, context: &Conte
 fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, group: Field, template: Field) -> Pool {
     let (capacity, force) = (group.at("capacity_type"), group.at("force_update_version"));
     let reference = Reference::in_group(group);
-    // A template's own image and type hold where the group has none, or will know it only after apply.
+    // The instance type and the image may be set on the node group or on its launch template. The second place is used
+    // if the first has no value, or one that is known only after apply.
     let size = [group.at("instance_types.0"), template.at("instance_type")];
     let image = [template.at("image_id"), group.at("ami_type")];
     let [size, image] = [size, image].map(|[first, second]| {
@@ -173,7 +178,7 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, group: Field, templa
         launch_template: draft.text(&at("launch_template"), reference.template),
         launch_template_version: template_version(draft, &at("launch_template_version"), reference.version),
         subnets: draft.list(&at("subnets"), group.at("subnet_ids").items()),
-        // It is 0 where a launch template gives it.
+        // `disk_size` is 0 if a launch template sets the size.
         disk_gib: draft.count(&at("disk_gib"), group.at("disk_size")).filter(|gib| *gib > 0),
         spot: draft.flag(&at("spot"), capacity, capacity.text().map(|kind| kind == "SPOT")),
         labels: draft.labels(&at("labels"), group.at("labels")),

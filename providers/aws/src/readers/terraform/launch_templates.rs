@@ -1,4 +1,4 @@
-//! EC2 launch templates, which give the groups that use them an image and an instance type.
+//! Reads the EC2 launch templates of a Terraform plan, which set the AMI and instance type of the groups that use them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,15 +11,15 @@ use holdshort_model::plan::RemarkKind;
 use super::self_managed;
 
 pub const TEMPLATE: &str = "aws_launch_template";
-/// What user data holds that joins a node to EKS: on Amazon Linux 2, on Amazon Linux 2023, and on Bottlerocket.
-const JOINS: [&str; 3] = ["/etc/eks/bootstrap.sh", "node.eks.aws", "settings.kubernetes"];
-/// These say nothing of the machines.
+/// Text that marks user data as joining a node to EKS: on Amazon Linux 2, Amazon Linux 2023 and Bottlerocket.
+const BOOTSTRAP_MARKERS: [&str; 3] = ["/etc/eks/bootstrap.sh", "node.eks.aws", "settings.kubernetes"];
+/// A change to these attributes does not affect the instances.
 const IGNORED: [&str; 5] = ["default_version", "description", "latest_version", "tags", "tags_all"];
 
 /// The launch template that a node group or an Auto Scaling group names.
 #[derive(Clone, Copy)]
 pub struct Reference<'a> {
-    /// Its id, or else its name.
+    /// The template's id, or its name if no id is set.
     pub template: Field<'a>,
     pub version: Field<'a>,
 }
@@ -34,14 +34,14 @@ impl<'a> Reference<'a> {
         Self { template: known.unwrap_or(block.any(&names)), version: block.at("version") }
     }
 
-    /// Whether it is for whichever version the template will have.
-    pub fn floats(self) -> bool {
+    /// Whether the reference follows the template's latest or default version, instead of a fixed number.
+    pub fn is_unpinned(self) -> bool {
         self.version.text().is_none_or(|version| version.is_empty() || version.starts_with('$'))
     }
 }
 
 pub struct LaunchTemplates<'a> {
-    /// By id and by name.
+    /// The templates, each under both its id and its name.
     templates: HashMap<&'a str, Resource<'a>>,
     /// The ids and names that the plan's groups refer to.
     used: HashSet<&'a str>,
@@ -67,25 +67,27 @@ impl<'a> LaunchTemplates<'a> {
         self.templates.get(reference.template.text()?).copied()
     }
 
-    /// The attributes of the version that is referred to. The plan holds only the latest, before and after.
+    /// The attributes of the referenced version. A Terraform plan holds only the latest version, as it is before and
+    /// after the change.
     pub fn contents(&self, reference: Reference<'a>, side: Side) -> Field<'a> {
         let is_latest = |template: Resource| {
             reference.version.text().is_some_and(|version| template.before().at("latest_version").is(version))
         };
         match self.find(reference) {
             Some(template) if is_latest(template) => template.before(),
-            Some(template) if reference.floats() && side == Side::Before => template.before(),
-            Some(template) if reference.floats() => template.after(),
+            Some(template) if reference.is_unpinned() && side == Side::Before => template.before(),
+            Some(template) if reference.is_unpinned() => template.after(),
             _ => reference.version.nothing(),
         }
     }
 
-    /// Whether a group gets other machines, though its own resource may not change.
-    pub fn changes_under(&self, reference: Reference) -> bool {
-        reference.floats() && self.find(reference).is_some_and(is_updated)
+    /// Whether the referenced template changes, so that a group gets different instances even if its own resource is
+    /// unchanged.
+    pub fn is_referenced_template_updated(&self, reference: Reference) -> bool {
+        reference.is_unpinned() && self.find(reference).is_some_and(is_updated)
     }
 
-    /// Whether it is a template for nodes that changes, and the groups that use it are in another state.
+    /// Whether this is a template for nodes that changes while the groups that use it are in another Terraform state.
     pub fn changes_unknown_nodes(&self, template: Resource) -> bool {
         is_updated(template)
             && !names(template).any(|name| self.used.contains(name))
@@ -106,7 +108,7 @@ fn is_updated(template: Resource) -> bool {
 fn is_for_nodes(template: Resource) -> bool {
     let user_data = BASE64_STANDARD.decode(template.present("user_data").text().unwrap_or_default());
     let user_data = String::from_utf8_lossy(user_data.as_deref().unwrap_or_default());
-    cluster_name(template).is_some() || JOINS.iter().any(|mark| user_data.contains(mark))
+    cluster_name(template).is_some() || BOOTSTRAP_MARKERS.iter().any(|mark| user_data.contains(mark))
 }
 
 pub fn cluster_name(template: Resource<'_>) -> Option<&str> {
@@ -115,7 +117,8 @@ pub fn cluster_name(template: Resource<'_>) -> Option<&str> {
     tags.find_map(|(key, value)| self_managed::cluster_in_tag(key, value.text()))
 }
 
-/// The parts hold only the templates that [`LaunchTemplates::changes_unknown_nodes`].
+/// Adds a remark for each launch template in `parts`. Only templates for which
+/// [`LaunchTemplates::changes_unknown_nodes`] is true are still in `parts`.
 pub fn remark_on(draft: &mut PlanDraft, parts: &[Resource]) {
     for template in parts.iter().filter(|part| part.is(TEMPLATE)) {
         let text = format!(

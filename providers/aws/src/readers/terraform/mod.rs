@@ -1,4 +1,4 @@
-//! The resources of Terraform's AWS provider that make up a cluster.
+//! Reads the resources of Terraform's AWS provider that make up a cluster.
 
 mod eks;
 mod launch_templates;
@@ -15,7 +15,7 @@ use crate::profile::EKS;
 
 pub struct AwsResources;
 
-/// What the rest of the file says about a cluster's resources.
+/// The provider settings and launch templates of the Terraform plan, which a cluster's resources refer to.
 struct Context<'a, 'file> {
     providers: &'file Providers<'a>,
     templates: LaunchTemplates<'a>,
@@ -66,7 +66,7 @@ impl TerraformReader for AwsResources {
         }
     }
 
-    /// Auto Scaling groups and launch templates also serve machines that are not nodes.
+    /// Auto Scaling groups and launch templates are also used for instances that are not nodes.
     fn drop_unrelated(&self, resources: &mut Vec<Resource>) {
         let templates = LaunchTemplates::of(resources);
         resources.retain(|resource| match resource.kind() {

@@ -1,4 +1,4 @@
-//! Auto Scaling groups whose machines are nodes, as their tags show.
+//! Reads self-managed node groups from a Terraform plan: the Auto Scaling groups that are tagged with a cluster's name.
 
 use holdshort_engine::readers::PlanDraft;
 use holdshort_engine::readers::terraform::{PoolChange, PoolKeys, Resource};
@@ -10,11 +10,12 @@ use crate::readers::template_version;
 
 pub const GROUP: &str = "aws_autoscaling_group";
 const KEYS: PoolKeys = PoolKeys { name: "name", count: "desired_capacity" };
-/// A change to one of these starts the group's instance refresh. A group with none is rolled by other means, which
-/// drain the same nodes.
-const REFRESHED: [&str; 3] = ["launch_configuration", "launch_template", "mixed_instances_policy"];
+/// A change to one of these attributes starts the group's instance refresh. A group without instance refresh is rolled
+/// by other means, which drain the same nodes.
+const REFRESH_ATTRIBUTES: [&str; 3] = ["launch_configuration", "launch_template", "mixed_instances_policy"];
 
-/// Each is the name of one of the group's attributes, of which there are fewer.
+/// A limit on the instance refresh triggers that are read. Each trigger names one of the group's attributes, and a
+/// group has fewer attributes than this.
 const MAX_TRIGGERS: usize = 100;
 
 pub fn cluster_in_tag<'a>(key: &'a str, value: Option<&'a str>) -> Option<&'a str> {
@@ -26,18 +27,19 @@ pub fn cluster_name(group: Resource<'_>) -> Option<&str> {
     tags.find_map(|tag| cluster_in_tag(tag.at("key").text()?, tag.at("value").text()))
 }
 
-/// Of a group or a launch template, whose tags are all that names its cluster.
+/// Whether the tags of a group or launch template are sensitive. The tags are the only source of its cluster's name.
 pub fn has_sensitive_tags(resource: Resource) -> bool {
     ["tag", "tags", "tag_specifications"].iter().any(|key| resource.after().at(key).holds_sensitive())
 }
 
-/// Lists only the groups that change. No label of a node names its group, so each stands for all unlabelled nodes.
+/// Adds only the groups that change. No node label names an Auto Scaling group, so each group is taken to cover all
+/// unlabelled nodes.
 pub fn read<'a>(draft: &mut PlanDraft, parts: &[Resource<'a>], context: &Context<'a, '_>) {
     for change in PoolChange::all(parts, GROUP, KEYS) {
         let triggers = change.after.at("instance_refresh.0.triggers").items().filter_map(|key| key.text());
         let is_rolled =
-            REFRESHED.into_iter().chain(triggers.take(MAX_TRIGGERS)).any(|key| change.updates(key))
-                || context.templates.changes_under(Reference::in_group(change.after));
+            REFRESH_ATTRIBUTES.into_iter().chain(triggers.take(MAX_TRIGGERS)).any(|key| change.updates(key))
+                || context.templates.is_referenced_template_updated(Reference::in_group(change.after));
         let is_resized = ["desired_capacity", "min_size", "max_size"].iter().any(|key| change.updates(key));
         if !is_rolled && !is_resized && !change.resource.is_created() && !change.resource.is_deleted() {
             continue;

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use holdshort_model::run::Part;
 use holdshort_model::{Gap, Minor, Version};
 
-use super::updates::reaches;
+use super::updates::is_at_least;
 use crate::facts::VPC_CNI_ADDON;
 use crate::sdk::call::Session;
 
-/// A step on the way to an add-on's release is named `vpc-cni@1.18`, since the steps of a hop need distinct ids.
+/// Separates the add-on from the version in the name of an intermediate update, such as `vpc-cni@1.18`. The version is
+/// in the name because the steps of a hop need distinct ids.
 const INTERMEDIATE: char = '@';
 
 pub fn addon_of_step(step: &str) -> &str {
@@ -32,11 +33,11 @@ struct Release {
     /// As EKS writes it, such as `v1.19.2-eksbuild.1`.
     name: String,
     version: Version,
-    /// The Kubernetes minors that it is compatible with, and whether it is the default for each.
+    /// The Kubernetes minor versions that the release is compatible with, and whether it is the default for each.
     minors: BTreeMap<Minor, bool>,
 }
 
-/// Each update is a step and the release that it asks for.
+/// Each update is a step, with the release that the step installs.
 #[derive(Default)]
 pub struct Updates {
     pub before_control_plane: Vec<(Part, String)>,
@@ -54,14 +55,14 @@ impl Addon {
             let name = release.addon_version()?;
             Some(Release { name: name.to_owned(), version: name.parse().ok()?, minors: minors.collect() })
         });
-        // EKS lists the newest build of a version first, and `max_by_key` takes the last of equals.
+        // EKS lists the newest build of a version first, and `max_by_key` returns the last of equal elements.
         let mut releases: Vec<_> = releases.collect();
         releases.reverse();
         Ok(Self { name, version, releases })
     }
 
-    /// The updates for a hop of the cluster from `from` to `hop`, or why EKS would refuse them. `planned` is the
-    /// release that the plan gives.
+    /// The updates for a hop of the cluster from `from` to `hop`, or why EKS would reject them. `planned` is the
+    /// release that the plan specifies.
     pub fn updates(&self, from: Minor, hop: Minor, planned: Option<&str>) -> Result<Updates, String> {
         let mut updates = Updates::default();
         let target = match planned {
@@ -84,20 +85,24 @@ impl Addon {
         self.compatible_with(cluster).any(|offered| offered.name == release)
     }
 
-    /// EKS's default release, for an add-on that cannot stay as it is. kube-proxy follows the minor.
+    /// EKS's default release, if the add-on must be updated for the hop. kube-proxy must always be updated to the
+    /// cluster's minor version.
     fn default_for(&self, hop: Minor) -> Option<&Release> {
         let is_compatible = self.compatible_with(hop).any(|release| release.name == self.version);
-        if is_compatible && (self.name != "kube-proxy" || reaches(Some(&self.version), &hop.to_string())) {
+        if is_compatible && (self.name != "kube-proxy" || is_at_least(Some(&self.version), &hop.to_string()))
+        {
             return None;
         }
-        let ahead = self.compatible_with(hop).filter(|release| reaches(Some(&release.name), &self.version));
+        let ahead =
+            self.compatible_with(hop).filter(|release| is_at_least(Some(&release.name), &self.version));
         let best =
             ahead.max_by_key(|release| (release.minors.get(&hop) == Some(&true), release.version.sort_key()));
         best.filter(|release| release.name != self.version)
     }
 
-    /// One update for each minor of the add-on between its own and the target's. EKS installs only a release that is
-    /// compatible with the cluster, so those that are too old for the hop must come before the control plane.
+    /// One update for each minor version of the add-on between the installed one and the target. EKS installs only a
+    /// release that is compatible with the cluster, so releases that are too old for the hop must be installed before
+    /// the control plane is upgraded.
     fn intermediate_updates(&self, from: Minor, hop: Minor, target: &Release) -> Result<Updates, String> {
         let mut updates = Updates::default();
         let Ok(current) = self.version.parse::<Version>().map(|version| version.minor()) else {
@@ -106,34 +111,36 @@ impl Addon {
         let (name, last) = (&self.name, target.version.minor());
         let impossible = |why: String| {
             format!(
-                "EKS moves {name} one minor at a time, and the way from {} to {} {why}",
+                "EKS updates {name} one minor version at a time, and the path from {} to {} {why}",
                 self.version, target.name
             )
         };
         if last.next() < current || last.major != current.major {
-            return Err(impossible("is several minors back, which apply does not attempt".to_owned()));
+            return Err(impossible(
+                "goes back several minor versions, which apply does not attempt".to_owned(),
+            ));
         }
         let between =
             (current.minor.saturating_add(1)..last.minor).map(|minor| Minor::new(current.major, minor));
-        let last_too_old = between.clone().rfind(|line| self.newest_of(*line, hop).is_none());
-        for line in between {
-            let (cluster, list) = if Some(line) <= last_too_old {
+        let last_too_old = between.clone().rfind(|addon_minor| self.newest_of(*addon_minor, hop).is_none());
+        for addon_minor in between {
+            let (cluster, list) = if Some(addon_minor) <= last_too_old {
                 (from, &mut updates.before_control_plane)
             } else {
                 (hop, &mut updates.after_control_plane)
             };
-            let release = self.newest_of(line, cluster);
+            let release = self.newest_of(addon_minor, cluster);
             let release = release.ok_or_else(|| {
-                impossible(format!("needs a release of {line}, which it does not offer this cluster"))
+                impossible(format!("needs a release of {addon_minor}, which it does not offer this cluster"))
             })?;
-            list.push((Part::Addon(format!("{name}{INTERMEDIATE}{line}")), release.name.clone()));
+            list.push((Part::Addon(format!("{name}{INTERMEDIATE}{addon_minor}")), release.name.clone()));
         }
         Ok(updates)
     }
 
-    fn newest_of(&self, line: Minor, cluster: Minor) -> Option<&Release> {
-        let in_line = self.compatible_with(cluster).filter(|release| release.version.minor() == line);
-        in_line.max_by_key(|release| release.version.sort_key())
+    fn newest_of(&self, addon_minor: Minor, cluster: Minor) -> Option<&Release> {
+        let of_minor = self.compatible_with(cluster).filter(|release| release.version.minor() == addon_minor);
+        of_minor.max_by_key(|release| release.version.sort_key())
     }
 
     fn compatible_with(&self, cluster: Minor) -> impl Iterator<Item = &Release> {

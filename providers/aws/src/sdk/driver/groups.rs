@@ -1,4 +1,4 @@
-//! What is asked of a managed node group, and whether it has that.
+//! Builds the update request for a managed node group, and tests whether the group already satisfies it.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +8,14 @@ use holdshort_model::facts::cloud_pools::{PoolOrder, pool_nodes};
 use holdshort_model::target::{ImageVersion, PoolRequest};
 use holdshort_model::{Facts, Plan, Version};
 
-use super::updates::reaches;
+use super::updates::is_at_least;
 use crate::images::AMI_LABEL;
 
-/// `None` if the hop leaves the group alone.
+/// The update that the node group needs in this hop. `None` if the hop does not change the group.
 pub fn request(plan: &Plan, name: &str, group: &Nodegroup, hop: &Version) -> Option<PoolRequest> {
     let PoolOrder { version, image_version, template_version, force } = PoolOrder::of(plan, name, hop);
-    // EKS fails an update that names a version or a release if the launch template has an AMI of its own.
-    if has_own_ami(group) {
+    // EKS fails an update that specifies a version or a release if the launch template has a custom AMI.
+    if has_custom_ami(group) {
         return template_version.is_some().then(|| PoolRequest {
             template_version,
             force,
@@ -25,7 +25,8 @@ pub fn request(plan: &Plan, name: &str, group: &Nodegroup, hop: &Version) -> Opt
     if version.is_none() && image_version.is_none() && template_version.is_none() {
         return None;
     }
-    // Left out, the version would be the cluster's and the release the latest, so those that stay are named too.
+    // An omitted version defaults to the cluster's, and an omitted release to the latest. So the current values are
+    // sent for those that must not change.
     let version = version.map(|version| version.minor().to_string()).or(group.version.clone());
     let kept =
         group.release_version.clone().filter(|_| template_version.is_some() && version == group.version);
@@ -33,7 +34,7 @@ pub fn request(plan: &Plan, name: &str, group: &Nodegroup, hop: &Version) -> Opt
     Some(PoolRequest { version, image, template_version, force, ..PoolRequest::default() })
 }
 
-pub fn has_own_ami(group: &Nodegroup) -> bool {
+pub fn has_custom_ami(group: &Nodegroup) -> bool {
     group.ami_type().is_some_and(|kind| kind.as_str() == "CUSTOM")
 }
 
@@ -46,11 +47,12 @@ pub fn old_image_id(request: &PoolRequest, name: &str, group: &Nodegroup, facts:
     amis.first().filter(|ami| amis.len() == 1 && PoolRequest::can_hold(ami)).map(|ami| (*ami).clone())
 }
 
-/// Whether the group shows all that it can of the request. It cannot show that its release is the latest.
-pub fn has(group: &Nodegroup, request: &PoolRequest) -> bool {
+/// Whether the node group satisfies the request, as far as EKS shows. EKS does not show whether a release is the
+/// latest.
+pub fn satisfies(group: &Nodegroup, request: &PoolRequest) -> bool {
     let release = group.release_version().unwrap_or_default();
     let template_version = group.launch_template().and_then(|template| template.version());
-    request.version.as_ref().is_none_or(|version| reaches(group.version(), version))
+    request.version.as_ref().is_none_or(|version| is_at_least(group.version(), version))
         && request.image.as_ref().is_none_or(|image| image.is_met_by(release) != Some(false))
         && request.template_version.as_deref().is_none_or(|version| template_version == Some(version))
 }

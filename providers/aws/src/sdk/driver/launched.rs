@@ -1,4 +1,5 @@
-//! What the instances of a node group were launched with. EKS does not show what a launch template decides.
+//! Reads the AMIs and disk sizes of a node group's instances from EC2. EKS does not report the values that a launch
+//! template sets.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +8,7 @@ use holdshort_model::Gap;
 use crate::sdk::call::Session;
 use crate::sdk::ec2::filter;
 
-/// EC2 limits the values of a filter, and a group's instances are alike.
+/// How many instances are read. EC2 limits the number of values in a filter, and a group's instances are all alike.
 const SAMPLE: usize = 100;
 
 pub async fn amis(aws: &Session, instances: &[&str]) -> Result<BTreeSet<String>, Gap> {
@@ -21,7 +22,7 @@ pub async fn amis(aws: &Session, instances: &[&str]) -> Result<BTreeSet<String>,
     Ok(listed.filter_map(|instance| instance.image_id.clone()).collect())
 }
 
-/// In GiB, of the volumes that come and go with the instances.
+/// The sizes in GiB of the instances' volumes that are deleted on termination.
 pub async fn disk_sizes(aws: &Session, instances: &[&str]) -> Result<BTreeSet<u32>, Gap> {
     if instances.is_empty() {
         return Ok(BTreeSet::new());

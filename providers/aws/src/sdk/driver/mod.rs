@@ -25,17 +25,17 @@ use crate::sdk::call::{Failure, Session, gap};
 use crate::sdk::{eks, login, schedule};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(60);
-/// A run outlasts the credentials of a role, which may be good for as little as a quarter of an hour.
-const LOGIN_KEPT: Duration = Duration::from_mins(5);
+/// How long a session is reused. A run outlasts the credentials of an IAM role, which may expire after only 15 minutes.
+const SESSION_REUSE: Duration = Duration::from_mins(5);
 
 #[derive(Default)]
 pub struct Eks {
-    /// In place of the environment's endpoint and login.
+    /// If set, this session is used instead of the environment's endpoint and credentials.
     fixed: Option<Session>,
-    kept: Mutex<Option<(Session, Instant)>>,
+    cached: Mutex<Option<(Session, Instant)>>,
 }
 
-/// A cluster, which operations name by its ARN.
+/// A cluster and a session for its region. Operations identify the cluster by its ARN.
 struct Cluster<'a> {
     aws: Session,
     arn: &'a str,
@@ -43,7 +43,7 @@ struct Cluster<'a> {
 }
 
 impl Eks {
-    /// For an emulator.
+    /// Creates a driver with a fixed endpoint and credentials, for use with an emulator.
     pub async fn at(endpoint: &str, key_id: &str, secret: &str) -> Self {
         let keys = Credentials::new(key_id, secret, None, None, "given");
         let config = aws_config::defaults(BehaviorVersion::latest())
@@ -54,25 +54,27 @@ impl Eks {
     }
 
     async fn session(&self, region: &str) -> Result<Session, Gap> {
-        let (now, mut kept) = (Instant::now(), self.kept.lock().await);
+        let (now, mut cached) = (Instant::now(), self.cached.lock().await);
         let deadline = now + CALL_TIMEOUT;
-        let fresh = kept.as_ref().filter(|(_, since)| now < *since + LOGIN_KEPT).map(|(session, _)| session);
+        let fresh =
+            cached.as_ref().filter(|(_, since)| now < *since + SESSION_REUSE).map(|(session, _)| session);
         if let Some(session) = self.fixed.as_ref().or(fresh) {
             return Ok(Session { deadline, ..session.clone() });
         }
         let session = login::home(Some(region), deadline).await?;
-        // A login falls back on the profile's region, where another cluster may have the same name.
+        // For a malformed region, the session falls back to the profile's region, where another cluster may have the
+        // same name.
         if session.region() != region {
-            return Err(Gap::new(Cause::Unsettled, format!("{region} is no region of AWS"), "correct it"));
+            return Err(Gap::new(Cause::Unsettled, format!("{region} is not an AWS region"), "correct it"));
         }
-        *kept = Some((session.clone(), now));
+        *cached = Some((session.clone(), now));
         Ok(session)
     }
 
     async fn cluster<'a>(&self, arn: &'a str) -> Result<Cluster<'a>, Gap> {
         let parts = arn.split(':').nth(3).zip(arn.split_once(":cluster/"));
         let (region, (_, name)) =
-            parts.ok_or_else(|| Gap::new(Cause::Unparsable, format!("{arn} is no cluster's ARN"), ""))?;
+            parts.ok_or_else(|| Gap::new(Cause::Unparsable, format!("{arn} is not a cluster ARN"), ""))?;
         Ok(Cluster { aws: self.session(region).await?, arn, name })
     }
 }
@@ -106,20 +108,20 @@ impl Driver for Eks {
         })
     }
 
-    /// The SDK's own retries carry the same token.
+    /// The SDK's own retries reuse the idempotency token.
     fn start<'a>(
         &'a self,
         operation: &'a Operation,
         token: &'a str,
     ) -> BoxFuture<'a, Result<Option<String>, Refusal>> {
         Box::pin(async move {
-            let unsent = |gap: Gap| Refusal::Certain(gap.to_string());
-            let Cluster { aws, arn, name } = self.cluster(&operation.cluster).await.map_err(unsent)?;
-            let cluster = eks::describe(&aws, name, Some(arn)).await.map_err(unsent)?;
+            let not_sent = |gap: Gap| Refusal::Certain(gap.to_string());
+            let Cluster { aws, arn, name } = self.cluster(&operation.cluster).await.map_err(not_sent)?;
+            let cluster = eks::describe(&aws, name, Some(arn)).await.map_err(not_sent)?;
             let version = &operation.version;
             match &operation.part {
-                // To EKS a lower version means a rollback.
-                Part::ControlPlane if updates::reaches(cluster.version(), version) => {
+                // EKS would treat a request for a lower version as a rollback.
+                Part::ControlPlane if updates::is_at_least(cluster.version(), version) => {
                     Err(Refusal::Certain(format!("the control plane is at {version} or past it already")))
                 }
                 Part::ControlPlane => {
@@ -134,21 +136,24 @@ impl Driver for Eks {
                 }
                 Part::Pool(group) => {
                     let call = aws.eks.describe_nodegroup().cluster_name(name).nodegroup_name(group).send();
-                    let described = aws.call("eks:DescribeNodegroup", call).await.map_err(unsent)?.nodegroup;
-                    let described = described.ok_or_else(|| unsent(eks::empty_answer()))?;
-                    let asked = PoolRequest::parse(version);
-                    if let Some(why) =
-                        asked.version.as_ref().and_then(|to| updates::past(described.version(), to))
+                    let described =
+                        aws.call("eks:DescribeNodegroup", call).await.map_err(not_sent)?.nodegroup;
+                    let described = described.ok_or_else(|| not_sent(eks::empty_response()))?;
+                    let pool_request = PoolRequest::parse(version);
+                    if let Some(why) = pool_request
+                        .version
+                        .as_ref()
+                        .and_then(|to| updates::downgrade_reason(described.version(), to))
                     {
                         return Err(Refusal::Certain(why));
                     }
-                    let release = match asked.image {
+                    let release = match pool_request.image {
                         Some(ImageVersion::Exactly(release)) => Some(release),
                         _ => None,
                     };
-                    // EKS takes the template's id or its name, and refuses both together.
+                    // EKS accepts the launch template's id or its name, but not both.
                     let id = described.launch_template().and_then(|template| template.id.clone());
-                    let template = asked.template_version.map(|version| {
+                    let template = pool_request.template_version.map(|version| {
                         LaunchTemplateSpecification::builder().set_id(id).version(version).build()
                     });
                     let also_needed = described.launch_template().map(|_| {
@@ -159,10 +164,10 @@ impl Driver for Eks {
                         .update_nodegroup_version()
                         .cluster_name(name)
                         .nodegroup_name(group)
-                        .set_version(asked.version)
+                        .set_version(pool_request.version)
                         .set_release_version(release)
                         .set_launch_template(template)
-                        .set_force(asked.force.then_some(true));
+                        .set_force(pool_request.force.then_some(true));
                     send(&aws, "eks:UpdateNodegroupVersion", also_needed, async {
                         Ok(call.client_request_token(token).send().await?.update)
                     })
@@ -171,9 +176,10 @@ impl Driver for Eks {
                 Part::Addon(step) => {
                     let addon = addons::addon_of_step(step);
                     let call = aws.eks.describe_addon().cluster_name(name).addon_name(addon).send();
-                    let described = aws.call("eks:DescribeAddon", call).await.map_err(unsent)?.addon;
-                    // An update that leaves the role out moves the add-on to the nodes' role.
-                    let role = described.ok_or_else(|| unsent(eks::empty_answer()))?.service_account_role_arn;
+                    let described = aws.call("eks:DescribeAddon", call).await.map_err(not_sent)?.addon;
+                    // If an update omits the add-on's IAM role, the add-on falls back to the node IAM role.
+                    let role =
+                        described.ok_or_else(|| not_sent(eks::empty_response()))?.service_account_role_arn;
                     let also_needed =
                         role.as_ref().map(|role| format!("The update also needs iam:PassRole on {role}"));
                     let call = aws
@@ -195,7 +201,8 @@ impl Driver for Eks {
     }
 }
 
-/// `also_needed` names the permissions that EKS checks besides `action`, for the message of a denial.
+/// Sends an update request, and returns the update's id. `also_needed` names the permissions that EKS checks besides
+/// `action`, and is added to the message if access is denied.
 async fn send<E: Failure>(
     aws: &Session,
     action: &str,
@@ -208,7 +215,7 @@ async fn send<E: Failure>(
         Err(error) => error,
     };
     let status = error.raw_response().map(|response| response.status().as_u16());
-    // The encoded part is long, and only STS can read it.
+    // The encoded authorization message is long, and only STS can decode it, so it is cut off.
     let message = error.message().and_then(|message| message.split("Encoded authorization").next());
     let message = message.unwrap_or_default().trim_end_matches(['.', ' ']);
     let why = match (status, error.code()) {
@@ -220,9 +227,10 @@ async fn send<E: Failure>(
                 | "InvalidStateException"
                 | "ClientException"),
             ),
-        ) => quote(&format!("EKS refuses it: {code}: {message}")),
+        ) => quote(&format!("EKS rejected the request: {code}: {message}")),
         (Some(400..=404 | 429), _) => gap(action, &error).to_string(),
-        // What is in the way of a 409 may be this very request, of which an earlier try was not answered.
+        // The request may have been accepted. Even a 409 may be a conflict with an earlier attempt of this same
+        // request, whose response was lost.
         _ => return Err(Refusal::Doubtful(gap(action, &error))),
     };
     let is_denied = gap(action, &error).cause == Cause::Denied || message.contains("not authorized");

@@ -1,4 +1,4 @@
-//! Which updates one hop needs.
+//! Lists the EKS updates that one hop needs, in the order in which they run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,10 +11,10 @@ use super::addons::{Addon, Updates};
 use super::{Cluster, groups, updates};
 use crate::facts::{AwsTarget, Instances};
 use crate::sdk::call::Session;
-use crate::sdk::schedule::{cluster_name, context_arn, require_own};
+use crate::sdk::schedule::{cluster_name, context_arn, require_same_account};
 use crate::sdk::{ec2, eks};
 
-/// The cluster as EKS has it now.
+/// The current state of the cluster, as read from EKS.
 pub struct Inventory {
     arn: String,
     name: String,
@@ -28,12 +28,12 @@ impl Inventory {
     pub async fn read(aws: &Session, request: Request<'_>) -> Result<Self, Gap> {
         let plan = request.plan;
         let target = request.earlier.get::<AwsTarget>().whole()?;
-        // The preflight asks this too, but its checks can be turned off.
+        // The preflight also verifies the account, but its checks can be turned off.
         let instances = match context_arn(plan) {
             Some(_) => Instances::default(),
             None => {
                 let instances = ec2::instances(aws, target).await?;
-                require_own(target, &instances).map(|()| instances)?
+                require_same_account(target, &instances).map(|()| instances)?
             }
         };
         let name = cluster_name(plan, async { Ok(instances) }).await?;
@@ -47,8 +47,8 @@ impl Inventory {
             addons.push(Addon::read(aws, name, addon.version).await?);
         }
         let version =
-            cluster.version().and_then(|version| version.parse().ok()).ok_or_else(eks::empty_answer)?;
-        Ok(Self { arn: cluster.arn.ok_or_else(eks::empty_answer)?, name, version, addons, groups })
+            cluster.version().and_then(|version| version.parse().ok()).ok_or_else(eks::empty_response)?;
+        Ok(Self { arn: cluster.arn.ok_or_else(eks::empty_response)?, name, version, addons, groups })
     }
 
     pub async fn operations(
@@ -67,13 +67,13 @@ impl Inventory {
         }
         let mut pools = Vec::new();
         for (name, group) in &self.groups {
-            let Some(mut asked) = groups::request(plan, name, group, hop) else { continue };
+            let Some(mut pool_request) = groups::request(plan, name, group, hop) else { continue };
             let part = Part::Pool(name.clone());
-            asked.old_image_id = groups::old_image_id(&asked, name, group, request.earlier);
-            if asked.image == Some(ImageVersion::Latest) {
-                asked.newer_than = Some(updates::time_of_last(&cluster, &part).await?);
+            pool_request.old_image_id = groups::old_image_id(&pool_request, name, group, request.earlier);
+            if pool_request.image == Some(ImageVersion::Latest) {
+                pool_request.newer_than = Some(updates::last_update_time(&cluster, &part).await?);
             }
-            pools.push((part, asked.to_string()));
+            pools.push((part, pool_request.to_string()));
         }
         let control_plane =
             (!plan.kubernetes.unchanged).then(|| (Part::ControlPlane, hop.minor().to_string()));
@@ -82,8 +82,8 @@ impl Inventory {
     }
 }
 
-/// The add-on goes to the release that the hop's target gives the component of the same name. One that is due before the
-/// hop is installed before the control plane.
+/// The add-on's updates in one hop. It is updated to the release that the hop's target specifies for the component of
+/// the same name. A release that is due before the hop is installed before the control plane is upgraded.
 pub fn updates_of(addon: &Addon, plan: &Plan, from: Minor, hop: &Version) -> Result<Updates, String> {
     let release_in = |components: Vec<ComponentTarget>| {
         components.into_iter().find(|component| component.name == addon.name && !component.is_chart)?.build
@@ -94,7 +94,7 @@ pub fn updates_of(addon: &Addon, plan: &Plan, from: Minor, hop: &Version) -> Res
     }
     let planned = release_in(due);
     if plan.kubernetes.unchanged && planned.as_ref().is_none_or(|planned| *planned == addon.version) {
-        // An add-on that is at its release keeps its step, so that the run has EKS's word for that.
+        // An add-on that is already at its planned release keeps its step, so that the run confirms this with EKS.
         let step = planned.map(|release| (Part::Addon(addon.name.clone()), release));
         return Ok(Updates { after_control_plane: step.into_iter().collect(), ..Updates::default() });
     }

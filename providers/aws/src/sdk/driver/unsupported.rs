@@ -1,4 +1,4 @@
-//! What a plan asks of EKS that the driver cannot send, or that EKS would refuse after the run has begun.
+//! Finds the parts of a plan that the EKS driver cannot apply, or that EKS would reject after the run has started.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -34,7 +34,8 @@ pub async fn problems(aws: &Session, cluster: &Inventory, request: Request<'_>) 
         problems.extend(addon_problem(plan, addon, cluster.version.minor(), target));
     }
     for (name, group) in &cluster.groups {
-        let sent = groups::request(plan, name, group, target).and_then(|asked| sent_version(&asked));
+        let sent =
+            groups::request(plan, name, group, target).and_then(|pool_request| sent_version(&pool_request));
         if ami_type(group).starts_with("AL2_") && sent.is_some_and(|sent| sent.minor() > LAST_AMAZON_LINUX_2)
         {
             problems.push(format!(
@@ -49,27 +50,28 @@ pub async fn problems(aws: &Session, cluster: &Inventory, request: Request<'_>) 
         let mut comparison = PoolComparison::new(EKS, stated);
         let nodes = pool_nodes(facts, &stated.name);
         if let Some(group) = cluster.groups.get(&stated.name) {
-            let asked = groups::request(plan, &stated.name, group, target).unwrap_or_default();
-            let has_new_template = asked.template_version.as_deref().is_some_and(|version| {
+            let pool_request = groups::request(plan, &stated.name, group, target).unwrap_or_default();
+            let has_new_template = pool_request.template_version.as_deref().is_some_and(|version| {
                 group.launch_template().is_some_and(|template| template.version() != Some(version))
             });
-            // With an AMI of its own, the template decides the version, and the new nodes show it.
-            if !(has_new_template && groups::has_own_ami(group)) {
+            // With a custom AMI, the launch template decides the Kubernetes version, and only the new nodes show it.
+            if !(has_new_template && groups::has_custom_ami(group)) {
                 let actual = group.version().and_then(|version| version.parse::<Version>().ok());
-                comparison.require_version(sent_version(&asked).as_ref(), actual.as_ref());
+                comparison.require_version(sent_version(&pool_request).as_ref(), actual.as_ref());
             }
-            check_release(&mut comparison, stated, group, &asked);
+            check_release(&mut comparison, stated, group, &pool_request);
             check_template(&mut comparison, stated, group);
             compare_scaling(&mut comparison, stated, group, facts);
             let mut rest = stated.clone();
             if has_new_template {
                 rest.size.take_if(|_| group.instance_types().is_empty());
-                rest.image.take_if(|image| groups::has_own_ami(group) && image.starts_with("ami-"));
+                rest.image.take_if(|image| groups::has_custom_ami(group) && image.starts_with("ami-"));
             }
             compare_machines(aws, &mut comparison, &rest, group, &nodes).await?;
         } else if !nodes.is_empty() {
-            comparison
-                .refuse_image_and_template("it is no managed node group, so apply sends no request for it");
+            comparison.refuse_image_and_template(
+                "it is not a managed node group, so apply sends no request for it",
+            );
         }
         if let Some(lower) = plan.lower_version(stated).filter(|_| !plan.kubernetes.unchanged)
             && nodes.iter().any(|node| is_auto_mode(facts, node))
@@ -82,35 +84,40 @@ pub async fn problems(aws: &Session, cluster: &Inventory, request: Request<'_>) 
     Ok(problems)
 }
 
-/// EKS takes a minor, and chooses the patch itself.
-fn sent_version(asked: &PoolRequest) -> Option<Version> {
-    asked.version.as_ref()?.parse().ok()
+/// EKS accepts only a minor version, and chooses the patch itself.
+fn sent_version(pool_request: &PoolRequest) -> Option<Version> {
+    pool_request.version.as_ref()?.parse().ok()
 }
 
 /// The rules are those of UpdateNodegroupVersion in the EKS API reference.
-fn check_release(comparison: &mut PoolComparison, stated: &Pool, group: &Nodegroup, asked: &PoolRequest) {
+fn check_release(
+    comparison: &mut PoolComparison,
+    stated: &Pool,
+    group: &Nodegroup,
+    pool_request: &PoolRequest,
+) {
     let Some(release) = &stated.image_version else { return };
     let built_for = kubernetes_of_eks_release(release).map(|version| version.minor());
-    let sent = sent_version(asked).map(|version| version.minor());
+    let sent = sent_version(pool_request).map(|version| version.minor());
     let newer = group
         .release_version()
         .filter(|own| compare_releases(release, own).is_some_and(|order| order.is_lt()));
-    let (reason, way_out) = if groups::has_own_ami(group) {
+    let (reason, remedy) = if groups::has_custom_ami(group) {
         (
-            "the group's launch template has an AMI of its own".to_owned(),
-            "Give a `launch_template_version` instead.",
+            "the node group's launch template has a custom AMI".to_owned(),
+            "Set `launch_template_version` instead.",
         )
     } else if ImageVersion::stated(release) == ImageVersion::Latest {
         return;
     } else if !PoolRequest::can_hold(release) {
-        ("that is not the name of a release".to_owned(), "Give one such as 1.33.5-20261001, or `latest`.")
+        ("that is not the name of a release".to_owned(), "Use one such as 1.33.5-20261001, or `latest`.")
     } else if let Some((built_for, sent)) = built_for.zip(sent).filter(|(built_for, sent)| built_for != sent)
     {
         (
-            format!("that is for Kubernetes {built_for}, and the group is to be at {sent}"),
+            format!("that is for Kubernetes {built_for}, and the node group will be at {sent}"),
             "Correct the release.",
         )
-    } else if let Some(own) = newer.filter(|_| asked.version == group.version) {
+    } else if let Some(own) = newer.filter(|_| pool_request.version == group.version) {
         (
             format!("EKS has {own}, and does not go back to an earlier release"),
             "Replace the node group instead.",
@@ -118,7 +125,7 @@ fn check_release(comparison: &mut PoolComparison, stated: &Pool, group: &Nodegro
     } else {
         return;
     };
-    comparison.refuse("image_version", release, &reason, way_out);
+    comparison.refuse("image_version", release, &reason, remedy);
 }
 
 fn check_template(comparison: &mut PoolComparison, stated: &Pool, group: &Nodegroup) {
@@ -130,20 +137,20 @@ fn check_template(comparison: &mut PoolComparison, stated: &Pool, group: &Nodegr
         comparison.refuse_change("launch_template", other, id);
     }
     let Some(version) = &stated.launch_template_version else { return };
-    let (reason, way_out) = if template.is_none() {
+    let (reason, remedy) = if template.is_none() {
         (
-            "the group was made without a launch template, and EKS cannot give it one",
+            "the node group was created without a launch template, and EKS cannot add one",
             "Replace the node group.",
         )
     } else if version.parse::<u64>().is_err() {
-        ("only a numbered version can be verified", "Give the version's number.")
+        ("only a numbered version can be verified", "Use the version number.")
     } else {
         return;
     };
-    comparison.refuse("launch_template_version", version, reason, way_out);
+    comparison.refuse("launch_template_version", version, reason, remedy);
 }
 
-/// Follows the add-on through every hop, since a later hop is too late to find that it has no way forward.
+/// Simulates the add-on's updates through every hop, so that a missing upgrade path is found before the run starts.
 fn addon_problem(plan: &Plan, addon: &Addon, current: Minor, target: &Version) -> Option<String> {
     let stops = plan.kubernetes.via.iter().filter_map(WrittenVersion::valid);
     let hops = stops.filter(|stop| (current..target.minor()).contains(&stop.minor())).chain([target]);
@@ -159,7 +166,7 @@ fn addon_problem(plan: &Plan, addon: &Addon, current: Minor, target: &Version) -
             }
             Err(why) => {
                 return Some(format!(
-                    "{why}. Give another release in `components`, or update the add-on first."
+                    "{why}. Set another release in `components`, or update the add-on first."
                 ));
             }
         }
@@ -171,12 +178,12 @@ fn addon_problem(plan: &Plan, addon: &Addon, current: Minor, target: &Version) -
 fn compare_scaling(comparison: &mut PoolComparison, stated: &Pool, group: &Nodegroup, facts: &Facts) {
     let actual = eks::node_group(stated.name.clone(), group).shape;
     if let Some(surge) = stated.max_surge {
-        let way_out = "Remove the key: the surge follows from the group's zones and its `maxUnavailable`.";
+        let remedy = "Remove the key: the surge follows from the group's zones and its `maxUnavailable`.";
         comparison.refuse(
             "max_surge",
             surge_text(surge),
             "a managed node group has no surge setting",
-            way_out,
+            remedy,
         );
     }
     // The fact keeps EKS's `maxUnavailable` in `max_surge`.
@@ -187,8 +194,8 @@ fn compare_scaling(comparison: &mut PoolComparison, stated: &Pool, group: &Nodeg
     {
         if let Some(value) = value.filter(|value| value.of(count) != unavailable.of(count)) {
             let reason = format!("EKS has {}, and apply does not change that", surge_text(unavailable));
-            let way_out = "Set it first with `aws eks update-nodegroup-config`, or correct the plan.";
-            comparison.refuse(key, surge_text(value), &reason, way_out);
+            let remedy = "Set it first with `aws eks update-nodegroup-config`, or correct the plan.";
+            comparison.refuse(key, surge_text(value), &reason, remedy);
         }
     }
     let scaling = group.scaling_config();
@@ -201,7 +208,7 @@ fn compare_scaling(comparison: &mut PoolComparison, stated: &Pool, group: &Nodeg
     comparison.require_equal("spot", stated.spot, Some(actual.spot == Some(true)));
 }
 
-/// What a launch template decides is compared with the group's running instances.
+/// Values that come from a launch template are compared with the node group's running instances.
 async fn compare_machines(
     aws: &Session,
     comparison: &mut PoolComparison<'_>,
@@ -229,14 +236,14 @@ async fn compare_machines(
         (Some(image), "CUSTOM") if image.starts_with("ami-") => {
             require_among(comparison, "image", image, &launched::amis(aws, &instances).await?);
         }
-        // An eksctl file gives only the family, such as `AL2_`.
+        // An eksctl file specifies only the AMI family, such as `AL2_`.
         (Some(image), actual) if image.ends_with('_') && actual.starts_with(image.as_str()) => {}
         (image, actual) => comparison.require_equal("image", image.as_deref(), Some(actual)),
     }
     Ok(())
 }
 
-/// `actual` is empty for a group that has no instance to compare with, and so none to replace.
+/// `actual` is empty if the node group has no instances. There is then nothing to compare with or to replace.
 fn require_among<T: Ord + Display>(
     comparison: &mut PoolComparison,
     key: &str,
@@ -252,7 +259,7 @@ fn ami_type(group: &Nodegroup) -> &str {
     group.ami_type().map_or("", |kind| kind.as_str())
 }
 
-/// Every node group has limits, so only the cluster's pods show whether anything scales it.
+/// Every node group has a minimum and a maximum size, so only the cluster's pods show whether an autoscaler runs.
 fn may_have_autoscaler(facts: &Facts) -> bool {
     facts.get::<Pods>().whole().ok().is_none_or(Pods::has_cluster_autoscaler)
 }

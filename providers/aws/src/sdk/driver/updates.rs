@@ -1,4 +1,5 @@
-//! How an update stands. A resource is ACTIVE again after a failed update too, so only the update itself can tell.
+//! Determines the status of an EKS update. A resource returns to ACTIVE after a failed update too, so only the update's
+//! own status shows whether it succeeded.
 
 use aws_sdk_eks::types::{Nodegroup, Update};
 use holdshort_model::run::{Operation, Part, Standing};
@@ -8,9 +9,9 @@ use holdshort_model::{Gap, Version, quote};
 
 use super::addons::{addon_of_step, is_intermediate};
 use super::{Cluster, groups};
-use crate::sdk::eks::{self, describe_each, empty_answer};
+use crate::sdk::eks::{self, describe_each, empty_response};
 
-/// What EKS has of a control plane, node group or add-on.
+/// The state that EKS reports for a control plane, node group or add-on.
 struct Resource {
     status: String,
     version: Option<String>,
@@ -22,61 +23,66 @@ pub async fn standing(
     operation: &Operation,
     handle: Option<&str>,
 ) -> Result<Standing, Gap> {
-    let (part, asked) = (&operation.part, PoolRequest::parse(&operation.version));
+    let (part, pool_request) = (&operation.part, PoolRequest::parse(&operation.version));
     if let Some(id) = handle {
-        let standing = of_update(&describe(cluster, part, id.to_owned()).await?, &asked);
+        let standing = update_standing(&describe(cluster, part, id.to_owned()).await?, &pool_request);
         if standing == Standing::Done
-            && asked.names_image_or_template()
+            && pool_request.names_image_or_template()
             && let Some(Resource { group: Some(group), .. }) = resource(cluster, part).await?
-            && !groups::has(&group, &asked)
+            && !groups::satisfies(&group, &pool_request)
         {
             let detail =
-                format!("EKS, whose update has ended, to show the node group at {}", asked.describe());
+                format!("EKS, whose update has ended, to show the node group at {}", pool_request.describe());
             return Ok(Standing::Running { detail, handle: None });
         }
         return Ok(standing);
     }
     let Some(Resource { status, version, group }) = resource(cluster, part).await? else {
-        // A group that is gone has no old version left, but it does not run the planned image either.
-        let gone = Standing::Failed("EKS no longer has it".to_owned());
-        return Ok(if asked.names_image_or_template() { gone } else { Standing::Done });
+        // A deleted resource has nothing left to upgrade, so a version update counts as done. An update of the image or
+        // launch template has failed, because nothing runs the planned image.
+        let gone = Standing::Failed("it no longer exists in EKS".to_owned());
+        return Ok(if pool_request.names_image_or_template() { gone } else { Standing::Done });
     };
-    let updates = all(cluster, part).await?;
+    let updates = list_part_updates(cluster, part).await?;
     if let Some(running) = updates
         .iter()
-        .map(|update| of_update(update, &asked))
+        .map(|update| update_standing(update, &pool_request))
         .find(|standing| matches!(standing, Standing::Running { .. }))
     {
         return Ok(running);
     }
-    let newest =
-        updates.iter().filter(|update| is_for(update, &asked)).max_by_key(|update| update.created_at);
-    let is_there = match (part, &group) {
-        (_, Some(group)) => groups::has(group, &asked) && (asked.newer_than.is_none() || newest.is_some()),
+    let newest = updates
+        .iter()
+        .filter(|update| matches_request(update, &pool_request))
+        .max_by_key(|update| update.created_at);
+    let is_at_target = match (part, &group) {
+        (_, Some(group)) => {
+            groups::satisfies(group, &pool_request) && (pool_request.newer_than.is_none() || newest.is_some())
+        }
         (Part::Addon(step), _) if !is_intermediate(step) => version.as_ref() == Some(&operation.version),
-        _ => reaches(version.as_deref(), &operation.version),
+        _ => is_at_least(version.as_deref(), &operation.version),
     };
     if ["CREATING", "UPDATING", "DELETING"].contains(&status.as_str()) {
         return Ok(Standing::Running {
-            detail: format!("EKS, which gives its status as {status}"),
+            detail: format!("EKS, which reports its status as {status}"),
             handle: None,
         });
     }
-    match (asked.version.as_ref().and_then(|to| past(version.as_deref(), to)), part) {
+    match (pool_request.version.as_ref().and_then(|to| downgrade_reason(version.as_deref(), to)), part) {
         (Some(_), Part::Addon(step)) if is_intermediate(step) => return Ok(Standing::Done),
-        // A plan may take an add-on back, and nothing else.
+        // A plan may downgrade an add-on, but not the control plane or a node group.
         (None, _) | (Some(_), Part::Addon(_)) => {}
         (Some(why), _) => return Ok(Standing::Failed(why)),
     }
-    if let Some(failed @ Standing::Failed(_)) = newest.map(|update| of_update(update, &asked)) {
+    if let Some(failed @ Standing::Failed(_)) = newest.map(|update| update_standing(update, &pool_request)) {
         return Ok(failed);
     }
-    Ok(if is_there { Standing::Done } else { Standing::NotStarted })
+    Ok(if is_at_target { Standing::Done } else { Standing::NotStarted })
 }
 
-/// When the newest update began, in Unix time, or 0 if there has been none.
-pub async fn time_of_last(cluster: &Cluster<'_>, part: &Part) -> Result<i64, Gap> {
-    Ok(all(cluster, part)
+/// When the newest update started, in Unix time, or 0 if there has been none.
+pub async fn last_update_time(cluster: &Cluster<'_>, part: &Part) -> Result<i64, Gap> {
+    Ok(list_part_updates(cluster, part)
         .await?
         .iter()
         .filter_map(|update| Some(update.created_at?.secs()))
@@ -84,22 +90,22 @@ pub async fn time_of_last(cluster: &Cluster<'_>, part: &Part) -> Result<i64, Gap
         .unwrap_or(0))
 }
 
-async fn all(cluster: &Cluster<'_>, part: &Part) -> Result<Vec<Update>, Gap> {
-    let (group, addon) = names(part);
+async fn list_part_updates(cluster: &Cluster<'_>, part: &Part) -> Result<Vec<Update>, Gap> {
+    let (group, addon) = group_and_addon_names(part);
     let call =
         cluster.aws.eks.list_updates().name(cluster.name).set_nodegroup_name(group).set_addon_name(addon);
     let ids = cluster.aws.call("eks:ListUpdates", call.into_paginator().items().send().try_collect()).await?;
     Ok(describe_each(ids, |id| describe(cluster, part, id)).await?.into_values().collect())
 }
 
-/// Returns the reason if `version` is newer than `target`.
-pub fn past(version: Option<&str>, target: &str) -> Option<String> {
+/// Returns the reason to refuse the update if `version` is newer than `target`.
+pub fn downgrade_reason(version: Option<&str>, target: &str) -> Option<String> {
     let current: Version = version?.parse().ok()?;
     let is_past = current.compare(&target.parse().ok()?).is_gt();
     is_past.then(|| format!("it is at {current}, which is past {target}, and holdshort does not downgrade"))
 }
 
-pub fn reaches(version: Option<&str>, target: &str) -> bool {
+pub fn is_at_least(version: Option<&str>, target: &str) -> bool {
     let parsed = |text: &str| text.parse::<Version>().ok();
     version
         .and_then(parsed)
@@ -109,8 +115,9 @@ pub fn reaches(version: Option<&str>, target: &str) -> bool {
 
 /// `None` for a node group or add-on that has been deleted.
 async fn resource(Cluster { aws, arn, name }: &Cluster<'_>, part: &Part) -> Result<Option<Resource>, Gap> {
-    const ABSENT: &str = "ResourceNotFoundException";
-    // This also makes sure of the account, without which an absence would mean nothing.
+    const NOT_FOUND_CODE: &str = "ResourceNotFoundException";
+    // This call also verifies the account. In another account, "not found" would not mean that the resource was
+    // deleted.
     let cluster = eks::describe(aws, name, Some(arn)).await?;
     let text = |status: Option<&str>| quote(status.unwrap_or_default());
     Ok(match part {
@@ -122,9 +129,9 @@ async fn resource(Cluster { aws, arn, name }: &Cluster<'_>, part: &Part) -> Resu
         Part::Pool(group) => {
             let call = aws.eks.describe_nodegroup().cluster_name(*name).nodegroup_name(group).send();
             let found = aws
-                .find("eks:DescribeNodegroup", ABSENT, call)
+                .find("eks:DescribeNodegroup", NOT_FOUND_CODE, call)
                 .await?
-                .map(|found| found.nodegroup.ok_or_else(empty_answer));
+                .map(|found| found.nodegroup.ok_or_else(empty_response));
             found.transpose()?.map(|group| Resource {
                 status: text(group.status().map(|status| status.as_str())),
                 version: group.version.clone(),
@@ -134,9 +141,9 @@ async fn resource(Cluster { aws, arn, name }: &Cluster<'_>, part: &Part) -> Resu
         Part::Addon(step) => {
             let call = aws.eks.describe_addon().cluster_name(*name).addon_name(addon_of_step(step)).send();
             let found = aws
-                .find("eks:DescribeAddon", ABSENT, call)
+                .find("eks:DescribeAddon", NOT_FOUND_CODE, call)
                 .await?
-                .map(|found| found.addon.ok_or_else(empty_answer));
+                .map(|found| found.addon.ok_or_else(empty_response));
             found.transpose()?.map(|addon| Resource {
                 status: text(addon.status().map(|status| status.as_str())),
                 version: addon.addon_version,
@@ -146,7 +153,7 @@ async fn resource(Cluster { aws, arn, name }: &Cluster<'_>, part: &Part) -> Resu
     })
 }
 
-fn names(part: &Part) -> (Option<String>, Option<String>) {
+fn group_and_addon_names(part: &Part) -> (Option<String>, Option<String>) {
     match part {
         Part::ControlPlane => (None, None),
         Part::Pool(name) => (Some(name.clone()), None),
@@ -155,14 +162,15 @@ fn names(part: &Part) -> (Option<String>, Option<String>) {
 }
 
 async fn describe(Cluster { aws, name, .. }: &Cluster<'_>, part: &Part, id: String) -> Result<Update, Gap> {
-    let (group, addon) = names(part);
+    let (group, addon) = group_and_addon_names(part);
     let call =
         aws.eks.describe_update().name(*name).update_id(id).set_nodegroup_name(group).set_addon_name(addon);
-    aws.call("eks:DescribeUpdate", call.send()).await?.update.ok_or_else(empty_answer)
+    aws.call("eks:DescribeUpdate", call.send()).await?.update.ok_or_else(empty_response)
 }
 
-/// EKS lists its own updates and rollbacks too, and their parameters may name the same version.
-fn is_for(update: &Update, asked: &PoolRequest) -> bool {
+/// Whether `update` is the one that was requested. EKS also lists its own updates and rollbacks, and their parameters
+/// may name the same version.
+fn matches_request(update: &Update, pool_request: &PoolRequest) -> bool {
     let is_upgrade =
         update.r#type().is_some_and(|kind| matches!(kind.as_str(), "VersionUpdate" | "AddonUpdate"));
     let has = |kinds: &[&str], wanted: &String| {
@@ -170,19 +178,24 @@ fn is_for(update: &Update, asked: &PoolRequest) -> bool {
             param.r#type().is_some_and(|kind| kinds.contains(&kind.as_str())) && param.value() == Some(wanted)
         })
     };
-    let has_release = match &asked.image {
+    let has_release = match &pool_request.image {
         Some(ImageVersion::Exactly(release)) => has(&["ReleaseVersion"], release),
         _ => true,
     };
     is_upgrade
         && has_release
-        && asked.version.as_ref().is_none_or(|version| has(&["Version", "AddonVersion"], version))
-        && asked.template_version.as_ref().is_none_or(|version| has(&["LaunchTemplateVersion"], version))
-        && asked.newer_than.is_none_or(|time| update.created_at.is_some_and(|began| began.secs() > time))
+        && pool_request.version.as_ref().is_none_or(|version| has(&["Version", "AddonVersion"], version))
+        && pool_request
+            .template_version
+            .as_ref()
+            .is_none_or(|version| has(&["LaunchTemplateVersion"], version))
+        && pool_request
+            .newer_than
+            .is_none_or(|time| update.created_at.is_some_and(|began| began.secs() > time))
 }
 
-/// A status that is not known is one that has not ended.
-fn of_update(update: &Update, asked: &PoolRequest) -> Standing {
+/// An unrecognised status is treated as still running.
+fn update_standing(update: &Update, pool_request: &PoolRequest) -> Standing {
     let id = quote(update.id().unwrap_or_default());
     match update.status().map(|status| status.as_str()) {
         Some("Successful") => Standing::Done,
@@ -198,7 +211,7 @@ fn of_update(update: &Update, asked: &PoolRequest) -> Standing {
         }
         _ => Standing::Running {
             detail: format!("the EKS update {id} to end"),
-            handle: update.id.clone().filter(|_| is_for(update, asked)),
+            handle: update.id.clone().filter(|_| matches_request(update, pool_request)),
         },
     }
 }

@@ -1,7 +1,9 @@
-//! What an operation's `cluster` holds: the cluster's id, then as a query whatever the plan adds to the request.
+//! Encodes an operation's `cluster` field: the cluster's resource id, then a query string with the options that the
+//! plan adds to the request.
 //!
-//! `Driver::start` sees only the operation, which cannot gain a field because outside drivers construct it. Keeping these choices in it puts them in the journal, so a resumed run
-//! sends what was judged even if the cluster's settings have changed since.
+//! `Driver::start` sees only the operation, which cannot gain a field because third-party drivers construct it. Storing
+//! the options in the operation also records them in the journal, so a resumed run sends the request that was checked,
+//! even if the cluster's settings have changed since.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,7 +14,7 @@ const ALL_POOLS: &str = "allPools";
 
 pub struct Destination {
     pub cluster: ResourceId,
-    /// The pools are upgraded in the same request as the control plane.
+    /// Whether the pools are upgraded in the same request as the control plane.
     pub includes_pools: bool,
     /// Values for `upgradeSettings`, by the pool's name and the name of the setting.
     pub settings: BTreeMap<(String, String), String>,

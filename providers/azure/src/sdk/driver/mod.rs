@@ -1,5 +1,5 @@
-//! Upgrades AKS as `az` does: read the resource, change its version, and put it back whole. A node image alone has
-//! an action of its own.
+//! Upgrades AKS as `az` does: GET the resource, change its version, and PUT the whole resource back. An upgrade of only
+//! the node image uses a separate action.
 
 mod destination;
 mod progress;
@@ -27,23 +27,25 @@ use crate::sdk::cloud::{Cloud, variable};
 use crate::sdk::failure::unparsable;
 use crate::sdk::read::aks;
 
-/// Newer than the version that checks read with: a resource that is put back must have all its fields, and its ETag.
+/// This API version is newer than the one that the checks use, because a resource that is PUT back must have all its
+/// fields, and its ETag.
 const VERSION: &str = "2026-09-01";
 const CALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Aks {
-    /// In place of the environment's endpoint and login.
+    /// If set, this endpoint and token are used instead of the environment's endpoint and credentials.
     fixed: Option<(Url, String)>,
     version: String,
-    arm: Mutex<Option<Kept>>,
-    followed: Mutex<Option<Followed>>,
+    arm: Mutex<Option<CachedClient>>,
+    polled: Mutex<Option<PolledOperation>>,
 }
 
 /// Hides the lifetime, which the compiler cannot otherwise prove `Send` across an await.
-struct Kept(Arm<'static>);
+struct CachedClient(Arm<'static>);
 
-/// Kept only in memory, because the URL is signed. After a crash the resource's own state tells as much.
-struct Followed {
+/// The long-running operation that is being polled. It is kept only in memory, because its URL is signed. After a
+/// crash, the resource's provisioning state gives the same information.
+struct PolledOperation {
     operation: Operation,
     url: Url,
     not_before: Instant,
@@ -52,40 +54,40 @@ struct Followed {
 impl Aks {
     pub fn from_environment() -> Self {
         let version = variable("HOLDSHORT_AKS_API_VERSION").unwrap_or_else(|| VERSION.into());
-        Self { fixed: None, version, arm: Mutex::default(), followed: Mutex::default() }
+        Self { fixed: None, version, arm: Mutex::default(), polled: Mutex::default() }
     }
 
     pub fn at(endpoint: Url, token: String) -> Self {
         Self { fixed: Some((endpoint, token)), ..Self::from_environment() }
     }
 
-    /// Logs in once, and gives each call its own deadline.
-    async fn arm(&self) -> Result<MappedMutexGuard<'_, Kept>, Gap> {
+    /// Returns the client with a new deadline. The first call creates the client and authenticates.
+    async fn arm(&self) -> Result<MappedMutexGuard<'_, CachedClient>, Gap> {
         let (mut slot, deadline) = (self.arm.lock().await, Instant::now() + CALL_TIMEOUT);
         let arm = match (slot.take(), &self.fixed) {
-            (Some(Kept(arm)), _) => arm.until(deadline),
+            (Some(CachedClient(arm)), _) => arm.with_deadline(deadline),
             (None, Some((endpoint, token))) => {
                 Arm::open(Cloud::at(endpoint.clone()), Some(token.clone()), deadline, &(), None).await?
             }
             (None, None) => Arm::open(Cloud::from_environment(None)?, None, deadline, &(), None).await?,
         };
-        Ok(MutexGuard::map(slot, |slot| slot.insert(Kept(arm))))
+        Ok(MutexGuard::map(slot, |slot| slot.insert(CachedClient(arm))))
     }
 
     fn call(&self, permission: &'static str) -> Call {
         Call::new("", self.version.clone(), permission)
     }
 
-    /// What the operation that this process started says of itself, unless that is success or cannot be read.
-    async fn ask_operation(&self, arm: &Arm<'_>, operation: &Operation) -> Option<Standing> {
-        let mut slot = self.followed.lock().await;
-        let followed = slot.as_mut().filter(|followed| followed.operation == *operation)?;
+    /// Polls the operation that this process started. Returns `None` if it succeeded or its status cannot be read.
+    async fn poll_operation(&self, arm: &Arm<'_>, operation: &Operation) -> Option<Standing> {
+        let mut slot = self.polled.lock().await;
+        let polled = slot.as_mut().filter(|polled| polled.operation == *operation)?;
         let running = Standing::Running { detail: "AKS to finish the operation".into(), handle: None };
-        if Instant::now() < followed.not_before {
+        if Instant::now() < polled.not_before {
             return Some(running);
         }
-        // It answers 200 on failure too.
-        let (body, pause) = arm.poll(&followed.url).await?;
+        // The status URL returns 200 for a failed operation too.
+        let (body, pause) = arm.poll(&polled.url).await?;
         let text = |pointer| body.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         match text("/status").to_ascii_lowercase().as_str() {
             "succeeded" | "" => slot.take().and(None),
@@ -98,14 +100,14 @@ impl Aks {
                 ))))
             }
             _ => {
-                followed.not_before = Instant::now() + pause;
+                polled.not_before = Instant::now() + pause;
                 Some(running)
             }
         }
     }
 
-    async fn follow(&self, operation: &Operation, started: Option<(Url, Duration)>) {
-        *self.followed.lock().await = started.map(|(url, pause)| Followed {
+    async fn start_polling(&self, operation: &Operation, started: Option<(Url, Duration)>) {
+        *self.polled.lock().await = started.map(|(url, pause)| PolledOperation {
             operation: operation.clone(),
             url,
             not_before: Instant::now() + pause,
@@ -130,14 +132,15 @@ fn parse(operation: &Operation) -> Result<(Destination, Goal), Gap> {
     ))
 }
 
-/// Either request takes a pool to the latest image, and that may have changed since the run began.
-async fn require_latest(arm: &Arm<'_>, pool: &ResourceId, goal: &Goal) -> Result<(), Refusal> {
+/// Refuses to start if the pool's latest image is not the planned one. Both a version upgrade and an image upgrade
+/// install the latest image, which may have changed since the run started.
+async fn require_latest_image(arm: &Arm<'_>, pool: &ResourceId, goal: &Goal) -> Result<(), Refusal> {
     let Some(image) = &goal.image else { return Ok(()) };
     let offer = aks::image_offer(arm, pool).await.map_err(|gap| Refusal::Certain(gap.to_string()))?;
     match offer.latest {
         Some(latest) if image.is_met_by(&latest) == Some(true) => Ok(()),
         latest => Err(Refusal::Certain(quote(&format!(
-            "AKS would now take the pool to {}, and not to {image}; abandon the run, and correct `image_version`",
+            "AKS would now upgrade the pool to {}, and not to {image}; abandon the run, and correct `image_version`",
             latest.as_deref().unwrap_or("an image that it does not name")
         )))),
     }
@@ -168,7 +171,7 @@ impl Driver for Aks {
     ) -> BoxFuture<'a, Result<Standing, Gap>> {
         Box::pin(async move {
             let (arm, (destination, goal)) = (self.arm().await?, parse(operation)?);
-            if let Some(standing) = self.ask_operation(&arm.0, operation).await {
+            if let Some(standing) = self.poll_operation(&arm.0, operation).await {
                 return Ok(standing);
             }
             Ok(self.progress(&arm.0, &destination).await?.standing_of(&operation.part, &goal))
@@ -181,32 +184,32 @@ impl Driver for Aks {
         token: &'a str,
     ) -> BoxFuture<'a, Result<Option<String>, Refusal>> {
         Box::pin(async move {
-            let unsent = |gap: Gap| Refusal::Certain(gap.to_string());
-            let arm = self.arm().await.map_err(unsent)?;
-            let (destination, goal) = parse(operation).map_err(unsent)?;
-            let cluster = self.progress(&arm.0, &destination).await.map_err(unsent)?;
+            let not_sent = |gap: Gap| Refusal::Certain(gap.to_string());
+            let arm = self.arm().await.map_err(not_sent)?;
+            let (destination, goal) = parse(operation).map_err(not_sent)?;
+            let cluster = self.progress(&arm.0, &destination).await.map_err(not_sent)?;
             let now = cluster.part(&operation.part);
-            if let Some(why) = now.zip(goal.version.as_ref()).and_then(|(now, to)| now.past(to)) {
+            if let Some(why) = now.zip(goal.version.as_ref()).and_then(|(now, to)| now.downgrade_reason(to)) {
                 return Err(Refusal::Certain(why));
             }
             let (id, read, permission) = match &operation.part {
                 Part::Pool(name) => {
                     let id = destination.cluster.child("agentPools", name);
-                    (id.map_err(|_| unsent(unparsable(READ_CLUSTER)))?, READ_POOL, WRITE_POOL)
+                    (id.map_err(|_| not_sent(unparsable(READ_CLUSTER)))?, READ_POOL, WRITE_POOL)
                 }
                 _ => (destination.cluster.clone(), READ_CLUSTER, WRITE_CLUSTER),
             };
-            require_latest(&arm.0, &id, &goal).await?;
-            // A PUT of the version that a pool has already would leave its image as it is.
+            require_latest_image(&arm.0, &id, &goal).await?;
+            // A PUT with the pool's current version would not change its image.
             let is_for_image = |to: &Version| goal.image.is_some() && now.is_some_and(|now| now.is_at(to));
             let Some(to) = goal.version.as_ref().filter(|to| !is_for_image(to)) else {
                 let call = Call::new("upgradeNodeImageVersion", self.version.clone(), UPGRADE_IMAGE);
-                self.follow(operation, arm.0.post(&id, &call, token).await?).await;
+                self.start_polling(operation, arm.0.post(&id, &call, token).await?).await;
                 return Ok(None);
             };
-            let mut resource: Value = arm.0.get(&id, &self.call(read)).await.map_err(unsent)?;
+            let mut resource: Value = arm.0.get(&id, &self.call(read)).await.map_err(not_sent)?;
             let properties = resource.get_mut("properties").and_then(Value::as_object_mut);
-            let properties = properties.ok_or_else(|| unsent(unparsable(read)))?;
+            let properties = properties.ok_or_else(|| not_sent(unparsable(read)))?;
             match operation.part {
                 Part::Pool(_) => {
                     request::upgrade_pool(properties, &cluster.version_for_pools(to), &destination)
@@ -217,7 +220,7 @@ impl Driver for Aks {
                 .iter()
                 .find_map(|pointer| resource.pointer(pointer)?.as_str());
             let started = arm.0.put(&id, &self.call(permission), &resource, etag, token).await?;
-            self.follow(operation, started).await;
+            self.start_polling(operation, started).await;
             Ok(None)
         })
     }

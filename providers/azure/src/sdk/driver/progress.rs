@@ -1,4 +1,4 @@
-//! Tells how an upgrade stands from the state of the cluster and its pools.
+//! Determines the status of an upgrade from the state of the cluster and its pools.
 
 use holdshort_model::Version;
 use holdshort_model::run::{Part, Standing};
@@ -13,14 +13,14 @@ pub struct Resource {
     pub properties: Progress,
 }
 
-/// Of the cluster, or of one pool.
+/// The provisioning state and versions of the cluster, or of one pool.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Progress {
     name: Option<String>,
     provisioning_state: Option<String>,
     power_state: Option<Power>,
-    /// During an operation this shows the target already.
+    /// During an operation, this is already the target version.
     #[serde(alias = "orchestratorVersion")]
     kubernetes_version: Option<Version>,
     #[serde(alias = "currentOrchestratorVersion")]
@@ -29,14 +29,14 @@ pub struct Progress {
     agent_pool_profiles: Option<Vec<Progress>>,
 }
 
-/// What an operation is to bring about. It has at least one of the two.
+/// The target of an operation. At least one of the two fields is set.
 pub struct Goal {
     pub version: Option<Version>,
     pub image: Option<ImageVersion>,
 }
 
 impl Progress {
-    /// Called on the cluster. `None` for a pool that has been deleted.
+    /// Returns the state of `part`, or `None` for a pool that has been deleted. `self` must be the cluster's state.
     pub fn part(&self, part: &Part) -> Option<&Self> {
         match part {
             Part::Pool(name) => self.pools().find(|pool| pool.name.as_ref() == Some(name)),
@@ -44,11 +44,11 @@ impl Progress {
         }
     }
 
-    /// Called on the cluster.
+    /// `self` must be the cluster's state.
     pub fn standing_of(&self, part: &Part, goal: &Goal) -> Standing {
         let standing = match self.part(part) {
             Some(part) => part.standing_towards(goal),
-            None if goal.image.is_some() => Standing::Failed("AKS no longer has it".to_owned()),
+            None if goal.image.is_some() => Standing::Failed("it no longer exists in AKS".to_owned()),
             // A pool that has been deleted has nothing left to upgrade.
             None => Standing::Done,
         };
@@ -59,14 +59,15 @@ impl Progress {
         }
     }
 
-    /// A pool may not be ahead of the control plane even by a patch, which a bare minor could make it.
+    /// The version to request for a pool. A pool may not be newer than the control plane even by a patch, and a version
+    /// without a patch could select a newer one.
     pub fn version_for_pools(&self, to: &Version) -> Version {
         let current = self.current_kubernetes_version.as_ref();
         current.filter(|current| to.patch().is_none() && current.minor() == to.minor()).unwrap_or(to).clone()
     }
 
-    /// Returns the reason if this is at a newer version than `to`.
-    pub fn past(&self, to: &Version) -> Option<String> {
+    /// Returns the reason to refuse the upgrade if the current version is newer than `to`.
+    pub fn downgrade_reason(&self, to: &Version) -> Option<String> {
         let current =
             self.current_kubernetes_version.as_ref().filter(|current| current.compare(to).is_gt())?;
         Some(format!(
@@ -106,10 +107,10 @@ impl Progress {
     fn standing_towards(&self, goal: &Goal) -> Standing {
         let of_version = goal.version.as_ref().map_or(Standing::Done, |to| self.standing(to));
         let (Standing::Done, Some(image)) = (&of_version, &goal.image) else { return of_version };
-        // The pool shows its new image as soon as the operation begins, and still does after a failure.
+        // The pool reports its new image as soon as the operation starts, and still does after a failure.
         match self.state() {
             AksState::Failed(state) => {
-                Standing::Failed(format!("AKS gives its state as {state}; the activity log says why"))
+                Standing::Failed(format!("AKS reports its state as {state}; the activity log says why"))
             }
             AksState::Ready if self.has_image(image) => Standing::Done,
             _ => self.busy().unwrap_or(Standing::NotStarted),
@@ -122,8 +123,9 @@ impl Progress {
         if let Some(busy) = self.busy() {
             return busy;
         }
-        if let Some(why) = self.past(to) {
-            // A newer patch will do for a hop on the way. The run's own test of the target refuses it at the last one.
+        if let Some(why) = self.downgrade_reason(to) {
+            // A newer patch is acceptable for an intermediate hop. At the last hop, the run's own check of the target
+            // rejects it.
             let is_same_minor =
                 self.current_kubernetes_version.as_ref().is_some_and(|now| now.minor() == to.minor());
             return if is_same_minor && self.state() == AksState::Ready {
@@ -134,7 +136,7 @@ impl Progress {
         }
         match self.state() {
             AksState::Failed(state) if is_target(&self.kubernetes_version) => {
-                Standing::Failed(format!("AKS gives its state as {state}; the activity log says why"))
+                Standing::Failed(format!("AKS reports its state as {state}; the activity log says why"))
             }
             AksState::Ready if is_target(&self.current_kubernetes_version) => Standing::Done,
             _ => Standing::NotStarted,

@@ -1,4 +1,4 @@
-//! Changes the `properties` of a resource that was read into those of the request that upgrades it.
+//! Edits the `properties` of a cluster or pool that was read, to form the body of its upgrade request.
 //!
 //! The changes are those that `az aks upgrade` and `az aks nodepool upgrade` make.
 
@@ -11,7 +11,7 @@ type Properties = Map<String, Value>;
 
 pub fn upgrade_cluster(cluster: &mut Properties, version: &Version, destination: &Destination) {
     cluster.insert("kubernetesVersion".into(), version.to_string().into());
-    // The profile is read without its secret, and AKS would refuse it like that.
+    // A GET returns this profile without its secret, and AKS would reject it in that form.
     cluster.remove("servicePrincipalProfile");
     if !destination.includes_pools {
         return;
@@ -26,7 +26,7 @@ pub fn upgrade_cluster(cluster: &mut Properties, version: &Version, destination:
     }
 }
 
-/// The operation of a pool holds the settings of that pool only.
+/// A pool's operation holds only that pool's settings, so all of them are applied.
 pub fn upgrade_pool(pool: &mut Properties, version: &Version, destination: &Destination) {
     set_version(pool, version);
     set_upgrade_settings(pool, destination, |_| true);
@@ -34,7 +34,8 @@ pub fn upgrade_pool(pool: &mut Properties, version: &Version, destination: &Dest
 
 fn set_version(pool: &mut Properties, version: &Version) {
     pool.insert("orchestratorVersion".into(), version.to_string().into());
-    // This names the snapshot that the pool was made from. Sent back, it asks for that snapshot's version and image.
+    // `creationData` names the snapshot that the pool was created from. Sending it back would request that snapshot's
+    // version and image.
     pool.remove("creationData");
 }
 

@@ -1,4 +1,4 @@
-//! Which operations one hop needs.
+//! Lists the AKS operations that one hop needs, in the order in which they run.
 
 use std::collections::BTreeMap;
 
@@ -16,12 +16,12 @@ use crate::sdk::arm::{Arm, Call};
 use crate::sdk::failure::unparsable;
 use crate::sdk::read::aks::{self, WireCluster, WirePool};
 
-/// The cluster as AKS has it now.
+/// The current state of the cluster, as read from AKS.
 pub struct Cluster {
     pub aks: AksCluster,
     /// The version of the control plane.
     pub version: Version,
-    /// What only the driver needs of each pool, in the order of `aks.pools`.
+    /// The pools as the API returned them, for fields that only the driver needs. The order is that of `aks.pools`.
     pub details: Vec<WirePool>,
     releases: AksReleases,
     images: AksNodeImages,
@@ -46,7 +46,7 @@ impl Cluster {
         self.images.0.get(pool)?.latest.as_deref()
     }
 
-    /// `None` if the hop leaves the pool alone.
+    /// The upgrade that the pool needs in this hop. `None` if the hop does not change the pool.
     pub fn request(&self, plan: &Plan, pool: &AksPool, hop: &Version) -> Option<PoolRequest> {
         let PoolOrder { version, image_version, .. } = PoolOrder::of(plan, &pool.shape.name, hop);
         let image = image_version.as_deref().map(ImageVersion::stated).map(|image| {
@@ -61,7 +61,8 @@ impl Cluster {
         is_driven.then(|| PoolRequest { version, image, ..PoolRequest::default() })
     }
 
-    /// The pools keep their steps after a full upgrade too. Each is then found done, and its nodes are verified.
+    /// Each pool keeps its step even if AKS upgrades it together with the control plane. The step then finds the pool
+    /// already upgraded, and verifies its nodes.
     pub fn operations(&self, plan: &Plan, hop: &Version) -> Result<Vec<Operation>, Gap> {
         if let Some(problem) = self.pools_left_out(plan, hop) {
             return Err(Gap::new(Cause::Unsettled, problem, "list every pool, or remove `pools`"));
@@ -79,8 +80,8 @@ impl Cluster {
         } else {
             operation(Part::ControlPlane, version, false, &[])
         };
-        let of_pools = requests.map(|(pool, asked)| {
-            operation(Part::Pool(pool.shape.name.clone()), asked.to_string(), false, &[pool])
+        let of_pools = requests.map(|(pool, pool_request)| {
+            operation(Part::Pool(pool.shape.name.clone()), pool_request.to_string(), false, &[pool])
         });
         Ok((!plan.kubernetes.unchanged).then_some(control_plane).into_iter().chain(of_pools).collect())
     }
@@ -113,7 +114,7 @@ pub struct UpgradeSettings {
 }
 
 impl UpgradeSettings {
-    /// The plan's values over those of AKS, with the defaults that the checks assume.
+    /// The plan's values override the pool's current ones. The defaults are the same as those that the checks assume.
     pub fn of(stated: &Pool, actual: &Pool) -> Self {
         let max_unavailable = stated.max_unavailable.or(actual.max_unavailable).unwrap_or(Surge::Nodes(0));
         let default_surge = if is_zero(max_unavailable) { Surge::Percent(10) } else { Surge::Nodes(0) };
@@ -130,7 +131,7 @@ pub fn is_zero(surge: Surge) -> bool {
     surge.of(1) == 0
 }
 
-/// Both settings are sent if either changes, so that AKS has no default left to choose.
+/// Both settings are sent if either changes, so that AKS does not apply a default to the other.
 fn changed_settings(plan: &Plan, pool: &AksPool) -> BTreeMap<(String, String), String> {
     let stated = plan.pools.iter().find(|stated| stated.name == pool.shape.name);
     let Some(wanted) = stated.and_then(|stated| UpgradeSettings::changed(stated, &pool.shape)) else {

@@ -1,4 +1,4 @@
-//! What a plan asks of AKS that the driver cannot send, or that AKS would refuse after the run has begun.
+//! Finds the parts of a plan that the AKS driver cannot apply, or that AKS would reject after the run has started.
 
 use holdshort_model::facts::cloud_pools::{PoolComparison, downgrade, pool_nodes, surge_text, unknown_pools};
 use holdshort_model::plan::Pool;
@@ -27,25 +27,27 @@ pub fn problems(cluster: &Cluster, request: Request<'_>) -> Vec<String> {
         compare_machines(&mut comparison, stated, pool, details, request);
         let actual =
             details.current_orchestrator_version.as_ref().and_then(|text| text.parse::<Version>().ok());
-        let asked = cluster.request(plan, pool, target);
-        let sent = asked.as_ref().and_then(|asked| asked.version.as_ref()?.parse::<Version>().ok());
-        let moves =
+        let pool_request = cluster.request(plan, pool, target);
+        let sent = pool_request
+            .as_ref()
+            .and_then(|pool_request| pool_request.version.as_ref()?.parse::<Version>().ok());
+        let changes_version =
             sent.as_ref().is_some_and(|sent| actual.as_ref().is_none_or(|own| own.compare(sent).is_ne()));
         comparison.require_version(sent.as_ref(), actual.as_ref());
-        if sent.is_some() && (moves || stated.image_version.is_none()) {
+        if sent.is_some() && (changes_version || stated.image_version.is_none()) {
             check_upgrade_settings(&mut comparison, stated, pool, details);
         } else if UpgradeSettings::changed(stated, &pool.shape).is_some() {
-            let (reason, way_out) = match asked {
+            let (reason, remedy) = match pool_request {
                 Some(_) => (
                     "an upgrade of the node image takes no settings",
                     "Set it first with `az aks nodepool update`.",
                 ),
                 None => ("apply sends no request for this pool", "Remove the key."),
             };
-            refuse_settings(&mut comparison, stated, reason, way_out);
+            refuse_settings(&mut comparison, stated, reason, remedy);
         }
-        if asked.is_some() {
-            check_image(&mut comparison, stated, pool, cluster.latest_image(&stated.name), moves);
+        if pool_request.is_some() {
+            check_image(&mut comparison, stated, pool, cluster.latest_image(&stated.name), changes_version);
             comparison.refuse_template("AKS has no launch templates");
         } else {
             comparison.refuse_image_and_template("apply sends no request for this pool");
@@ -65,26 +67,26 @@ pub fn problems(cluster: &Cluster, request: Request<'_>) -> Vec<String> {
     problems
 }
 
-/// `moves` is whether the pool gets another version of Kubernetes, which brings the latest image with it.
+/// `changes_version` is whether the pool's Kubernetes version changes, which also installs the latest image.
 fn check_image(
     comparison: &mut PoolComparison,
     stated: &Pool,
     pool: &AksPool,
     latest: Option<&str>,
-    moves: bool,
+    changes_version: bool,
 ) {
     let Some(release) = &stated.image_version else { return };
     let wanted = ImageVersion::stated(release);
-    let stays = !moves && equals_ignoring_case(&pool.image, release);
-    let (reason, way_out) = match latest {
-        _ if stays => return,
+    let keeps_image = !changes_version && equals_ignoring_case(&pool.image, release);
+    let (reason, remedy) = match latest {
+        _ if keeps_image => return,
         Some(latest) if wanted.is_met_by(latest) != Some(false) => return,
         Some(latest) => {
-            (format!("AKS upgrades a pool only to its latest image, {latest}"), "Give that, or `latest`.")
+            (format!("AKS upgrades a pool only to its latest image, {latest}"), "Use that, or `latest`.")
         }
-        None => ("AKS names no latest image for the pool".to_owned(), "Remove the key."),
+        None => ("AKS reports no latest image for the pool".to_owned(), "Remove the key."),
     };
-    comparison.refuse("image_version", release, &reason, way_out);
+    comparison.refuse("image_version", release, &reason, remedy);
 }
 
 fn compare_machines(
@@ -94,7 +96,7 @@ fn compare_machines(
     details: &WirePool,
     request: Request<'_>,
 ) {
-    // A pool of single machines gives neither its size nor its count, and its nodes give both.
+    // AKS reports no VM size or count for a pool of standalone VMs, so both are taken from its nodes.
     let (actual, nodes) = (&pool.shape, pool_nodes(request.earlier, &stated.name));
     let size = actual.size.clone().or_else(|| nodes.iter().find_map(|node| node.size.clone()));
     if let Some(stated) = stated.size.as_ref().filter(|stated| !equals_ignoring_case(&size, stated)) {
@@ -123,7 +125,7 @@ fn check_upgrade_settings(
     details: &WirePool,
 ) {
     let Some(wanted) = UpgradeSettings::changed(stated, &pool.shape) else { return };
-    let (reason, way_out) = match (is_zero(wanted.max_surge), is_zero(wanted.max_unavailable)) {
+    let (reason, remedy) = match (is_zero(wanted.max_surge), is_zero(wanted.max_unavailable)) {
         _ if pool.shape.spot == Some(true) => {
             ("AKS neither surges nor drains a spot pool", "Remove the key.")
         }
@@ -132,18 +134,18 @@ fn check_upgrade_settings(
         }
         (true, true) => ("AKS needs either `max_surge` or `max_unavailable` above 0", "Raise one of them."),
         (false, false) => (
-            "AKS takes `max_surge` and `max_unavailable` together only as a preview",
-            "Give both in the plan, one of them as 0.",
+            "AKS accepts `max_surge` and `max_unavailable` together only as a preview",
+            "Set both in the plan, one of them as 0.",
         ),
         _ => return,
     };
-    refuse_settings(comparison, stated, reason, way_out);
+    refuse_settings(comparison, stated, reason, remedy);
 }
 
-fn refuse_settings(comparison: &mut PoolComparison, stated: &Pool, reason: &str, way_out: &str) {
+fn refuse_settings(comparison: &mut PoolComparison, stated: &Pool, reason: &str, remedy: &str) {
     if let Some(value) = stated.max_unavailable {
-        comparison.refuse("max_unavailable", surge_text(value), reason, way_out);
+        comparison.refuse("max_unavailable", surge_text(value), reason, remedy);
     } else if let Some(value) = stated.max_surge {
-        comparison.refuse("max_surge", surge_text(value), reason, way_out);
+        comparison.refuse("max_surge", surge_text(value), reason, remedy);
     }
 }

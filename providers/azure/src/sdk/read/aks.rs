@@ -18,9 +18,10 @@ use crate::resource_id::ResourceId;
 use crate::sdk::arm::{Arm, Call};
 use crate::sdk::failure::unparsable;
 
-/// The oldest that has every field that is read, `maxUnavailable` being the last. The sovereign clouds lag behind.
+/// The oldest API version that has every field that is read; `maxUnavailable` was added last. An old version is used
+/// because the sovereign clouds lag behind.
 const VERSION: &str = "2025-03-01";
-/// For `hostedSystemProfile` and `recentlyUsedVersions`.
+/// The API version that is needed for `hostedSystemProfile` and `recentlyUsedVersions`.
 const NEWER_VERSION: &str = "2026-09-01";
 const CLUSTERS: &str = "providers/Microsoft.ContainerService/managedClusters";
 
@@ -36,7 +37,8 @@ pub async fn cluster(arm: &Arm<'_>, target: &AzureTarget, name: Option<&str>) ->
     wire.into_fact(id)
 }
 
-/// The nodes' group says which cluster manages it, and that is surer than a name in a plan.
+/// Finds the cluster's resource id. The node resource group's `managedBy` is preferred, because it is more reliable
+/// than a name in a plan.
 pub async fn cluster_id(arm: &Arm<'_>, target: &AzureTarget, name: Option<&str>) -> Result<ResourceId, Gap> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -55,8 +57,8 @@ pub async fn cluster_id(arm: &Arm<'_>, target: &AzureTarget, name: Option<&str>)
         (Ok(Some(id)), _) | (_, Some(id)) => Ok(id),
         (Err(gap), None) => Err(gap),
         (Ok(None), None) => {
-            let remedy = "give `cluster.name` and `cluster.azure.resource_group` in a plan";
-            Err(Gap::new(Cause::Unsettled, "nothing says which AKS cluster this is", remedy))
+            let remedy = "set `cluster.name` and `cluster.azure.resource_group` in a plan";
+            Err(Gap::new(Cause::Unsettled, "the AKS cluster could not be identified", remedy))
         }
     }
 }
@@ -89,7 +91,7 @@ pub async fn upgrades(arm: &Arm<'_>, cluster: &AksCluster) -> Result<AksUpgrades
     Ok(AksUpgrades(offers.into_iter().flatten().map(|offer| offer.kubernetes_version).collect()))
 }
 
-/// Only the pools to which the plan gives an `image_version` are asked about.
+/// Reads the image offers of only the pools that have an `image_version` in the plan.
 pub async fn node_images(arm: &Arm<'_>, cluster: &AksCluster, plan: &Plan) -> Result<AksNodeImages, Gap> {
     let stated = plan.pools.iter().filter(|pool| without_restated_values(plan, pool).image_version.is_some());
     let existing = stated.filter(|stated| cluster.pools.iter().any(|pool| pool.shape.name == stated.name));
@@ -162,7 +164,7 @@ pub async fn releases(arm: &Arm<'_>, subscription: &ResourceId, region: String) 
     arm.list(subscription, &call, false, patches).await.map(AksReleases)
 }
 
-/// Only three states are terminal. Any other, known or not, is an operation that is running.
+/// Only three provisioning states are terminal. Any other, recognised or not, means that an operation is running.
 pub fn state(provisioning: Option<String>, power: Option<Power>) -> AksState {
     let provisioning = provisioning.unwrap_or_else(|| "Succeeded".into());
     match provisioning.to_ascii_lowercase().as_str() {
@@ -213,7 +215,7 @@ impl WireCluster {
     }
 }
 
-/// AKS does not keep to one case in the values of its enums.
+/// AKS is inconsistent in the case of its enum values.
 pub fn equals_ignoring_case(value: &Option<String>, expected: &str) -> bool {
     value.as_ref().is_some_and(|value| value.eq_ignore_ascii_case(expected))
 }
@@ -230,7 +232,7 @@ pub struct ClusterProperties {
     support_plan: Option<String>,
     auto_upgrade_profile: Option<AutoUpgradeProfile>,
     hosted_system_profile: Option<HostedSystemProfile>,
-    /// AKS Automatic has none.
+    /// AKS Automatic lists no pools.
     pub agent_pool_profiles: Option<Vec<WirePool>>,
 }
 

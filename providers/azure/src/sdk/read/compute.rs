@@ -1,4 +1,4 @@
-//! Machines, disks, sizes and quotas, decoded with the compute SDK's models.
+//! Reads VMs, disks, VM sizes and compute quotas, and decodes them with the compute SDK's models.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ use crate::facts::{Allowance, ComputeQuotas, Disk, Disks, Machine, Machines, Quo
 use crate::resource_id::ResourceId;
 use crate::sdk::arm::{Arm, Call};
 
-/// The versions that the SDK's models were made from.
+/// The API versions that the SDK's models were generated from.
 const VERSION: &str = "2024-07-01";
 const DISKS_VERSION: &str = "2024-03-02";
 const SIZES_VERSION: &str = "2021-07-01";
@@ -51,7 +51,7 @@ fn size(sku: models::ResourceSku) -> Option<VmSize> {
     };
     let restricted =
         |kind| sku.restrictions.iter().filter(move |restriction| restriction.type_.as_ref() == Some(&kind));
-    let closed: Vec<_> = restricted(resource_sku_restrictions::Type::Zone)
+    let restricted_zones: Vec<_> = restricted(resource_sku_restrictions::Type::Zone)
         .flat_map(|zonal| &zonal.restriction_info)
         .flat_map(|info| &info.zones)
         .collect();
@@ -65,13 +65,13 @@ fn size(sku: models::ResourceSku) -> Option<VmSize> {
             .location_info
             .iter()
             .flat_map(|info| &info.zones)
-            .filter(|zone| !closed.contains(zone))
+            .filter(|zone| !restricted_zones.contains(zone))
             .cloned()
             .collect(),
     })
 }
 
-/// One list for each group and each scale set, however many machines there are.
+/// Lists the VMs with one call for each resource group and each scale set, however many VMs there are.
 pub async fn machines(arm: &Arm<'_>, groups: &BTreeSet<ResourceId>) -> Observed<Machines> {
     let call =
         Call::new(format!("{PROVIDER}/virtualMachines"), VERSION, "Microsoft.Compute/virtualMachines/read");
@@ -104,7 +104,7 @@ async fn in_scale_sets(arm: &Arm<'_>, group: &ResourceId) -> Observed<Vec<Machin
         VERSION,
         "Microsoft.Compute/virtualMachineScaleSets/read",
     );
-    // The machines of a flexible set are ordinary ones, and are listed with those.
+    // The VMs of a Flexible scale set are listed with the standalone VMs, so only Uniform sets are read here.
     let uniform = |set: ScaleSet| {
         set.properties.get("orchestrationMode").is_none_or(|mode| mode != "Flexible").then_some(set.id)
     };
@@ -148,7 +148,7 @@ fn machine(
     })
 }
 
-/// One list for each group that holds the disk of a PersistentVolume.
+/// Lists the disks with one call for each resource group that holds the disk of a PersistentVolume.
 pub async fn disks(arm: &Arm<'_>, volumes: &Volumes) -> Observed<Disks> {
     let ids: BTreeSet<_> = volumes
         .iter()
@@ -172,11 +172,11 @@ pub async fn disks(arm: &Arm<'_>, volumes: &Volumes) -> Observed<Disks> {
         .map(Disks)
 }
 
-/// An SDK model, decoded without the fields that no fact uses. Several of those are closed enums, in which
-/// one value newer than the SDK would lose the whole page.
+/// An SDK model, decoded without the fields that no fact uses. Several of those are closed enums, so one value newer
+/// than the SDK would make the whole page fail to decode.
 struct Lenient<T>(T);
 
-const USED: [&str; 26] = [
+const USED_FIELDS: [&str; 26] = [
     "capabilities",
     "createOption",
     "creationData",
@@ -210,7 +210,7 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Lenient<T> {
         fn prune(value: &mut Value) {
             match value {
                 Value::Object(fields) => {
-                    fields.retain(|key, _| USED.contains(&key.as_str()));
+                    fields.retain(|key, _| USED_FIELDS.contains(&key.as_str()));
                     fields.values_mut().for_each(prune);
                 }
                 Value::Array(items) => items.iter_mut().for_each(prune),

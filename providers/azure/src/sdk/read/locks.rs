@@ -37,12 +37,12 @@ struct Properties {
 }
 
 impl WireLock {
-    /// A lock's id is that of its scope, and four parts more.
+    /// A lock's id is the id of its scope, followed by four more path segments.
     fn into_fact(self) -> Option<Lock> {
         let parts = self.id.parts();
         let scope = format!("/{}", parts.get(..parts.len().checked_sub(4)?)?.join("/")).parse().ok()?;
         let level = self.properties.level.to_ascii_lowercase();
-        // A level that is new to us is taken for the milder of the two.
+        // An unrecognised level is treated as `CanNotDelete`, the less restrictive of the two.
         (level != "notspecified").then(|| Lock {
             name: self.id.name().to_owned(),
             scope,

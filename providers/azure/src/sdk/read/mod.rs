@@ -1,4 +1,4 @@
-//! Which reads a run needs, and in what order. Each starts as soon as what it depends on is known.
+//! Runs the Azure reads for the requested facts concurrently. Each read starts as soon as its inputs are known.
 
 pub mod aks;
 mod compute;
@@ -30,7 +30,7 @@ pub async fn all(arm: &Arm<'_>, target: &AzureTarget, request: Request<'_>) -> F
         }
     };
     let cluster = &cluster.boxed().shared();
-    // `Ok(None)` where there is none to have.
+    // Resolves to `Ok(None)` if the plan has no existing AKS cluster.
     let aks = || {
         cluster.clone().map(|cluster| {
             cluster.map(Some).or_else(|gap| if gap.is_unknown() { Err(gap) } else { Ok(None) })
@@ -57,56 +57,63 @@ pub async fn all(arm: &Arm<'_>, target: &AzureTarget, request: Request<'_>) -> F
     let own_groups = target.own_groups();
 
     let reads = [
-        wanted(request, async { cluster.clone().await.into() }),
-        wanted(request, async { async { aks::upgrades(arm, &cluster.clone().await?).await }.await.into() }),
-        wanted(request, async {
+        read_if_wanted(request, async { cluster.clone().await.into() }),
+        read_if_wanted(request, async {
+            async { aks::upgrades(arm, &cluster.clone().await?).await }.await.into()
+        }),
+        read_if_wanted(request, async {
             async { aks::node_images(arm, &cluster.clone().await?, plan).await }.await.into()
         }),
-        wanted(request, networks.clone()),
-        wanted(request, async { network::subnet_usage(arm, networks.clone().await).await }),
-        wanted(
+        read_if_wanted(request, networks.clone()),
+        read_if_wanted(request, async { network::subnet_usage(arm, networks.clone().await).await }),
+        read_if_wanted(
             request,
             regional(request, subscription, region(), |region| compute::quotas(arm, subscription, region)),
         ),
-        wanted(
+        read_if_wanted(
             request,
             regional(request, subscription, region(), |region| compute::sizes(arm, subscription, region)),
         ),
-        wanted(
+        read_if_wanted(
             request,
             regional(request, subscription, region(), |region| network::quotas(arm, subscription, region)),
         ),
-        wanted(request, after(aks(), |aks| locks::read(arm, target, aks, is_create))),
-        wanted(
+        read_if_wanted(request, read_after(aks(), |aks| locks::read(arm, target, aks, is_create))),
+        read_if_wanted(
             request,
             regional(request, subscription, region(), |region| aks::releases(arm, subscription, region)),
         )
         .filter(|_| is_aks),
-        wanted(request, after(async { nonempty(&own_groups) }, |groups| network::of_groups(arm, groups)))
-            .filter(|_| plan.cluster.platform == Some(AKS_ENGINE.platform()) && !is_create),
-        wanted(
+        read_if_wanted(
             request,
-            after(async { nonempty(&target.node_groups) }, |groups| compute::machines(arm, groups)),
+            read_after(async { nonempty(&own_groups) }, |groups| network::of_groups(arm, groups)),
+        )
+        .filter(|_| plan.cluster.platform == Some(AKS_ENGINE.platform()) && !is_create),
+        read_if_wanted(
+            request,
+            read_after(async { nonempty(&target.node_groups) }, |groups| compute::machines(arm, groups)),
         )
         .filter(|_| !is_create),
-        wanted(
+        read_if_wanted(
             request,
-            after(async { request.earlier.get::<Volumes>().whole() }, |volumes| compute::disks(arm, volumes)),
+            read_after(async { request.earlier.get::<Volumes>().whole() }, |volumes| {
+                compute::disks(arm, volumes)
+            }),
         )
         .filter(|_| !is_create),
     ];
     join_all(reads.into_iter().flatten()).await.into_iter().collect()
 }
 
-fn wanted<'a, F: Fact>(
+fn read_if_wanted<'a, F: Fact>(
     request: Request,
     read: impl Future<Output = Observed<F>> + Send + 'a,
 ) -> Option<BoxFuture<'a, Facts>> {
     request.wants::<F>().then(|| read.map(Facts::of).boxed())
 }
 
-/// A read that depends on something, whose gap it inherits.
-async fn after<T, F, R: Future<Output = Observed<F>>>(
+/// Runs `read` with the result of `first`. If `first` fails, its gap becomes the gap of the read.
+async fn read_after<T, F, R: Future<Output = Observed<F>>>(
     first: impl Future<Output = Result<T, Gap>>,
     read: impl FnOnce(T) -> R,
 ) -> Observed<F> {
@@ -116,7 +123,7 @@ async fn after<T, F, R: Future<Output = Observed<F>>>(
     }
 }
 
-/// One read serves every cluster of the subscription and region.
+/// Runs a regional read once, and shares it among all clusters of the same subscription and region.
 async fn regional<F: Fact + Clone, R: Future<Output = Observed<F>>>(
     request: Request<'_>,
     subscription: &ResourceId,
@@ -127,7 +134,7 @@ async fn regional<F: Fact + Clone, R: Future<Output = Observed<F>>>(
         let key = format!("{subscription} {region}");
         request.shared(key, read(region).map(Observed::whole)).await.into()
     };
-    after(region, shared).await
+    read_after(region, shared).await
 }
 
 fn nonempty(groups: &BTreeSet<ResourceId>) -> Result<&BTreeSet<ResourceId>, Gap> {
@@ -135,13 +142,13 @@ fn nonempty(groups: &BTreeSet<ResourceId>) -> Result<&BTreeSet<ResourceId>, Gap>
         Gap::new(
             Cause::Unsettled,
             "no node's provider id names a resource group",
-            "pass --context, and give `cluster.azure.resource_group`",
+            "pass --context, and set `cluster.azure.resource_group`",
         )
     };
     (!groups.is_empty()).then_some(groups).ok_or_else(gap)
 }
 
-/// Runs reads side by side, and joins their lists.
+/// Runs reads concurrently, and concatenates their lists.
 async fn gather<T>(
     reads: impl IntoIterator<Item = impl Future<Output = Observed<Vec<T>>>>,
 ) -> Observed<Vec<T>> {

@@ -21,7 +21,7 @@ pub async fn of_groups(arm: &Arm<'_>, groups: &BTreeSet<ResourceId>) -> Observed
     in_groups(arm, groups, false).await.map(GroupNetworks)
 }
 
-/// The networks in `groups`, and those that `subnets` are in. One that does not exist is left out.
+/// Reads the virtual networks in `groups`, and those that contain `subnets`. A network that does not exist is left out.
 pub async fn of_nodes(
     arm: &Arm<'_>,
     groups: &BTreeSet<ResourceId>,
@@ -87,7 +87,7 @@ struct UsageName {
 }
 
 impl Usage {
-    /// A negative number means that Azure does not count it.
+    /// A negative number means that Azure does not track this usage.
     fn allowance(&self) -> Option<Allowance> {
         (self.current_value >= 0.0 && self.limit >= 0.0)
             .then_some(Allowance { used: self.current_value as u64, limit: self.limit as u64 })
@@ -113,7 +113,7 @@ struct Subnet {
     properties: Space,
 }
 
-/// A subnet has one or the other.
+/// An address space. A subnet has either `addressPrefix` or `addressPrefixes`.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Space {
