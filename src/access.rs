@@ -1,4 +1,4 @@
-//! One command's way to its clusters: its access options, with the kubeconfig read at most once.
+//! Holds one command's options for reaching clusters, and reads the kubeconfig at most once.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -9,10 +9,10 @@ use holdshort_kubernetes::{LoginError, Logins};
 use crate::{AccessOptions, Error, Holdshort, contexts};
 
 pub struct Access {
-    /// Holds the providers, and the observer that hears about contexts that are left out or collide.
+    /// Holds the providers, and the observer that is notified of contexts that are ignored or that collide.
     pub holdshort: Holdshort,
     pub kubeconfig: Option<PathBuf>,
-    /// Each glob has been replaced by the contexts that it selects.
+    /// The values of `--context`, with each glob replaced by the contexts that it matches.
     pub context: Vec<String>,
     pub mirror: Vec<String>,
     pub skip_artifact: Vec<String>,
@@ -22,7 +22,7 @@ pub struct Access {
 }
 
 impl Access {
-    /// For a command that takes several contexts.
+    /// For a command that accepts several contexts.
     pub fn to_fleet(holdshort: &Holdshort, options: &AccessOptions) -> Result<Self, Error> {
         Self::new(holdshort, options, true)
     }
@@ -31,7 +31,11 @@ impl Access {
         Self::new(holdshort, options, false)
     }
 
-    fn new(holdshort: &Holdshort, options: &AccessOptions, takes_a_fleet: bool) -> Result<Self, Error> {
+    fn new(
+        holdshort: &Holdshort,
+        options: &AccessOptions,
+        allows_many_contexts: bool,
+    ) -> Result<Self, Error> {
         let AccessOptions { kubeconfig, context, mirror, skip_artifact, timeout } = options.clone();
         let mut access = Self {
             holdshort: holdshort.clone(),
@@ -42,7 +46,7 @@ impl Access {
             timeout,
             logins: OnceLock::new(),
         };
-        access.context = contexts::expand_globs(&access, takes_a_fleet)?;
+        access.context = contexts::expand_globs(&access, allows_many_contexts)?;
         Ok(access)
     }
 

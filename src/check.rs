@@ -1,4 +1,4 @@
-//! Says whether a change is safe to start.
+//! Implements `check`: reads the plans, collects the facts, and reports whether the change is safe to start.
 
 use holdshort_model::changes::Basis;
 use holdshort_model::inputs::Given;
@@ -10,7 +10,7 @@ use super::judge::Judge;
 use crate::access::Access;
 use crate::collect::Collector;
 use crate::error::Error;
-use crate::logins::Finder;
+use crate::logins::LoginFinder;
 use crate::options::DEFAULT_TIMEOUT;
 use crate::readers::{self, Inventory};
 use crate::replay::replay;
@@ -48,7 +48,7 @@ pub fn check(holdshort: &Holdshort, worker: &Worker, options: &CheckOptions) -> 
                 readers::read_plans(&options.plan, &engine, Plan::default(), inventory)
             })?;
             plans.iter().try_for_each(readers::require_target)?;
-            let finder = &Finder::new(access, !options.plan.files.is_empty());
+            let finder = &LoginFinder::new(access, !options.plan.files.is_empty());
             let plans = contexts::for_each_context(plans, access, options.fleet.all_contexts)?;
             if options.wants_route && plans.len() > 1 {
                 return Err(Error::usage("--route is for one cluster; give one plan"));
@@ -69,13 +69,14 @@ pub fn check(holdshort: &Holdshort, worker: &Worker, options: &CheckOptions) -> 
                 }
                 _ => collector.fleet(plans, options.fleet.concurrency, evaluate)?,
             };
-            contexts::log_rows_of_one_cluster(holdshort, &clusters);
+            contexts::warn_about_duplicate_clusters(holdshort, &clusters);
             Report { shard, ..judge.report(clusters) }
         }
     };
     Ok(Report { files: inventory.files(), ..report })
 }
 
+/// What the verdict is based on. `None` means a live read of the cluster.
 fn basis(options: &CheckOptions, snapshot: &Snapshot) -> Option<Basis> {
     if options.offline {
         return Some(Basis::Offline);

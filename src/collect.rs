@@ -1,4 +1,5 @@
-//! Runs the sources, stage by stage, for the facts that the chosen checks need.
+//! Collects the facts that the selected checks need, by running the sources stage by stage. A source reads facts from
+//! one system, such as the cluster or a cloud API.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
@@ -19,26 +20,27 @@ use tracing::Instrument;
 
 use crate::access::Access;
 use crate::error::Error;
-use crate::logins::{Finder, aim, not_read};
+use crate::logins::{LoginFinder, collision_gap, set_context};
 use crate::options::DEFAULT_TIMEOUT;
-use crate::replay::Questions;
-use crate::threads::{STACK, Worker};
+use crate::replay::CollectionScope;
+use crate::threads::{STACK_SIZE, Worker};
 use crate::{Holdshort, sources};
 
-/// Set aside from the timeout for judging and printing.
-const WRAP_UP: Duration = Duration::from_millis(200);
-/// How long a create waits to learn that nothing answers behind its context.
+/// The part of the timeout that is reserved for evaluating the checks and printing the report.
+const EVALUATION_RESERVE: Duration = Duration::from_millis(200);
+/// How long the check of a create waits for a response from its context, before it concludes that no cluster is there.
 const EXISTENCE_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Collector<'a> {
     pub worker: &'a Worker,
     pub engine: &'a Engine,
     pub access: &'a Access,
-    pub finder: &'a Finder<'a>,
+    pub finder: &'a LoginFinder<'a>,
     pub inspect_images: bool,
 }
 
 impl Collector<'_> {
+    /// Collects the facts of a single cluster.
     pub fn one(&self, mut plan: Plan) -> Result<Snapshot, Error> {
         let routes = Routes::new(&self.access.mirror, &self.access.skip_artifact)?;
         self.worker.block_on(async {
@@ -47,8 +49,9 @@ impl Collector<'_> {
         })
     }
 
-    /// Each cluster has a thread and a timeout of its own, so that neither a dead one nor the judging of a large one
-    /// takes another's time. Only what `judge` makes of a snapshot is kept.
+    /// Collects the facts of several clusters. Each has its own thread and timeout, so that neither an unreachable
+    /// cluster nor the evaluation of a large one uses up another's time. Only the result of `judge` is kept, not the
+    /// snapshot.
     pub fn fleet<T: Send>(
         &self,
         plans: Vec<Plan>,
@@ -64,21 +67,21 @@ impl Collector<'_> {
         let jobs = Mutex::new(jobs.into_iter().enumerate());
         let work = || {
             let taken = std::iter::from_fn(|| jobs.lock().unwrap_or_else(PoisonError::into_inner).next());
-            let judged = taken.map(|(place, (login, plan))| {
+            let judged = taken.map(|(index, (login, plan))| {
                 let snapshot = self.worker.block_on(self.read(plan, login, &routes, Some(&lookups)));
                 progress.report("clusters", done.fetch_add(1, Ordering::Relaxed) + 1, Some(total as u64));
-                (place, judge(snapshot))
+                (index, judge(snapshot))
             });
             Vec::from_iter(judged)
         };
         thread::scope(|scope| {
-            let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+            let start = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
             let workers: Result<Vec<_>, _> = (0..total.min(at_once.get())).map(start).collect();
             let workers = workers.map_err(Error::io("start a thread; lower --concurrency"))?;
             let ended =
                 workers.into_iter().map(|it| it.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
             let mut all: Vec<_> = ended.flatten().collect();
-            all.sort_by_key(|(place, _)| *place);
+            all.sort_by_key(|(index, _)| *index);
             Ok(all.into_iter().map(|(_, judged)| judged).collect())
         })
     }
@@ -91,7 +94,7 @@ impl Collector<'_> {
         lookups: Option<&Lookups>,
     ) -> Snapshot {
         let timeout = self.access.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        let deadline = Instant::now() + timeout.saturating_sub(WRAP_UP).max(timeout / 2);
+        let deadline = Instant::now() + timeout.saturating_sub(EVALUATION_RESERVE).max(timeout / 2);
         let mut sources = sources::all(self.engine.registry(), login, Artifacts::new(routes.clone()));
         if self.inspect_images {
             sources.push(inspector(routes));
@@ -101,45 +104,47 @@ impl Collector<'_> {
         let snapshot = run_stages(&self.access.holdshort, self.engine, plan, sources, deadline, lookups)
             .instrument(span)
             .await;
-        let questions = Questions::new(self.engine.knowledge(), self.engine.allowlist());
-        snapshot.with(&existing).with(&Facts::of(Ok(questions)))
+        let scope = CollectionScope::new(self.engine.knowledge(), self.engine.allowlist());
+        snapshot.with(&existing).with(&Facts::of(Ok(scope)))
     }
 
-    /// A create reads no cluster, but a context that was named for it must not lead to one.
+    /// For a create, checks whether a cluster already exists at the plan's context. Nothing else is read from it.
     async fn existing_cluster(&self, plan: &mut Plan, deadline: Instant) -> Facts {
         if plan.action != Action::Create {
             return Facts::default();
         }
         if let [only] = self.access.context.as_slice() {
-            aim(plan, only, "--context");
+            set_context(plan, only, "--context");
         }
         let (Some(context), Ok(logins)) = (&plan.cluster.context, self.finder.logins()) else {
             return Facts::default();
         };
         match logins.find(Some(context)).await {
             Ok(login) => Facts::of(holdshort_kubernetes::existing_cluster(&login, deadline).await),
-            Err(LoginError::Collision(collision)) => Facts::of::<ExistingCluster>(Err(not_read(&collision))),
+            Err(LoginError::Collision(collision)) => {
+                Facts::of::<ExistingCluster>(Err(collision_gap(&collision)))
+            }
             // The installer has yet to write the context.
             Err(_) => Facts::default(),
         }
     }
 }
 
-/// The source behind `--inspect-images`.
+/// The source that inspects images for `--inspect-images`.
 pub fn inspector(routes: &Routes) -> Box<dyn Source> {
     let cache =
-        crate::files::own_folder("XDG_CACHE_HOME", ".cache").map(|folder| folder.join("go-modules-1"));
+        crate::files::xdg_folder("XDG_CACHE_HOME", ".cache").map(|folder| folder.join("go-modules-1"));
     Box::new(Inspector { routes: routes.clone(), cache })
 }
 
-/// Gaps for the facts that this run does not ask for: the cluster's in a create, and all of them offline.
-/// They are not stored, so that a snapshot can never excuse a check that another plan needs.
-pub fn unasked(registry: &Registry, plan: &Plan, offline: bool) -> Facts {
+/// Returns gaps for the facts that are deliberately not collected: the cluster's facts in a create, and all facts with
+/// `--offline`. These gaps are not stored, so that a snapshot can never excuse a check that another plan needs.
+pub fn gaps_for_skipped_sources(registry: &Registry, plan: &Plan, offline: bool) -> Facts {
     let gap = |source: &dyn Source| match (source.stage(), plan.action) {
         (Stage::Cluster, Action::Create) => Some(Gap::no_cluster_yet()),
         _ => offline.then(|| Gap::new(Cause::TurnedOff, "not read with --offline", "")),
     };
-    sources::idle(registry)
+    sources::unconnected(registry)
         .iter()
         .filter_map(|source| Some(Facts::unavailable(source.provides(), &gap(source.as_ref())?)))
         .collect()
@@ -157,24 +162,29 @@ pub async fn run_stages(
     let wanted: BTreeSet<&str> = engine.needs().iter().map(|fact| fact.id).collect();
     sources.retain(|source| source.provides().iter().any(|id| wanted.contains(id)));
     sources.retain(|source| source.stage() != Stage::Cluster || plan.action != Action::Create);
-    // A fleet has one bar for all its clusters.
+    // Only a fleet has `lookups`, and it has one progress bar for all its clusters.
     let heading = format!("Reading {}", plan.cluster.context.as_deref().unwrap_or("what the plan names"));
     let progress = lookups.is_none().then(|| holdshort.observer.reading(&heading));
 
     let mut facts = Facts::default();
     for stage in [Stage::Cluster, Stage::Surroundings] {
-        // A slow cluster must leave the later sources some time.
-        let is_followed = stage == Stage::Cluster && sources.iter().any(|source| source.stage() != stage);
-        let spared =
-            if is_followed { deadline.saturating_duration_since(Instant::now()) / 4 } else { Duration::ZERO };
-        let so_far = Facts::from_iter([facts.clone(), unasked(engine.registry(), &plan, false)]);
+        // A quarter of the remaining time is reserved, so that a slow cluster cannot starve the later sources.
+        let has_later_sources =
+            stage == Stage::Cluster && sources.iter().any(|source| source.stage() != stage);
+        let reserved = if has_later_sources {
+            deadline.saturating_duration_since(Instant::now()) / 4
+        } else {
+            Duration::ZERO
+        };
+        let so_far =
+            Facts::from_iter([facts.clone(), gaps_for_skipped_sources(engine.registry(), &plan, false)]);
         let (change, earlier) = engine.derive(&plan, &so_far, Clock::at(taken_at));
         let request = Request {
             wanted: &wanted,
             plan: &change.plan,
             earlier: &earlier,
             allowlist: engine.allowlist(),
-            deadline: deadline - spared,
+            deadline: deadline - reserved,
             progress: progress.as_deref().unwrap_or(&()),
             lookups,
         };

@@ -1,4 +1,4 @@
-//! Which contexts `--context` and `--all-contexts` select, and a plan for each.
+//! Resolves `--context` and `--all-contexts` to kubeconfig contexts, and makes a plan for each.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,9 +12,9 @@ use wildmatch::WildMatch;
 use crate::Holdshort;
 use crate::access::Access;
 use crate::error::Error;
-use crate::logins::aim;
+use crate::logins::set_context;
 
-/// With several contexts, each upgrade is checked against each.
+/// If several contexts are selected, copies each upgrade plan once for each context.
 pub fn for_each_context(plans: Vec<Plan>, access: &Access, all_contexts: bool) -> Result<Vec<Plan>, Error> {
     let (contexts, flag) = if all_contexts {
         let logins = access.logins()?;
@@ -34,8 +34,8 @@ pub fn for_each_context(plans: Vec<Plan>, access: &Access, all_contexts: bool) -
         Action::Create => vec![plan],
         Action::Upgrade => Vec::from_iter(contexts.iter().map(|context| {
             let mut plan = plan.clone();
-            aim(&mut plan, context, flag);
-            // A name would stand for them all, in the report and towards the cloud.
+            set_context(&mut plan, context, flag);
+            // A cluster name would apply to every copy, both in the report and in cloud API calls.
             (plan.cluster.name, plan.provenance.resource) = (None, None);
             plan
         })),
@@ -43,15 +43,16 @@ pub fn for_each_context(plans: Vec<Plan>, access: &Access, all_contexts: bool) -
     Ok(plans.into_iter().flat_map(copies).collect())
 }
 
-/// Contexts with different URLs or credentials may still reach one cluster, as through a tunnel to the wrong host.
-pub fn log_rows_of_one_cluster(holdshort: &Holdshort, clusters: &[ClusterReport]) {
+/// Warns if two rows of a fleet's report have the same cluster UID. Contexts with different URLs or credentials may
+/// still reach the same cluster, for example through a tunnel to the wrong host.
+pub fn warn_about_duplicate_clusters(holdshort: &Holdshort, clusters: &[ClusterReport]) {
     let mut first_row = BTreeMap::new();
     for cluster in clusters {
         let Some(uid) = cluster.inputs().cluster else { continue };
         let first = *first_row.entry(uid).or_insert(&cluster.name);
         if *first != cluster.name {
             holdshort.notify(&printable(&format!(
-                "`{first}` and `{}` are one cluster, or copies of one: their kube-system has the same UID.",
+                "`{first}` and `{}` are the same cluster, or copies of one: their kube-system namespaces have the same UID.",
                 cluster.name
             )));
         }
@@ -63,7 +64,7 @@ fn has_wildcard(text: &str) -> bool {
 }
 
 /// The contexts of `--context`, with each glob replaced by those that it selects.
-pub fn expand_globs(access: &Access, takes_a_fleet: bool) -> Result<Vec<String>, Error> {
+pub fn expand_globs(access: &Access, allows_many_contexts: bool) -> Result<Vec<String>, Error> {
     if !access.context.iter().any(|given| has_wildcard(given)) {
         return Ok(access.context.clone());
     }
@@ -83,7 +84,7 @@ pub fn expand_globs(access: &Access, takes_a_fleet: bool) -> Result<Vec<String>,
                 "--context `{given}` matches no context; the kubeconfig has {others}"
             )));
         }
-        if matches.len() > 1 && !takes_a_fleet {
+        if matches.len() > 1 && !allows_many_contexts {
             return Err(Error::usage(format!(
                 "--context `{given}` matches {}, and this command is for one cluster; name one of them",
                 some_of(matches)
@@ -95,7 +96,8 @@ pub fn expand_globs(access: &Access, takes_a_fleet: bool) -> Result<Vec<String>,
     Ok(selected.into_iter().map(str::to_owned).collect())
 }
 
-/// In name order. A shadowed context is there by its label, so that it gets a row that says why it was not read.
+/// Returns the contexts that match, in name order. A context that is shadowed by one of the same name in another
+/// kubeconfig file is included under its label, so that the report has a row that says why it was not read.
 fn matching<'a>(logins: &'a Logins, glob: &str) -> Vec<&'a str> {
     let glob = WildMatch::new(glob);
     let mut matches = logins.contexts();
@@ -125,7 +127,7 @@ fn without_aliases<'a>(
         let Some((read, others)) = group.split_first() else { continue };
         for alias in others.iter().filter(|alias| !named.contains(*alias)) {
             holdshort.notify(&printable(&format!(
-                "Context `{alias}` leads to the same API server as `{read}`, so only `{read}` is read."
+                "Context `{alias}` points to the same API server as `{read}`, so only `{read}` is read."
             )));
             left_out.insert(*alias);
         }

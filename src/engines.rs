@@ -1,4 +1,4 @@
-//! Builds the engine that a command's options ask for.
+//! Builds the check engine from a command's options: its data, pitfalls, waivers, `--only` and `--skip`.
 
 use std::path::{Path, PathBuf};
 
@@ -10,14 +10,16 @@ use crate::error::Error;
 use crate::files::{self, Input};
 use crate::{Holdshort, RuleOptions, readers};
 
+/// Builds an engine with the checks that the options select, and with their waivers.
 pub fn selected(holdshort: &Holdshort, rules: &RuleOptions) -> Result<Engine, Error> {
-    let mut engine = knowing(holdshort, rules)?;
+    let mut engine = with_all_checks(holdshort, rules)?;
     select(&mut engine, rules).map(|()| engine)
 }
 
-/// For what must serve both `check` and a later `verify`, such as a snapshot or a role.
+/// Also includes the checks of `verify`. This is for output that must serve both `check` and a later `verify`, such as
+/// a snapshot or an RBAC role.
 pub fn selected_with_verification(holdshort: &Holdshort, rules: &RuleOptions) -> Result<Engine, Error> {
-    let mut engine = knowing(holdshort, rules)?;
+    let mut engine = with_all_checks(holdshort, rules)?;
     engine.add_verification()?;
     select(&mut engine, rules).map(|()| engine)
 }
@@ -27,9 +29,9 @@ pub fn select(engine: &mut Engine, rules: &RuleOptions) -> Result<(), Error> {
     Ok(engine.select(Selection { only: rules.only.clone(), skip: rules.skip.clone() })?)
 }
 
-/// With the user's data and pitfalls, and with every check selected.
-pub fn knowing(holdshort: &Holdshort, rules: &RuleOptions) -> Result<Engine, Error> {
-    let mut engine = bare(holdshort, rules.data.as_deref())?;
+/// Builds an engine with the user's data and pitfalls. `--only`, `--skip` and the waivers are not applied.
+pub fn with_all_checks(holdshort: &Holdshort, rules: &RuleOptions) -> Result<Engine, Error> {
+    let mut engine = without_user_pitfalls(holdshort, rules.data.as_deref())?;
     for input in pitfall_files(&rules.pitfalls)? {
         let pitfall =
             Pitfall::parse_checked(&input.bytes, engine.knowledge()).map_err(Error::input(&input.name))?;
@@ -39,14 +41,14 @@ pub fn knowing(holdshort: &Holdshort, rules: &RuleOptions) -> Result<Engine, Err
     Ok(engine)
 }
 
-/// For a run, which stores the text of its pitfalls and builds its engine from that.
+/// Validates the user's pitfalls for a run, which stores their text and later builds its engine from that.
 pub fn require_valid_pitfalls(
     holdshort: &Holdshort,
     inputs: &[Input],
     data_folder: Option<&Path>,
 ) -> Result<(), Error> {
     if !inputs.is_empty() {
-        let engine = bare(holdshort, data_folder)?;
+        let engine = without_user_pitfalls(holdshort, data_folder)?;
         for input in inputs {
             Pitfall::parse_checked(&input.bytes, engine.knowledge()).map_err(Error::input(&input.name))?;
         }
@@ -54,8 +56,8 @@ pub fn require_valid_pitfalls(
     Ok(())
 }
 
-/// Without the user's pitfalls.
-pub fn bare(holdshort: &Holdshort, data_folder: Option<&Path>) -> Result<Engine, Error> {
+/// Builds an engine with the built-in checks and the user's data folder.
+pub fn without_user_pitfalls(holdshort: &Holdshort, data_folder: Option<&Path>) -> Result<Engine, Error> {
     let mut data = holdshort_checks::data();
     if let Some(folder) = data_folder {
         for input in pitfall_files(&[folder.to_owned()])? {

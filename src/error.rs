@@ -1,4 +1,4 @@
-//! Why there is no verdict. The command line exits with 2 for each of these.
+//! The errors that stop a command before it has a verdict. The command line exits with 2 for each of these.
 
 use std::io;
 
@@ -15,7 +15,7 @@ use holdshort_runner::{JournalError, StepsError};
 pub enum Error {
     #[error("{0}")]
     Usage(String),
-    /// With lines that follow the headline.
+    /// An error with lines of detail that are printed below its headline.
     #[error("{headline}")]
     Explained { headline: String, lines: Vec<String> },
     #[error("{place}: {error}")]
@@ -73,7 +73,7 @@ impl Error {
         |error| Self::Other { context: context.to_owned(), error: Box::new(error) }
     }
 
-    /// For `map_err`: a fault in the named file.
+    /// For `map_err`: an error in the named input file.
     pub(crate) fn input(file: &str) -> impl FnOnce(InputError) -> Self {
         |error| FileError::in_file(file)(error).into()
     }

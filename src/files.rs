@@ -1,4 +1,4 @@
-//! Reading users' files within a limit, and writing results without losing other files.
+//! Reads the user's files, up to a size limit, and writes results without overwriting unrelated files.
 
 mod output;
 mod walk;
@@ -9,11 +9,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use self::output::{Output, OutputKind, is_job_summary, is_stream};
-pub use self::walk::{Entry, Hidden, entries, has_ending, is_data, walk};
+pub use self::walk::{Entry, Hidden, entries, has_extension, is_data, walk};
 use crate::error::Error;
 
 pub struct Input {
-    /// For messages.
+    /// The file's name as it is shown in messages.
     pub name: String,
     pub bytes: Vec<u8>,
 }
@@ -22,13 +22,14 @@ pub fn name(path: &Path) -> String {
     if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
-/// holdshort's folder in the one that an XDG variable names. A relative one is not valid, and is passed over.
-pub fn own_folder(variable: &str, below_home: &str) -> Option<PathBuf> {
+/// Returns holdshort's folder below the one that an XDG variable names. A relative path in the variable is invalid, and
+/// is ignored.
+pub fn xdg_folder(variable: &str, below_home: &str) -> Option<PathBuf> {
     let stated = env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
     Some(stated.or_else(|| Some(env::home_dir()?.join(below_home)))?.join("holdshort"))
 }
 
-/// `-` is standard input.
+/// Reads a file of at most `limit` bytes. The path `-` means standard input.
 pub fn read(path: &Path, limit: usize) -> Result<Input, Error> {
     let is_stdin = path == Path::new("-");
     let (name, size) = (name(path), path.metadata().map_or(0, |file| file.len()));

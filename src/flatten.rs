@@ -1,9 +1,9 @@
-//! A plan as a flat list of its values.
+//! Flattens a plan into a list of paths and values, for printing and comparing plans.
 
 use holdshort_model::Plan;
 use serde_json::Value;
 
-/// Each with its path, such as `steps[0].run[1]`, in the plan's order.
+/// Returns each value with its path, such as `steps[0].run[1]`, in the plan's order.
 pub fn flatten_plan(plan: &Plan) -> Result<Vec<(String, Value)>, serde_json::Error> {
     let mut values = Vec::new();
     add_values(

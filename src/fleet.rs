@@ -1,4 +1,4 @@
-//! A shard's share of a fleet.
+//! Splits a fleet's plans into shards, for `--shard`.
 
 use std::num::NonZeroUsize;
 use std::str::FromStr;
@@ -8,7 +8,7 @@ use holdshort_model::{Finding, Plan};
 
 use crate::error::Error;
 
-/// `I/N`.
+/// The value of `--shard I/N`: shard I of N.
 #[derive(Clone, Copy)]
 pub struct Share {
     index: usize,
@@ -30,6 +30,8 @@ impl FromStr for Share {
 }
 
 impl Share {
+    /// Keeps every Nth plan. The `Shard` describes the whole fleet, so that `merge` can detect missing or mismatched
+    /// shards.
     pub fn take(self, plans: Vec<Plan>) -> Result<(Vec<Plan>, Option<Shard>), Error> {
         let fleet = plans.iter().map(|plan| plan.label().to_owned()).collect();
         let bare =

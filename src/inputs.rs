@@ -1,4 +1,4 @@
-//! Records what a command was given, and says how that differs from what a snapshot was taken with.
+//! Records a command's inputs, and reports how they differ from those that a snapshot was taken with.
 
 use holdshort_artifacts::Routes;
 use holdshort_engine::Engine;
@@ -11,7 +11,8 @@ use crate::access::Access;
 use crate::error::Error;
 use crate::readers::Inventory;
 
-/// `inventory` must have read the manifests. The flags of the verdict are added when one is made.
+/// Records the inputs. `inventory` must already have read the manifests. The flags that affect only the verdict are
+/// added later, when it is computed.
 pub fn given(engine: &Engine, access: &Access, inventory: &Inventory) -> Result<Given, Error> {
     Ok(given_with_routes(engine, &Routes::new(&access.mirror, &access.skip_artifact)?, inventory))
 }
@@ -26,8 +27,8 @@ pub fn given_with_routes(engine: &Engine, routes: &Routes, inventory: &Inventory
     }
 }
 
-/// What a verdict on a stored snapshot is really made from. The snapshot's own manifests, mirrors and inspected images
-/// stand where none are given now.
+/// Returns the effective inputs of `check --snapshot`. The snapshot's own manifests, mirrors and inspected images are
+/// used where none are given now.
 pub fn of_replay(holdshort: &Holdshort, snapshot: &Snapshot, mut given: Given) -> Given {
     let stored = snapshot.inputs();
     if let Some(taken_with) = &stored.given {
@@ -60,7 +61,8 @@ fn log_differences(
 ) {
     for difference in stored.compare(now).into_iter().filter(|difference| matters(&difference.input)) {
         let line = match difference.input {
-            // A snapshot holds no verdict, and is older than its use by nature.
+            // These inputs only affect a verdict, which a snapshot does not hold, and a snapshot is always older than
+            // its use.
             Input::Waivers | Input::Strictness | Input::AsOf | Input::Offline | Input::ReadAt => continue,
             Input::Unrecorded => {
                 format!("What {name} was taken with is unknown, because it does not record its inputs.")

@@ -1,4 +1,4 @@
-//! Turns facts into a report, as the options say.
+//! Evaluates the checks on collected facts, and builds the report according to the verdict options.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use holdshort_model::report::{CheckResult, ClusterReport, Report, Status, Verdic
 use holdshort_model::{Cause, Facts, Gap, Plan, Snapshot};
 use jiff::Timestamp;
 
-use crate::collect::unasked;
+use crate::collect::gaps_for_skipped_sources;
 use crate::{VerdictOptions, threads};
 
 pub struct Judge<'a> {
@@ -27,12 +27,12 @@ impl<'a> Judge<'a> {
         ClusterReport { inputs: Some(self.inputs(snapshot, given)), ..report }
     }
 
-    /// A cluster that is not judged within `limit` is incomplete, whatever the waivers say.
+    /// If the checks do not finish within `limit`, the verdict is incomplete, regardless of waivers.
     pub fn evaluate_within(&self, limit: Duration, snapshot: &Snapshot, given: &Given) -> ClusterReport {
         let (engine, plan, policy) = (self.engine.clone(), snapshot.plan.clone(), self.policy());
         let (facts, clock) = (self.facts(snapshot, given.offline), self.clock(snapshot.taken_at));
         let report = threads::within(limit, move || engine.evaluate(&plan, &facts, clock, policy))
-            .unwrap_or_else(|| self.unjudged(&snapshot.plan, clock));
+            .unwrap_or_else(|| self.timed_out_report(&snapshot.plan, clock));
         ClusterReport { inputs: Some(self.inputs(snapshot, given)), ..report }
     }
 
@@ -41,7 +41,7 @@ impl<'a> Judge<'a> {
         snapshot.inputs_with(Given { fail_on, strict, as_of: self.options.as_of, ..given.clone() })
     }
 
-    fn unjudged(&self, plan: &Plan, clock: Clock) -> ClusterReport {
+    fn timed_out_report(&self, plan: &Plan, clock: Clock) -> ClusterReport {
         let gap = Gap::new(Cause::TimedOut, "the checks did not finish in time", "raise --timeout");
         let unknown = |id: &str| CheckResult {
             id: id.to_owned(),
@@ -59,7 +59,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// A report in which nothing was judged. The caller sets its verdict.
+    /// Returns a report in which no check was evaluated. The caller sets its verdict.
     pub fn without_checks(&self, plan: &Plan, observed_at: Timestamp) -> ClusterReport {
         let engine = self.engine.clone().narrowed(|_| false);
         let report = engine.evaluate(plan, &Facts::default(), self.clock(observed_at), self.policy());
@@ -72,7 +72,10 @@ impl<'a> Judge<'a> {
     }
 
     fn facts(&self, snapshot: &Snapshot, offline: bool) -> Facts {
-        Facts::from_iter([snapshot.facts.clone(), unasked(self.engine.registry(), &snapshot.plan, offline)])
+        Facts::from_iter([
+            snapshot.facts.clone(),
+            gaps_for_skipped_sources(self.engine.registry(), &snapshot.plan, offline),
+        ])
     }
 
     fn policy(&self) -> Policy {

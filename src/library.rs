@@ -41,12 +41,12 @@ impl Default for Holdshort {
 }
 
 impl Holdshort {
-    /// With the built-in providers.
+    /// Creates an instance with the built-in providers.
     pub fn new() -> Self {
         Self::with_providers(Vec::new())
     }
 
-    /// With these providers before the built-in ones.
+    /// Creates an instance with these providers registered before the built-in ones.
     pub fn with_providers(mut providers: Vec<Box<dyn Provider>>) -> Self {
         Login::install_tls_provider();
         providers.push(Box::new(holdshort_azure::AzureProvider));
@@ -60,7 +60,7 @@ impl Holdshort {
         }
     }
 
-    /// Without an observer, progress and notices go nowhere.
+    /// Sets the observer. Without one, progress and notices are discarded.
     #[must_use]
     pub fn observer(self, observer: Arc<dyn Observer>) -> Self {
         Self { observer, ..self }
@@ -72,7 +72,7 @@ impl Holdshort {
         Self { supervisor, ..self }
     }
 
-    /// The checks that these options select.
+    /// Builds an engine with the checks that these options select.
     pub fn engine(&self, rules: &RuleOptions) -> Result<Engine, Error> {
         engines::selected(self, rules)
     }
@@ -106,7 +106,7 @@ impl Holdshort {
         Box::pin(run::resume(self, &options)).await
     }
 
-    /// Passes a message to the observer, without any secret that it holds.
+    /// Sends a notice to the observer, with secrets redacted.
     pub(crate) fn notify(&self, message: &str) {
         self.observer.notice(&scrub(message));
     }

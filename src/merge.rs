@@ -1,4 +1,4 @@
-//! Joins the reports of a fleet's shards, or puts other reports side by side.
+//! Merges the reports of a fleet's shards, or any other reports, into one.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -12,24 +12,25 @@ use jiff::{SignedDuration, Timestamp};
 use crate::Holdshort;
 use crate::error::Error;
 
-/// The jobs of one pipeline may queue for hours, but a shard that last night's job left is older than this.
+/// The most time that may separate two shards. The jobs of one pipeline may queue for hours, but a shard that is left
+/// over from last night's job is older than this.
 const MAX_SHARD_SPREAD: SignedDuration = SignedDuration::from_hours(6);
 const NOTABLE_SHARD_SPREAD: SignedDuration = SignedDuration::from_hours(1);
 const OLD_REPORT: SignedDuration = SignedDuration::from_hours(24);
 
-/// Each report comes with the name of its file. Those that are no shards are put side by side.
+/// Each report comes with the name of its file. Reports that are not shards are concatenated.
 pub fn merge(holdshort: &Holdshort, reports: Vec<(String, Report)>) -> Result<Report, Error> {
-    let whole = reports.iter().find_map(|(_, report)| report.shard.clone());
-    if let Some(whole) = &whole {
-        require_one_fleet(whole, &reports)?;
+    let fleet_shard = reports.iter().find_map(|(_, report)| report.shard.clone());
+    if let Some(fleet_shard) = &fleet_shard {
+        require_one_fleet(fleet_shard, &reports)?;
         require_same_inputs(holdshort, &reports)?;
     }
-    let (mut placed, mut missing, mut files) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
+    let (mut by_position, mut missing, mut files) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
     let (mut waivers, mut positions) = (Vec::<WaiverUse>::new(), HashMap::new());
     for (_, report) in reports {
-        let (first, step) = report.shard.map_or((placed.len(), 1), |own| (own.index, own.of.get()));
+        let (first, step) = report.shard.map_or((by_position.len(), 1), |own| (own.index, own.of.get()));
         let places = std::iter::successors(Some(first), |place| place.checked_add(step));
-        placed.extend(places.zip(report.clusters.into_iter().map(marked_if_old)));
+        by_position.extend(places.zip(report.clusters.into_iter().map(marked_if_old)));
         missing.extend(report.missing);
         files.extend(report.files);
         for used in report.waivers {
@@ -40,20 +41,21 @@ pub fn merge(holdshort: &Holdshort, reports: Vec<(String, Report)>) -> Result<Re
             }
         }
     }
-    let fleet = whole.into_iter().flat_map(|whole| whole.fleet).enumerate();
-    missing.extend(fleet.filter(|(place, _)| !placed.contains_key(place)).map(|(_, name)| name));
+    let fleet = fleet_shard.into_iter().flat_map(|fleet_shard| fleet_shard.fleet).enumerate();
+    missing.extend(fleet.filter(|(place, _)| !by_position.contains_key(place)).map(|(_, name)| name));
     Ok(Report {
         waivers,
         files: Vec::from_iter(files),
-        ..Report::new(placed.into_values().collect(), missing)
+        ..Report::new(by_position.into_values().collect(), missing)
     })
 }
 
-fn require_one_fleet(whole: &Shard, reports: &[(String, Report)]) -> Result<(), Error> {
+fn require_one_fleet(fleet_shard: &Shard, reports: &[(String, Report)]) -> Result<(), Error> {
     let mut given = BTreeMap::new();
     for (file, report) in reports {
-        let is_of_it = |own: &&Shard| Shard { index: whole.index, ..(*own).clone() } == *whole;
-        let Some(own) = report.shard.as_ref().filter(is_of_it) else {
+        let is_same_fleet =
+            |own: &&Shard| Shard { index: fleet_shard.index, ..(*own).clone() } == *fleet_shard;
+        let Some(own) = report.shard.as_ref().filter(is_same_fleet) else {
             return Err(Error::usage(format!(
                 "{file} is not a shard of the same fleet as the others, with the same plans and number of shards"
             )));
@@ -65,7 +67,7 @@ fn require_one_fleet(whole: &Shard, reports: &[(String, Report)]) -> Result<(), 
     Ok(())
 }
 
-/// Each shard is compared with the oldest, by the cluster that it read first.
+/// Compares each shard's inputs with those of the oldest shard. The cluster that a shard read first represents it.
 fn require_same_inputs(holdshort: &Holdshort, reports: &[(String, Report)]) -> Result<(), Error> {
     let firsts = reports.iter().filter_map(|(file, report)| {
         Some((file, report.clusters.iter().min_by_key(|cluster| cluster.observed_at)?.inputs()))
@@ -75,7 +77,7 @@ fn require_same_inputs(holdshort: &Holdshort, reports: &[(String, Report)]) -> R
     let Some(((oldest, expected), others)) = firsts.split_first() else { return Ok(()) };
     for (file, inputs) in others {
         let mut differences = expected.compare(inputs);
-        // Each shard has its own clusters, and the shards' question covers their plans.
+        // Each shard has its own clusters, and `require_one_fleet` has already compared the plans.
         differences.retain(|it| {
             !matches!(it.input, Input::Cluster | Input::Plan | Input::Unrecorded | Input::ReadAt)
         });
@@ -95,7 +97,7 @@ fn require_same_inputs(holdshort: &Holdshort, reports: &[(String, Report)]) -> R
         && inputs.read_at.duration_since(expected.read_at) > NOTABLE_SHARD_SPREAD
     {
         holdshort.notify(&printable(&format!(
-            "These shards were not read together: {oldest} is of {}, and {newest} of {}.",
+            "These shards were not read together: {oldest} is from {}, and {newest} from {}.",
             expected.read_time(),
             inputs.read_time()
         )));
@@ -107,7 +109,8 @@ fn require_same_inputs(holdshort: &Holdshort, reports: &[(String, Report)]) -> R
     Ok(())
 }
 
-/// A merge reads no cluster, so an old verdict must not pass for today's.
+/// Marks an old cluster report as such. A merge reads no cluster, so an old verdict could be mistaken for a current
+/// one.
 fn marked_if_old(cluster: ClusterReport) -> ClusterReport {
     let is_old = Timestamp::now().duration_since(cluster.observed_at) > OLD_REPORT;
     ClusterReport { basis: cluster.basis.or(is_old.then_some(Basis::EarlierReport)), ..cluster }

@@ -1,4 +1,5 @@
-//! How the library tells its caller what is happening. The command line implements these to draw on the terminal.
+//! The callbacks through which the library reports to its caller. The command line implements them to print to the
+//! terminal.
 
 use futures::future::{self, BoxFuture};
 use holdshort_model::Progress;
@@ -8,37 +9,39 @@ use holdshort_runner::{Entry, Run, StepKey};
 use crate::Error;
 use crate::report::run::{Preview, Status};
 
-/// Every method is optional. An error from one ends the call that it came from, before that call's next write.
+/// Receives the library's notices, progress and results. Every method is optional. If one returns an error, the library
+/// call ends before its next write.
 pub trait Observer: Send + Sync {
-    /// Something that the user should know and that is in no report, as one or more lines of text.
+    /// Called with one or more lines of text that the user should see, and that are in no report.
     fn notice(&self, _message: &str) {}
 
-    /// A cluster or a fleet is about to be read. The result gets the progress, and is dropped when the read ends.
+    /// Called before a cluster or a fleet is read. The returned value receives progress, and is dropped when the read
+    /// ends.
     fn reading(&self, _heading: &str) -> Box<dyn Progress> {
         Box::new(())
     }
 
-    /// `apply` has its preflight's report. Nothing is started unless the verdict is go.
+    /// Called when `apply` has its preflight report. Nothing is started unless the verdict is go.
     fn preflight(&self, _report: &Report) -> Result<(), Error> {
         Ok(())
     }
 
-    /// `apply` has worked out the steps and gates of a new run.
+    /// Called when `apply` has planned the steps and gates of a new run.
     fn preview(&self, _preview: &Preview) -> Result<(), Error> {
         Ok(())
     }
 
-    /// `apply` is about to start or continue a run. Return an error to keep it from doing so.
+    /// Called before `apply` starts or continues a run. Return an error to cancel.
     fn confirm(&self, _question: &str) -> Result<(), Error> {
         Ok(())
     }
 
-    /// A run is about to execute. The result gets its events, and is dropped when the run stops.
+    /// Called before a run executes. The returned value receives the run's events, and is dropped when the run stops.
     fn executing(&self) -> Result<Box<dyn RunObserver>, Error> {
         Ok(Box::new(()))
     }
 
-    /// Where the run stands as `apply` or `resume` returns: why it halted, and how to continue.
+    /// Called with the run's status just before `apply` or `resume` returns: why it halted, and how to continue.
     fn status(&self, _status: &Status) -> Result<(), Error> {
         Ok(())
     }
@@ -46,18 +49,19 @@ pub trait Observer: Send + Sync {
 
 /// Follows one run while it executes. Every method is optional.
 pub trait RunObserver: Send + Sync {
-    /// Resolves when the run is to stop at its next safe point, and at once on every later call.
+    /// Returns a future that resolves when the run should stop at its next safe point. Once it has resolved, the
+    /// futures from later calls must resolve immediately.
     fn interruption(&self) -> BoxFuture<'_, ()> {
         Box::pin(future::pending())
     }
 
-    /// An entry has been written to the journal. [`describe_event`](crate::describe_event) puts it in words.
+    /// Called after an entry is written to the journal. [`describe_event`](crate::describe_event) formats it as text.
     fn recorded(&self, _entry: &Entry, _run: &Run) {}
 
-    /// The run is waiting, and this is what for.
+    /// Called while the run is waiting, with a description of what it is waiting for.
     fn waiting(&self, _step: Option<&StepKey>, _what: &str) {}
 
-    /// A request has been sent. It is worth showing only if it is slow and no wait has been reported.
+    /// Called when a request is sent. The request is worth showing only if it is slow and no wait has been reported.
     fn reading(&self, _step: Option<&StepKey>, _what: &str) {}
 }
 

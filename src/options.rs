@@ -14,8 +14,8 @@ use jiff::civil::Date;
 use crate::{Error, Share};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_mins(2);
-/// No timeout or pause may be longer.
-pub const LONGEST_DURATION: Duration = Duration::from_hours(24);
+/// The upper limit for every timeout and pause.
+pub const MAX_DURATION: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -69,16 +69,16 @@ pub struct ApplyOptions {
 pub struct ResumeOptions {
     /// The run's number. `None` means the store's one unfinished run.
     pub run_id: Option<u64>,
-    /// Run commands here, and not where the run began.
+    /// Run commands in this directory instead of the one where the run began.
     pub directory: Option<PathBuf>,
     pub run: RunOptions,
 }
 
-/// The change: files, and values that override or complete them.
+/// Describes the change: plan files, and values that override or complete them.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct PlanOptions {
-    /// With none, the current kube context is used.
+    /// If there are no files, the current kube context is used.
     pub files: Vec<PathBuf>,
     pub to: Option<String>,
     pub from: Option<String>,
@@ -145,7 +145,7 @@ impl Default for VerdictOptions {
     }
 }
 
-/// What `apply` and `resume` share. A run's journal keeps the options that it began with.
+/// The options that `apply` and `resume` share. A run's journal stores the options that it began with.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -179,22 +179,25 @@ impl CheckOptions {
             || self.access.kubeconfig.is_some()
             || self.fleet.all_contexts
             || self.shard.is_some();
-        refuse(
+        reject_if(
             self.snapshot.is_some() && selects_clusters,
             "a snapshot cannot be given with a kubeconfig, a context or a shard",
         )?;
-        refuse(
+        reject_if(
             self.inspect_images && (self.offline || self.snapshot.is_some()),
             "images cannot be inspected offline or from a snapshot",
         )?;
-        refuse(self.fleet.all_contexts && names_a_context, "`all_contexts` cannot be given with a context")?;
+        reject_if(
+            self.fleet.all_contexts && names_a_context,
+            "`all_contexts` cannot be given with a context",
+        )?;
         self.access.validate()
     }
 }
 
 impl ApplyOptions {
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        refuse(
+        reject_if(
             self.approved.is_some() && self.run.after_halt.amend,
             "a run that is approved cannot be amended",
         )?;
@@ -204,29 +207,29 @@ impl ApplyOptions {
 
 impl RunOptions {
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        refuse(
+        reject_if(
             self.after_halt.retry && self.after_halt.assume_done,
             "`retry` cannot be given with `assume_done`",
         )?;
-        refuse(self.access.context.len() > 1, "a run is for one context")?;
-        refuse(self.settle > Some(LONGEST_DURATION), "`settle` is longer than a day")?;
-        require_sensible("step_timeout", self.step_timeout)?;
+        reject_if(self.access.context.len() > 1, "a run is for one context")?;
+        reject_if(self.settle > Some(MAX_DURATION), "`settle` is longer than a day")?;
+        require_valid_timeout("step_timeout", self.step_timeout)?;
         self.access.validate()
     }
 }
 
 impl AccessOptions {
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        require_sensible("timeout", self.timeout)
+        require_valid_timeout("timeout", self.timeout)
     }
 }
 
-fn require_sensible(name: &str, timeout: Option<Duration>) -> Result<(), Error> {
-    let is_wrong = timeout.is_some_and(|timeout| timeout.is_zero() || timeout > LONGEST_DURATION);
-    refuse(is_wrong, &format!("`{name}` must be more than zero, and at most a day"))
+fn require_valid_timeout(name: &str, timeout: Option<Duration>) -> Result<(), Error> {
+    let is_wrong = timeout.is_some_and(|timeout| timeout.is_zero() || timeout > MAX_DURATION);
+    reject_if(is_wrong, &format!("`{name}` must be more than zero, and at most a day"))
 }
 
-/// The command line's parser refuses the same combinations, in the words of its flags.
-fn refuse(is_wrong: bool, message: &str) -> Result<(), Error> {
+/// Returns a usage error if `is_wrong`. The command line's parser rejects the same combinations, naming its flags.
+fn reject_if(is_wrong: bool, message: &str) -> Result<(), Error> {
     if is_wrong { Err(Error::usage(message)) } else { Ok(()) }
 }

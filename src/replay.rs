@@ -1,7 +1,8 @@
-//! Prepares a stored snapshot to be judged for `check --snapshot`.
+//! Prepares a stored snapshot for `check --snapshot`, which may use another plan, other flags or newer data than the
+//! snapshot was taken with.
 //!
-//! The modules here find what the snapshot did not ask of the cluster and of the downloads. Each provider does the same
-//! for its own sources.
+//! Where the current check needs something about the cluster or the downloads that the snapshot did not collect, the
+//! modules here replace the fact with a gap. Each provider does the same for its own sources.
 
 mod cluster;
 mod downloads;
@@ -16,15 +17,15 @@ use holdshort_model::facts::{ExistingCluster, Server};
 use holdshort_model::plan::{Action, GivenAs};
 use holdshort_model::{Facts, Snapshot};
 
-pub use self::record::Questions;
-use crate::collect::unasked;
+pub use self::record::CollectionScope;
+use crate::collect::gaps_for_skipped_sources;
 use crate::error::Error;
 use crate::readers::{self, Inventory};
 use crate::{CheckOptions, Holdshort, files};
 
 const CONTEXT: &str = "cluster.context";
 
-/// A stored snapshot, with the plan that it holds or the one that is given in its place.
+/// Loads a stored snapshot with its own plan, or with the plan that the options give instead.
 pub fn replay(
     holdshort: &Holdshort,
     engine: &Engine,
@@ -47,7 +48,9 @@ pub fn replay(
         }
         plan.cluster.context.clone_from(&snapshot.plan.cluster.context);
     }
-    let replay = Replay::new(engine, &snapshot, &plan, |plan| unasked(engine.registry(), plan, false));
+    let replay = Replay::new(engine, &snapshot, &plan, |plan| {
+        gaps_for_skipped_sources(engine.registry(), plan, false)
+    });
     let mut replaced = vec![
         cluster::cgroups(&replay),
         cluster::removed_apis(&replay),
@@ -59,7 +62,7 @@ pub fn replay(
         replaced.push(cluster::withheld_settings(&replay));
     }
     if let Some(gap) = other_context {
-        replaced.push(cluster::of_other_context(engine.registry(), &plan, gap));
+        replaced.push(cluster::gaps_for_other_context(engine.registry(), &plan, gap));
     } else if let (Action::Create, Ok(server)) = (plan.action, snapshot.facts.get::<Server>().whole()) {
         replaced.push(Facts::of(Ok(ExistingCluster { version: server.version.clone() })));
     }

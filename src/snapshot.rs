@@ -17,16 +17,16 @@ use crate::collect::Collector;
 use crate::contexts::for_each_context;
 use crate::error::Error;
 use crate::files::{self, Output, OutputKind};
-use crate::logins::Finder;
+use crate::logins::LoginFinder;
 use crate::readers::{self, Inventory};
 use crate::threads::Worker;
 use crate::{Holdshort, SnapshotOptions, engines, inputs};
 
 const KIND: OutputKind = OutputKind { name: "a snapshot", is_own: is_snapshot, is_private: true };
-/// Leaves room for a digest and an ending within the 255 bytes of a file's name.
+/// Leaves room for a hash and an extension within the 255 bytes of a file name.
 const LONGEST_NAME: usize = 200;
 
-/// A snapshot with gaps is saved all the same, and is `Incomplete` unless they are routine.
+/// A snapshot with gaps is still saved. The verdict is then `Incomplete`, unless all the gaps are routine.
 pub fn snapshot(holdshort: &Holdshort, worker: &Worker, options: &SnapshotOptions) -> Result<Verdict, Error> {
     let access = &Access::to_fleet(holdshort, &options.access)?;
     let engine = engines::selected_with_verification(holdshort, &options.rules)?;
@@ -35,8 +35,8 @@ pub fn snapshot(holdshort: &Holdshort, worker: &Worker, options: &SnapshotOption
         let manifests = readers::manifests::read(&options.manifests, &options.plan, inventory)?;
         Ok((manifests, readers::read_plans(&options.plan, &engine, Plan::default(), inventory)?))
     })?;
-    inventory.log_what_was_not_read(holdshort);
-    let finder = &Finder::new(access, !options.plan.files.is_empty());
+    inventory.log_unread_files(holdshort);
+    let finder = &LoginFinder::new(access, !options.plan.files.is_empty());
     let plans = for_each_context(plans, access, options.fleet.all_contexts)?;
     let collector =
         Collector { worker, engine: &engine, access, finder, inspect_images: options.inspect_images };
@@ -62,7 +62,7 @@ pub fn snapshot(holdshort: &Holdshort, worker: &Worker, options: &SnapshotOption
     verdicts.into_iter().try_fold(of_files, |worst, verdict| Ok(worst.max(verdict?)))
 }
 
-/// A selection of contexts may come to a single one, and its pipeline still expects a folder.
+/// Whether `--output` is a folder. `--all-contexts` may match only one context, and a pipeline still expects a folder.
 fn is_for_folder(options: &SnapshotOptions) -> bool {
     options.fleet.all_contexts
         || options.output.is_dir()
@@ -94,8 +94,8 @@ fn name(plan: &Plan) -> &str {
     plan.cluster.context.as_deref().unwrap_or(plan.label())
 }
 
-/// A context may be an ARN or a path. A name that had to be changed gets a digest, so that no two become one, even on a
-/// file system that ignores case.
+/// A context name may be an ARN or a path. If it has to be sanitised, a hash is appended so that names stay unique,
+/// even on a file system that ignores case.
 fn file_name(plan: &Plan) -> PathBuf {
     let name = name(plan);
     let plain =

@@ -1,4 +1,4 @@
-//! All the sources of facts: the cluster, the downloads, and those of the providers.
+//! Lists the sources of facts: the cluster, the downloads, and the providers' sources.
 
 use holdshort_artifacts::{Artifacts, Routes};
 use holdshort_engine::Registry;
@@ -12,7 +12,8 @@ pub fn all(registry: &Registry, login: Result<Login, Gap>, artifacts: Artifacts)
     sources
 }
 
-/// The sources with no cluster behind them, to ask which facts they give and which permissions they need.
-pub fn idle(registry: &Registry) -> Vec<Box<dyn Source>> {
+/// Returns the sources without a cluster connection, to look up which facts they provide and which permissions they
+/// need.
+pub fn unconnected(registry: &Registry) -> Vec<Box<dyn Source>> {
     all(registry, Err(Gap::no_cluster_yet()), Artifacts::new(Routes::default()))
 }

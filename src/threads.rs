@@ -1,5 +1,5 @@
-//! Keeps blocking work off the caller's runtime, and makes `--timeout` end the work that has no deadline of its own:
-//! reading files, and judging.
+//! Keeps blocking work off the caller's runtime, and applies `--timeout` to the work that has no deadline of its own:
+//! reading files, and evaluating checks.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -12,12 +12,13 @@ use tokio::sync::oneshot;
 
 use crate::error::Error;
 
-/// A very short timeout is meant for the network, and must still leave time to say what was not read.
-const SHORTEST: Duration = Duration::from_secs(1);
-/// As much as a main thread has.
-pub const STACK: usize = 8 << 20;
+/// The minimum time limit here. A very short `--timeout` is meant for the network, and must still leave time to report
+/// what was not read.
+const MIN_LIMIT: Duration = Duration::from_secs(1);
+/// The stack size of a worker thread, which is the same as a main thread's.
+pub const STACK_SIZE: usize = 8 << 20;
 
-/// What the work on such a thread can ask of the async function that waits for it.
+/// Lets work on a worker thread use the caller's runtime, and report a timeout to the async function that waits for it.
 pub struct Worker {
     runtime: Handle,
     files_timed_out: UnboundedSender<()>,
@@ -31,9 +32,9 @@ pub async fn on_own_thread<T: Send + 'static>(
     let worker = Worker { runtime: Handle::current(), files_timed_out };
     let (done, result) = oneshot::channel();
     let run = move || done.send(panic::catch_unwind(AssertUnwindSafe(|| work(&worker)))).is_ok();
-    thread::Builder::new().stack_size(STACK).spawn(run).map_err(Error::io("start a thread"))?;
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(run).map_err(Error::io("start a thread"))?;
     tokio::select! {
-        Ok(result) = result => result.unwrap_or_else(|fault| panic::resume_unwind(fault)),
+        Ok(result) = result => result.unwrap_or_else(|payload| panic::resume_unwind(payload)),
         Some(()) = timeouts.recv() => Err(files_not_read()),
         else => Err(Error::usage("a thread ended without a result")),
     }
@@ -55,7 +56,7 @@ impl Worker {
         let (is_reading, ended) = mpsc::channel::<()>();
         let files_timed_out = self.files_timed_out.clone();
         let watch = move || {
-            let is_late = ended.recv_timeout(limit.max(SHORTEST)) == Err(RecvTimeoutError::Timeout);
+            let is_late = ended.recv_timeout(limit.max(MIN_LIMIT)) == Err(RecvTimeoutError::Timeout);
             if is_late {
                 files_timed_out.send(()).ok();
             }
@@ -75,13 +76,13 @@ fn files_not_read() -> Error {
 /// `None` if `work` takes longer than the limit, or cannot be started. Its thread is then left to finish.
 pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
     let (is_working, ended) = mpsc::channel::<()>();
-    let worker = thread::Builder::new().stack_size(STACK).spawn(move || {
+    let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
         let _is_working = is_working;
         work()
     });
     let worker = worker.ok()?;
-    if ended.recv_timeout(limit.max(SHORTEST)) == Err(RecvTimeoutError::Timeout) {
+    if ended.recv_timeout(limit.max(MIN_LIMIT)) == Err(RecvTimeoutError::Timeout) {
         return None;
     }
-    Some(worker.join().unwrap_or_else(|fault| panic::resume_unwind(fault)))
+    Some(worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
 }

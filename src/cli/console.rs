@@ -17,14 +17,14 @@ use tokio::task::JoinHandle;
 use super::{progress, terminal};
 use crate::RunObserver;
 use crate::error::Error;
-use crate::report::run::{describe_event, spent};
+use crate::report::run::{describe_event, format_duration};
 
-/// In a log, a wait gets a line once nothing has been printed for this long.
-const QUIET: Duration = Duration::from_secs(1);
-/// A wait that has not changed gets another line this often.
-const REMINDER: Duration = Duration::from_mins(1);
+/// When standard error is not a terminal, a wait is logged once nothing has been printed for this long.
+const LOG_WAIT_AFTER: Duration = Duration::from_secs(1);
+/// A wait that has not changed is logged again at this interval.
+const REPEAT_WAIT_AFTER: Duration = Duration::from_mins(1);
 
-/// Where commands' output is copied to, besides its file.
+/// Where the output of a step's command is copied to, in addition to its output file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Echo {
     Nowhere,
@@ -36,26 +36,26 @@ pub struct Console {
     stop: Shared<BoxFuture<'static, ()>>,
     spinner: ProgressBar,
     echo: Echo,
-    shown: Arc<Mutex<Shown>>,
+    shown: Arc<Mutex<DisplayState>>,
     /// Logs the wait while the run itself is blocked in a request.
     ticker: JoinHandle<()>,
 }
 
-struct Shown {
+struct DisplayState {
     step: Option<StepKey>,
     step_began: Instant,
-    /// What the run has said that it waits for since its last event.
+    /// What the run has reported that it is waiting for, since its last event.
     wait: Option<String>,
-    /// The request that it is in, which is shown if it has announced no wait.
+    /// The request in progress. It is shown only if the run has reported no wait.
     request: Option<String>,
     logged_wait: String,
     last_line: Instant,
-    /// The output of the last command, by its path.
+    /// The path and the open handle of the last command's output file.
     output: Option<(String, File)>,
 }
 
 impl Console {
-    /// From here on a signal asks the run to stop, and no longer ends the process.
+    /// Installs signal handlers. From here on, a signal asks the run to stop instead of ending the process.
     pub fn new(echo: Echo) -> Result<Self, Error> {
         let signals = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()]
             .into_iter()
@@ -73,7 +73,7 @@ impl Console {
             spinner.enable_steady_tick(Duration::from_millis(100));
         }
         let began = Instant::now();
-        let shown = Arc::new(Mutex::new(Shown {
+        let shown = Arc::new(Mutex::new(DisplayState {
             step: None,
             step_began: began,
             wait: None,
@@ -86,7 +86,7 @@ impl Console {
         let ticker = tokio::spawn(async move {
             if is_log {
                 loop {
-                    tokio::time::sleep(QUIET / 4).await;
+                    tokio::time::sleep(LOG_WAIT_AFTER / 4).await;
                     lock(&watched).log_wait();
                 }
             }
@@ -94,7 +94,7 @@ impl Console {
         Ok(Self { stop: select_all(signals).map(drop).boxed().shared(), spinner, echo, shown, ticker })
     }
 
-    fn update(&self, step: Option<&StepKey>, change: impl FnOnce(&mut Shown)) {
+    fn update(&self, step: Option<&StepKey>, change: impl FnOnce(&mut DisplayState)) {
         let shown = &mut *lock(&self.shown);
         self.copy_output(shown);
         if shown.step.as_ref() != step {
@@ -107,7 +107,7 @@ impl Console {
     }
 
     /// Errors are ignored, because the output file has everything even if the reader has gone away.
-    fn copy_output(&self, shown: &mut Shown) {
+    fn copy_output(&self, shown: &mut DisplayState) {
         let Some((_, file)) = &mut shown.output else { return };
         let mut to: Box<dyn Write> =
             if self.echo == Echo::Stdout { Box::new(io::stdout()) } else { Box::new(io::stderr()) };
@@ -121,11 +121,11 @@ impl Drop for Console {
     }
 }
 
-fn lock(shown: &Mutex<Shown>) -> MutexGuard<'_, Shown> {
+fn lock(shown: &Mutex<DisplayState>) -> MutexGuard<'_, DisplayState> {
     shown.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Shown {
+impl DisplayState {
     fn subject(&self) -> String {
         self.step.as_ref().map_or_else(|| "the cluster".to_owned(), ToString::to_string)
     }
@@ -141,11 +141,12 @@ impl Shown {
 
     fn log_wait(&mut self) {
         let Some(awaited) = self.awaited().map(str::to_owned) else { return };
-        if self.last_line.elapsed() >= if awaited == self.logged_wait { REMINDER } else { QUIET } {
+        let interval = if awaited == self.logged_wait { REPEAT_WAIT_AFTER } else { LOG_WAIT_AFTER };
+        if self.last_line.elapsed() >= interval {
             self.log(&format!(
                 "{}, {} in, waiting: {awaited}",
                 self.subject(),
-                spent(self.step_began.elapsed())
+                format_duration(self.step_began.elapsed())
             ));
             self.logged_wait = awaited;
         }

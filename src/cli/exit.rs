@@ -1,4 +1,4 @@
-//! The exit codes other than 2, which is for errors.
+//! Maps verdicts and run outcomes to exit codes. Exit code 2, for errors, is set in `run_with`.
 
 use holdshort_model::report::Verdict;
 
@@ -6,11 +6,11 @@ use crate::RunOutcome;
 
 #[derive(Clone, Copy)]
 pub enum Exit {
-    /// Also for a run that has ended, and for a command that gives no verdict.
+    /// Also used for a run that has ended, and for a command that has no verdict.
     Go = 0,
     NoGo = 1,
     Incomplete = 3,
-    /// Or held by another process.
+    /// The run is halted, or another process holds it.
     Halted = 4,
 }
 

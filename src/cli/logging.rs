@@ -14,7 +14,7 @@ const VARIABLE: &str = "HOLDSHORT_LOG";
 /// The prefix of every crate whose logs may be shown. The AWS SDK and other libraries log headers and credentials.
 const OWN_CRATES: &str = "holdshort";
 
-/// `verbosity` is how often `-v` was given. It overrides the variable.
+/// Sets up logging. `verbosity` is the number of `-v` flags, which override `HOLDSHORT_LOG`.
 pub fn start(verbosity: u8) -> Result<(), Error> {
     let targets = match (verbosity, std::env::var_os(VARIABLE)) {
         (0, Some(setting)) if !setting.is_empty() => parse(&setting.to_string_lossy())?,

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use holdshort_model::text::printable;
 
-use self::observers::Notices;
+use self::observers::NoticePrinter;
 use crate::{Error, Holdshort, Provider, Supervisor};
 
 /// Runs the command that the process's arguments name.
@@ -27,13 +27,13 @@ pub fn run() -> ExitCode {
     run_with(Vec::new())
 }
 
-/// The same, with these providers before the built-in ones.
+/// Like [`run`], with these providers registered before the built-in ones.
 pub fn run_with(providers: Vec<Box<dyn Provider>>) -> ExitCode {
     let cli = args::parse();
     let run = || {
         logging::start(cli.verbose)?;
         let holdshort = Holdshort::with_providers(providers)
-            .observer(Arc::new(Notices))
+            .observer(Arc::new(NoticePrinter))
             .supervisor(Supervisor::ThisProgram);
         commands::run(&holdshort, cli.command)
     };

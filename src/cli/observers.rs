@@ -1,4 +1,5 @@
-//! Shows on the terminal what the library reports.
+//! The command line's implementations of [`Observer`]. The library prints nothing itself: it calls an observer, and
+//! these print its notices, progress, reports and prompts on the terminal.
 
 use std::io::{self, IsTerminal};
 use std::sync::OnceLock;
@@ -17,10 +18,10 @@ use crate::report::Format;
 use crate::report::run::{Preview, Status};
 use crate::{Error, Observer, ReportFormat, RunObserver};
 
-/// For the commands that only read.
-pub struct Notices;
+/// The observer for read-only commands. It prints notices and shows progress bars on standard error.
+pub struct NoticePrinter;
 
-impl Observer for Notices {
+impl Observer for NoticePrinter {
     fn notice(&self, message: &str) {
         terminal::log(message);
     }
@@ -30,82 +31,95 @@ impl Observer for Notices {
     }
 }
 
-/// For the commands that execute a run.
-pub struct RunTerminal {
+/// The observer for `apply`, `resume`, `step` and `abandon`. In addition to notices and progress bars, it prints the
+/// preflight report, the planned steps and the run's status, and asks for confirmation.
+pub struct RunPrinter {
     format: Format,
-    /// The command is `holdshort step`. Standard output then belongs to the user's command, so a text status goes to
-    /// standard error.
-    is_line: bool,
+    /// Whether the command is `holdshort step`. Standard output then belongs to the user's command, so a text status
+    /// goes to standard error.
+    is_step_command: bool,
     is_dry_run: bool,
-    is_confirmed: bool,
+    /// Whether to skip the confirmation prompt, as with `--yes`.
+    skips_confirmation: bool,
+    /// Where the output of the steps' commands is copied to.
     echo: Echo,
-    /// Where the preflight's report goes. Only `apply` has one.
+    /// Where the preflight report is printed and saved. Only `apply` has a preflight report.
     outputs: Option<ReportOutputs>,
-    /// With `--format json`, a report that says go. It is printed only if no run follows it.
-    unprinted: OnceLock<String>,
+    /// With `--format json`, a preflight report whose verdict is go is held back here. It is printed only if no run
+    /// follows it.
+    deferred_report: OnceLock<String>,
 }
 
-impl RunTerminal {
+impl RunPrinter {
+    /// The observer for `apply` and `resume`.
     pub fn new(args: &RunArgs, format: Format, outputs: Option<ReportOutputs>) -> Self {
         let echo = if args.show_output { Echo::Stderr } else { Echo::Nowhere };
         Self {
             format,
-            is_line: false,
+            is_step_command: false,
             is_dry_run: args.dry_run,
-            is_confirmed: args.yes,
+            skips_confirmation: args.yes,
             echo,
             outputs,
-            unprinted: OnceLock::new(),
+            deferred_report: OnceLock::new(),
         }
     }
 
-    pub fn for_line(args: &RunArgs, format: Format) -> Self {
+    /// The observer for `holdshort step`. The user's command prints to standard output, unless that is needed for JSON.
+    pub fn for_step_command(args: &RunArgs, format: Format) -> Self {
         let echo = match format {
             Format::Text => Echo::Stdout,
             Format::Json => Echo::Stderr,
         };
-        Self { is_line: true, echo, ..Self::new(args, format, None) }
+        Self { is_step_command: true, echo, ..Self::new(args, format, None) }
     }
 
-    /// For `abandon`, which runs no command.
+    /// The observer for `abandon`, which runs no command and never prompts.
     pub fn without_commands(format: Format) -> Self {
         Self {
             format,
-            is_line: false,
+            is_step_command: false,
             is_dry_run: false,
-            is_confirmed: true,
+            skips_confirmation: true,
             echo: Echo::Nowhere,
             outputs: None,
-            unprinted: OnceLock::new(),
+            deferred_report: OnceLock::new(),
         }
     }
 
-    pub fn print_unprinted_report(&self) -> Result<(), Error> {
-        self.unprinted.get().map_or(Ok(()), |json| terminal::print(json))
+    /// Prints the preflight report if it was held back. Call this when `apply` ends without starting a run.
+    pub fn print_deferred_report(&self) -> Result<(), Error> {
+        match self.deferred_report.get() {
+            Some(json) => terminal::print(json),
+            None => Ok(()),
+        }
     }
 }
 
-impl Observer for RunTerminal {
+impl Observer for RunPrinter {
     fn notice(&self, message: &str) {
-        Notices.notice(message);
+        NoticePrinter.notice(message);
     }
 
     fn reading(&self, heading: &str) -> Box<dyn Progress> {
-        Notices.reading(heading)
+        NoticePrinter.reading(heading)
     }
 
     fn preflight(&self, report: &Report) -> Result<(), Error> {
         let Some(outputs) = &self.outputs else { return Ok(()) };
         outputs.save(report)?;
-        // Standard output holds one JSON document, which after a go is the run's.
+        // Standard output must hold exactly one JSON document. After a go verdict, that document describes the run, so
+        // the report is held back.
         if report.verdict == Verdict::Go && matches!(self.format, Format::Json) {
-            self.unprinted.set(ReportFormat::Json.render(report)?).ok();
+            self.deferred_report.set(ReportFormat::Json.render(report)?).ok();
             return Ok(());
         }
         outputs.print(report)
     }
 
     fn preview(&self, preview: &Preview) -> Result<(), Error> {
+        // The JSON document on standard output will be the run's final status, so the preview goes to standard error as
+        // text. A dry run has no status, so there the preview is the document.
         if matches!(self.format, Format::Json) && !self.is_dry_run {
             terminal::log(&preview.to_text()?);
             return Ok(());
@@ -114,13 +128,15 @@ impl Observer for RunTerminal {
     }
 
     fn confirm(&self, question: &str) -> Result<(), Error> {
-        if self.is_confirmed {
+        if self.skips_confirmation {
             return Ok(());
         }
         if !io::stdin().is_terminal() {
-            return Err(Error::usage("there is no terminal to ask on, and nothing was started; pass --yes"));
+            return Err(Error::usage(
+                "there is no terminal to ask for confirmation on, so nothing was started; pass --yes",
+            ));
         }
-        terminal::log(&format!("{} Type yes to do so.", printable(question)));
+        terminal::log(&format!("{} Type yes to confirm.", printable(question)));
         let mut answer = String::new();
         io::stdin().read_line(&mut answer).map_err(Error::io("read the answer"))?;
         if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
@@ -135,10 +151,11 @@ impl Observer for RunTerminal {
     }
 
     fn status(&self, status: &Status) -> Result<(), Error> {
+        // If the command's output was not shown as it ran, show the end of it to help explain a halt.
         if self.echo == Echo::Nowhere {
             show_last_lines(status.run());
         }
-        if self.is_line && matches!(self.format, Format::Text) {
+        if self.is_step_command && matches!(self.format, Format::Text) {
             terminal::log(status.to_text()?.trim_end());
             return Ok(());
         }

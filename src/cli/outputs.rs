@@ -26,6 +26,7 @@ impl ReportOutputs {
         Ok(Self { standard: args.format, files: files.collect::<Result<_, Error>>()? })
     }
 
+    /// Prints the report, and then saves it to the files.
     pub fn send(&self, report: &Report) -> Result<(), Error> {
         self.print(report).and_then(|()| self.save(report))
     }

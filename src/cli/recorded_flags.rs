@@ -1,4 +1,5 @@
-//! Every flag of a command that gives a verdict is either in the record of inputs, or has a reason not to be.
+//! Tests that every flag of a command that produces a verdict is either recorded in the report's `Inputs`, or listed
+//! here with the reason why it is not.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +7,7 @@ use clap::CommandFactory;
 
 use super::args::Cli;
 
-/// Each flag, and the field of `Inputs` that holds it.
+/// Each field of `Inputs`, and the flags that it records.
 const RECORDED: [(&str, &[&str]); 15] = [
     ("plan", &["to", "from", "region", "platform", "create"]),
     ("cluster", &["kubeconfig", "context", "all-contexts"]),
@@ -27,12 +28,12 @@ const RECORDED: [(&str, &[&str]); 15] = [
 
 const NOT_RECORDED: [(&str, &[&str]); 6] = [
     ("it only chooses where the result goes", &["format", "output", "route", "show-output", "state"]),
-    ("what it cuts short is a gap in the report", &["timeout", "concurrency"]),
+    ("anything that it interrupts becomes a gap in the report", &["timeout", "concurrency"]),
     ("the report has it elsewhere", &["shard"]),
     ("it only withholds go, with a gap in the report", &["wait"]),
     ("it names what the record is compared with", &["approved", "before"]),
     (
-        "it steers the run, whose journal has it, and not the preflight",
+        "it affects the run, whose journal records it, but not the preflight",
         &[
             "yes",
             "dry-run",

@@ -1,5 +1,5 @@
-//! Shows the end of a halted command's output. That may hold secrets which no rule can tell, so it goes to a person's
-//! terminal and never to a journal, a report or a pipeline's log.
+//! Shows the last lines of a halted command's output. They may contain secrets that redaction cannot detect, so they
+//! are shown only on a terminal, and never written to a journal, a report or a CI log.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, SeekFrom};
@@ -10,10 +10,10 @@ use holdshort_runner::{Run, State};
 
 use super::terminal;
 
-const LINES: usize = 10;
-const BYTES: u64 = 16 << 10;
-/// A shorter value would match ordinary words.
-const SHORTEST_SECRET: usize = 4;
+const MAX_LINES: usize = 10;
+const MAX_BYTES: u64 = 16 << 10;
+/// Shorter values are not redacted, because they would match ordinary words.
+const MIN_SECRET_LENGTH: usize = 4;
 
 pub fn show_last_lines(run: &Run) {
     let output = run.attempt.as_ref().and_then(|attempt| attempt.output.as_deref());
@@ -21,7 +21,7 @@ pub fn show_last_lines(run: &Run) {
     else {
         return;
     };
-    // On another machine the file is not there, and the halt still gives its path.
+    // On another machine the file does not exist. The run's status still shows its path.
     let Ok(lines) = last_lines(output) else { return };
     if !lines.is_empty() {
         terminal::log("The end of the command's output:");
@@ -33,22 +33,23 @@ pub fn show_last_lines(run: &Run) {
 
 fn last_lines(path: &str) -> io::Result<Vec<String>> {
     let mut file = File::open(path)?;
-    let start = file.metadata()?.len().saturating_sub(BYTES);
+    let start = file.metadata()?.len().saturating_sub(MAX_BYTES);
     file.seek(SeekFrom::Start(start))?;
     let mut end = Vec::new();
-    file.take(BYTES).read_to_end(&mut end)?;
-    // A line that is cut at its start may have lost the word that marks its secret.
+    file.take(MAX_BYTES).read_to_end(&mut end)?;
+    // A partial first line is skipped, because it may have lost the keyword by which its secret is recognised.
     let text = String::from_utf8_lossy(&end);
     let whole = text.lines().skip(usize::from(start > 0)).filter(|line| !line.trim().is_empty());
     let mut lines = Vec::from_iter(whole.map(str::to_owned));
-    Ok(lines.split_off(lines.len().saturating_sub(LINES)))
+    Ok(lines.split_off(lines.len().saturating_sub(MAX_LINES)))
 }
 
-/// Steps get their secrets from the environment, so those are known by value. Others are told by their shape.
+/// Steps get their secrets from environment variables, so those are redacted by value. Others are recognised by
+/// pattern.
 fn without_secrets(line: &str) -> String {
     let mut line = line.to_owned();
     for (name, value) in std::env::vars_os() {
-        if is_sensitive(&name.to_string_lossy()) && value.len() >= SHORTEST_SECRET {
+        if is_sensitive(&name.to_string_lossy()) && value.len() >= MIN_SECRET_LENGTH {
             line = line.replace(&*value.to_string_lossy(), "…");
         }
     }

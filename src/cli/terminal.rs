@@ -7,14 +7,14 @@ use holdshort_model::redact::scrub;
 use crate::Error;
 use crate::report::Layout;
 
-const WIDEST: usize = 110;
+const MAX_WIDTH: usize = 110;
 
 /// How text for standard output is laid out.
 pub fn layout() -> Layout {
-    Layout::styled(io::stdout().is_terminal().then(|| textwrap::termwidth().clamp(40, WIDEST)))
+    Layout::styled(io::stdout().is_terminal().then(|| textwrap::termwidth().clamp(40, MAX_WIDTH)))
 }
 
-/// Results. Colours are dropped in a pipe and under `NO_COLOR`.
+/// Prints a result to standard output. Colours are dropped in a pipe and under `NO_COLOR`.
 pub fn print(text: &str) -> Result<(), Error> {
     let mut stdout = anstream::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
@@ -24,7 +24,7 @@ pub fn print(text: &str) -> Result<(), Error> {
     }
 }
 
-/// Everything that is not a result. With standard error closed there is nowhere to say so.
+/// Prints anything that is not a result to standard error. A write error is ignored, as there is nowhere to report it.
 pub fn log(line: &str) {
     let _ = writeln!(io::stderr(), "{}", scrub(line));
 }

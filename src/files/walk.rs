@@ -1,4 +1,4 @@
-//! The files below a folder.
+//! Lists the files below a folder, and records why any are skipped.
 
 use std::collections::{HashSet, VecDeque};
 use std::fs::{self, Metadata};
@@ -13,9 +13,9 @@ const TOOL_FOLDERS: [&str; 9] =
 
 pub struct Entry {
     pub path: PathBuf,
-    /// Its name, or that of a folder between it and the top, begins with a dot.
+    /// Whether its name, or that of a folder between it and the top folder, begins with a dot.
     pub is_hidden: bool,
-    /// Why it is not to be read or entered.
+    /// Why the file or folder is skipped, if it is.
     pub left_out: Option<&'static str>,
 }
 
@@ -26,8 +26,8 @@ pub enum Hidden {
     LeaveOut,
 }
 
-/// The path itself or, for a folder, the YAML and JSON files anywhere below it, in order. What is hidden is left out:
-/// editors, archivers and Terraform leave files there with the same endings.
+/// Returns the path itself or, for a folder, the YAML and JSON files anywhere below it, sorted. Hidden files are
+/// skipped, because editors, archivers and Terraform leave hidden files with the same extensions.
 pub fn walk(path: &Path) -> Result<Vec<PathBuf>, Error> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
@@ -43,7 +43,7 @@ pub fn walk(path: &Path) -> Result<Vec<PathBuf>, Error> {
 /// many links lead to it.
 pub fn entries(top: &Path, hidden: Hidden) -> Result<Vec<Entry>, Error> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    // Links and hidden folders wait at the back, so that a file is known by its plainest name.
+    // Links and hidden folders go to the back of the queue, so that a file is found under its most direct path first.
     let mut folders = VecDeque::from([(top.to_owned(), false)]);
     while let Some((folder, is_in_hidden)) = folders.pop_front() {
         let failure = || Error::io(format!("read the folder {}", folder.display()));
@@ -73,12 +73,12 @@ pub fn entries(top: &Path, hidden: Hidden) -> Result<Vec<Entry>, Error> {
                     }
                     continue;
                 }
-                Some(file) if !file.is_file() => Some("it is not an ordinary file"),
+                Some(file) if !file.is_file() => Some("it is not a regular file"),
                 // A mounted ConfigMap has each file twice: in a hidden folder, and as a link to it.
                 Some(file) if !seen.insert(identity(file)) && is_hidden => {
                     Some("it is read under another name")
                 }
-                None if is_hidden || !is_data(&path) => Some("it is a link to nothing"),
+                None if is_hidden || !is_data(&path) => Some("it is a broken symbolic link"),
                 _ => None,
             };
             found.push(Entry { path: if is_folder { path.join("") } else { path }, is_hidden, left_out });
@@ -89,10 +89,10 @@ pub fn entries(top: &Path, hidden: Hidden) -> Result<Vec<Entry>, Error> {
 }
 
 pub fn is_data(path: &Path) -> bool {
-    has_ending(path, &["yaml", "yml", "json"])
+    has_extension(path, &["yaml", "yml", "json"])
 }
 
-pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+pub fn has_extension(path: &Path, endings: &[&str]) -> bool {
     path.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 

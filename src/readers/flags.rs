@@ -1,4 +1,4 @@
-//! `--to`, `--from` and the like, on top of what the files say.
+//! Applies `--to`, `--from` and the other plan flags to a plan that was read from files.
 
 use holdshort_engine::Registry;
 use holdshort_engine::readers::terraform::TERRAFORM_FORMAT;
@@ -10,7 +10,7 @@ use crate::PlanOptions;
 use crate::error::Error;
 
 pub fn with_flags(mut plan: Plan, options: &PlanOptions, registry: &Registry) -> Result<Plan, Error> {
-    // In a pipeline an empty value is a variable that was never set.
+    // In a CI pipeline, an empty value usually comes from a variable that was never set.
     for (flag, value) in [("--to", &options.to), ("--from", &options.from), ("--region", &options.region)] {
         if value.as_ref().is_some_and(|value| value.trim().is_empty()) {
             return Err(Error::usage(format!("{flag} is empty")));
@@ -18,19 +18,19 @@ pub fn with_flags(mut plan: Plan, options: &PlanOptions, registry: &Registry) ->
     }
     let platform = options.platform.as_deref().map(|name| registry.parse_platform(name)).transpose();
     let platform = platform.map_err(|problem| Error::usage(format!("--platform: {problem}")))?;
-    // What a Terraform plan states is what will happen, whatever a flag says.
-    let only_fills = plan.provenance.is_from(TERRAFORM_FORMAT);
+    // Terraform will do what its plan says regardless of these flags, so they may only fill in missing values.
+    let only_if_unset = plan.provenance.is_from(TERRAFORM_FORMAT);
     for (flag, stated, given) in
         [("--to", &plan.kubernetes.to, &options.to), ("--from", &plan.kubernetes.from, &options.from)]
     {
         terraform::require_same(&plan, flag, stated.as_ref(), given.clone().map(Into::into).as_ref())?;
     }
     let Plan { action, kubernetes, cluster, provenance, .. } = &mut plan;
-    if options.create && !only_fills {
+    if options.create && !only_if_unset {
         (*action, kubernetes.from, kubernetes.via) = (Action::Create, None, Vec::new());
         provenance.settle("action", Origin::Flag { flag: "--create".into() });
     }
-    if *action == Action::Create && options.from.is_some() && !only_fills {
+    if *action == Action::Create && options.from.is_some() && !only_if_unset {
         return Err(Error::usage("--from makes no sense for a create"));
     }
     // Some files hold the version that the cluster has now, and their tool takes the target as a flag.
@@ -51,10 +51,10 @@ pub fn with_flags(mut plan: Plan, options: &PlanOptions, registry: &Registry) ->
     }
     let from = options.from.clone().filter(|_| *action == Action::Upgrade);
     for (path, flag, is_set) in [
-        ("kubernetes.to", "--to", set(&mut kubernetes.to, options.to.clone(), only_fills)),
-        ("kubernetes.from", "--from", set(&mut kubernetes.from, from, only_fills)),
-        ("cluster.region", "--region", set(&mut cluster.region, options.region.clone(), only_fills)),
-        ("cluster.platform", "--platform", set(&mut cluster.platform, platform, only_fills)),
+        ("kubernetes.to", "--to", set(&mut kubernetes.to, options.to.clone(), only_if_unset)),
+        ("kubernetes.from", "--from", set(&mut kubernetes.from, from, only_if_unset)),
+        ("cluster.region", "--region", set(&mut cluster.region, options.region.clone(), only_if_unset)),
+        ("cluster.platform", "--platform", set(&mut cluster.platform, platform, only_if_unset)),
     ] {
         if is_set {
             provenance.settle(path, Origin::Flag { flag: flag.into() });
@@ -79,7 +79,7 @@ pub fn with_flags(mut plan: Plan, options: &PlanOptions, registry: &Registry) ->
     }
 }
 
-/// Whether a plan of ours has no target version, and states a change to a pool or a component.
+/// Whether this is a holdshort plan that has no target version, and changes a pool or a component.
 fn changes_only_parts(plan: &Plan) -> bool {
     let has_no_target = plan.kubernetes.to.is_none()
         && plan.kubernetes.via.is_empty()
@@ -88,6 +88,12 @@ fn changes_only_parts(plan: &Plan) -> bool {
     plan.provenance.formats.is_empty() && has_no_target && has_change
 }
 
-fn set<T>(slot: &mut Option<T>, value: Option<impl Into<T>>, only_fills: bool) -> bool {
-    value.filter(|_| !only_fills || slot.is_none()).map(|value| *slot = Some(value.into())).is_some()
+/// Stores `value` if there is one, and returns whether it did. With `only_if_unset`, an existing value is kept.
+fn set<T>(slot: &mut Option<T>, value: Option<impl Into<T>>, only_if_unset: bool) -> bool {
+    let Some(value) = value else { return false };
+    if only_if_unset && slot.is_some() {
+        return false;
+    }
+    *slot = Some(value.into());
+    true
 }

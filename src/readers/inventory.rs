@@ -1,4 +1,4 @@
-//! Records which files were read, and which were passed over and why.
+//! Records which input files were read, and which were skipped and why.
 
 use std::fs::File;
 use std::io;
@@ -29,7 +29,8 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// A folder that is given may hold the command's own `outputs`, or the file that the shell has just emptied for it.
+    /// `outputs`, and any file that standard output or standard error is redirected to, are never read as inputs. An
+    /// input folder may contain them.
     pub fn new<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
         let streams = streams.into_iter().flatten().map(|stream| File::from(stream).metadata());
@@ -41,7 +42,8 @@ impl Inventory {
         }
     }
 
-    /// The file that `path` names, or the files below it that `wants` picks. The others are recorded as passed over.
+    /// Returns the file that `path` names or, for a folder, the files below it that `wants` accepts. The others are
+    /// recorded as skipped.
     pub fn candidates(
         &self,
         path: &Path,
@@ -88,7 +90,7 @@ impl Inventory {
         self.manifests.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// In order of path.
+    /// Returns every recorded file, sorted by path.
     pub fn files(&self) -> Vec<InputFile> {
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner).clone();
         files.sort();
@@ -104,14 +106,14 @@ impl Inventory {
         unreadable.map(|file| (file.path, file.reason.unwrap_or_default())).collect()
     }
 
-    /// For the commands that have no report to say it in.
-    pub fn log_what_was_not_read(&self, holdshort: &Holdshort) {
-        for line in self.what_was_not_read() {
+    /// Sends the list of unread files to the observer. This is for commands that have no report to list them in.
+    pub fn log_unread_files(&self, holdshort: &Holdshort) {
+        for line in self.describe_unread_files() {
             holdshort.notify(&printable(&line));
         }
     }
 
-    pub fn what_was_not_read(&self) -> Vec<String> {
+    pub fn describe_unread_files(&self) -> Vec<String> {
         let mut unread = self.files();
         unread.retain(|file| file.status != FileStatus::Read);
         InputFile::summary(&unread)

@@ -1,4 +1,4 @@
-//! `--manifests`: which APIs the user's Kubernetes manifests are written in.
+//! Reads the files of `--manifests`, and records which API versions the Kubernetes objects in them use.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,15 +11,15 @@ use holdshort_model::plan::GivenAs;
 use holdshort_model::{Cause, Facts, Gap, Observed, quote, yaml};
 
 use super::inventory::{Inventory, NotRead};
-use super::unrecognised::damage;
+use super::unrecognised::sign_of_failed_command;
 use crate::PlanOptions;
 use crate::error::Error;
 use crate::files::{self, Entry, Hidden};
 
 const MAX_BYTES: usize = 256 << 20;
-/// A larger file with no ending is a program.
+/// A larger file with no extension is assumed to be a binary.
 const MAX_TEMPLATE_BYTES: u64 = 16 << 20;
-const TEMPLATE_ENDINGS: [&str; 17] = [
+const TEMPLATE_EXTENSIONS: [&str; 17] = [
     "tpl",
     "tmpl",
     "gotmpl",
@@ -38,11 +38,11 @@ const TEMPLATE_ENDINGS: [&str; 17] = [
     "cue",
     "ytt",
 ];
-/// These have no ending, and often quote a manifest.
+/// These files have no extension and often quote a manifest, but are not manifests.
 const PROJECT_FILES: [&str; 7] =
     ["readme", "changelog", "makefile", "justfile", "dockerfile", "jenkinsfile", "tiltfile"];
 
-/// A file that cannot be read to its end leaves the fact partial, so it is never taken for clean.
+/// If a file cannot be read completely, the fact is marked as partial, so that the check cannot pass on it.
 pub fn read(paths: &[PathBuf], plan: &PlanOptions, inventory: &Inventory) -> Result<Facts, Error> {
     if paths.iter().chain(&plan.files).filter(|path| path.as_os_str() == "-").count() > 1 {
         return Err(Error::usage("standard input can be read only once"));
@@ -78,18 +78,18 @@ pub fn read(paths: &[PathBuf], plan: &PlanOptions, inventory: &Inventory) -> Res
 fn may_hold_manifests(path: &Path) -> bool {
     let is_project_file =
         |name: &std::ffi::OsStr| PROJECT_FILES.iter().any(|known| name.eq_ignore_ascii_case(known));
-    let has_no_ending = path.extension().is_none() && !path.file_name().is_some_and(is_project_file);
+    let has_no_extension = path.extension().is_none() && !path.file_name().is_some_and(is_project_file);
     files::is_data(path)
-        || ((has_no_ending || files::has_ending(path, &TEMPLATE_ENDINGS))
+        || ((has_no_extension || files::has_extension(path, &TEMPLATE_EXTENSIONS))
             && path.metadata().is_ok_and(|file| file.len() <= MAX_TEMPLATE_BYTES))
 }
 
-/// Whether `apiVersion` stands in it as a key, in YAML, JSON or a language that generates them.
+/// Whether `apiVersion` appears as a key in the text, which may be YAML, JSON or a language that generates them.
 fn mentions_an_object(text: &str) -> bool {
     text.split("apiVersion").skip(1).any(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
 }
 
-fn is_well_spelt(api: &str, kind: &str) -> bool {
+fn has_valid_names(api: &str, kind: &str) -> bool {
     api.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "./-".contains(c))
         && !api.ends_with('.')
         && kind.starts_with(|c: char| c.is_ascii_uppercase())
@@ -99,20 +99,22 @@ fn is_well_spelt(api: &str, kind: &str) -> bool {
 struct Reader<'a> {
     inventory: &'a Inventory,
     uses: Vec<ApiUse>,
-    /// Each as `file:line: why` or `file: why`.
+    /// The files that could not be read, each as `file:line: why` or `file: why`.
     unread: Vec<String>,
-    /// The API and subject of each object under the path that is being read, which is all that the checks judge of it.
+    /// The API version and subject of each object under the path that is being read. The checks use nothing else of an
+    /// object.
     objects: BTreeSet<(String, String)>,
 }
 
 impl Reader<'_> {
-    /// Returns the number of objects in it.
+    /// Reads one file, and returns the number of objects in it. `is_named` is whether the user named the file itself.
     fn file(&mut self, Entry { path, is_hidden, .. }: &Entry, is_named: bool) -> Result<usize, Error> {
         let input = files::read(path, MAX_BYTES)?;
         let (name, text) = (&input.name, yaml::decode(&input.bytes));
-        // Other files are taken for manifests only if their content says so.
-        let is_meant = is_named || (files::is_data(path) && !is_hidden);
-        let is_unrelated = !is_meant
+        // A file that was named, or a visible YAML or JSON file, is expected to be a manifest. Any other file is
+        // treated as one only if its content looks like one.
+        let is_expected_manifest = is_named || (files::is_data(path) && !is_hidden);
+        let is_unrelated = !is_expected_manifest
             && match &text {
                 Ok(text) => text.starts_with("#!/") || !mentions_an_object(text),
                 Err(_) => {
@@ -126,7 +128,7 @@ impl Reader<'_> {
                 Ok(0) if !is_named && !files::is_data(path) => {
                     Err(": this is a template; render it first".to_owned())
                 }
-                Ok(0) => match damage(path, &text) {
+                Ok(0) => match sign_of_failed_command(path, &text) {
                     Some(why) => Err(format!(": {why}")),
                     None if is_named => Err(": it holds no Kubernetes object".to_owned()),
                     None => Ok(0),
@@ -140,28 +142,29 @@ impl Reader<'_> {
                 self.inventory.not_read(name, GivenAs::Manifests, why);
             }
             Ok(_) => self.inventory.read(name, GivenAs::Manifests),
-            Err(fault) => {
-                let why = fault.split_once(": ").map_or(&**fault, |(_, why)| why).to_owned();
+            Err(problem) => {
+                let why = problem.split_once(": ").map_or(&**problem, |(_, why)| why).to_owned();
                 self.inventory.not_read(name, GivenAs::Manifests, NotRead::MayBePartOfChange(why));
-                self.unread.push(format!("{name}{fault}"));
+                self.unread.push(format!("{name}{problem}"));
             }
         }
         Ok(outcome.unwrap_or(0))
     }
 
-    /// Keeps the uses up to the first fault, which is worded to follow the file's name.
+    /// Records the prerelease APIs that the text uses, and returns its number of objects. On an error, the uses found
+    /// so far are kept. The error text is meant to be appended to the file's name.
     fn objects(&mut self, name: &str, text: &str) -> Result<usize, String> {
-        let (mut objects, mut fault, mut seen) = (0, None, HashSet::new());
+        let (mut objects, mut problem, mut seen) = (0, None, HashSet::new());
         let found = |Object { api, kind, subject, line, recorded }| {
             objects += 1;
             self.objects.insert((String::clone(&api), String::clone(&subject)));
             if is_unexpanded(&api) || is_unexpanded(&kind) {
-                fault.get_or_insert((line, "is an unexpanded variable"));
+                problem.get_or_insert((line, "is an unexpanded variable"));
                 return;
             }
             // A misspelt name would match no removal, and so pass.
-            if is_prerelease(&api.to_lowercase()) && !is_well_spelt(&api, &kind) {
-                fault.get_or_insert((line, "is not spelt as Kubernetes requires"));
+            if is_prerelease(&api.to_lowercase()) && !has_valid_names(&api, &kind) {
+                problem.get_or_insert((line, "is not spelt as Kubernetes requires"));
                 return;
             }
             let Some(old) =
@@ -169,7 +172,7 @@ impl Reader<'_> {
             else {
                 return;
             };
-            // Aliases repeat one object.
+            // YAML aliases can repeat an object, which is recorded only once.
             if seen.insert((line, subject.clone(), old.clone())) {
                 let place = format!("{name}:{line}");
                 self.uses.push(ApiUse {
@@ -182,7 +185,7 @@ impl Reader<'_> {
             }
         };
         scan(text, found).map_err(|error| error.to_string())?;
-        match fault {
+        match problem {
             Some((line, what)) => Err(format!(":{line}: its apiVersion or kind {what}")),
             None => Ok(objects),
         }

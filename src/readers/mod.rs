@@ -1,5 +1,5 @@
-//! From users' files and flags to plans. A file's format is recognised by its content. Other tools' formats are read by
-//! the providers' readers.
+//! Builds plans from the user's files and flags. A file's format is recognised by its content. Other tools' formats are
+//! read by the providers' readers.
 
 mod flags;
 mod holdshort;
@@ -34,30 +34,32 @@ use crate::files::{self, Entry, Hidden, Input};
 
 const MAX_TERRAFORM_BYTES: usize = 512 << 20;
 const MAX_BYTES: usize = 16 << 20;
-/// Of the documents that some reader has a use for, other than Machines, of which there is one for each node.
+/// The limit on documents that some reader uses. Machines are not counted, because there is one for each node.
 const MAX_OBJECTS: usize = 5000;
-/// Any of these tells a plan from a pitfall or waivers.
+/// Any of these keys distinguishes a plan from a pitfall or a waivers file.
 const PLAN_KEYS: [&str; 6] = ["action", "cluster", "kubernetes", "pools", "components", "steps"];
-/// How a binary Terraform plan begins.
+/// The magic bytes of a zip file, which is what a binary Terraform plan is.
 const ZIP: &[u8] = b"PK\x03\x04";
-/// How the kinds of pools and control planes end in kops and Cluster API.
+/// The suffixes of the kinds that describe pools and control planes in kops and Cluster API.
 const POOL_KINDS: [&str; 4] = ["InstanceGroup", "MachineDeployment", "MachinePool", "ControlPlane"];
-/// A file in a folder that does not parse is an error only if it has one of these, or a mark of some reader's format.
+/// A file in a folder that does not parse is an error only if it contains one of these strings, or a string that marks
+/// some reader's format.
 const OWN_MARKS: [&str; 2] = ["holdshort:", "\"holdshort\""];
 
-/// What one file turns out to be.
+/// What a file was recognised as.
 enum Content {
     Own(Box<Plan>),
     Terraform(Vec<Plan>),
     Documents(Vec<Node>),
-    Other(String),
+    /// No plan. The text says what the file appears to be, and is empty if that is unknown.
+    NotAPlan(String),
 }
 
 pub fn read(input: &Input, engine: &Engine) -> Result<Plan, Error> {
     holdshort::read(input, engine).map_err(Error::input(&input.name))
 }
 
-/// The plans in the files or, with no file, `otherwise`; then the flags.
+/// Reads the plans in the files, or uses `otherwise` if there are no files, and applies the flags to each.
 pub fn read_plans(
     options: &PlanOptions,
     engine: &Engine,
@@ -82,7 +84,8 @@ pub fn read_one_plan(
     plans.map(|[plan]| plan).map_err(|_| Error::usage("this command is for one cluster; give one plan"))
 }
 
-/// Another tool's file need not have one: what depends on it is then unknown.
+/// Fails if a holdshort plan has no target version. Another tool's file need not have one: the checks that depend on it
+/// are then unknown.
 pub fn require_target(plan: &Plan) -> Result<(), Error> {
     let origins = &plan.provenance.origins;
     Err(Error::usage(match (&plan.kubernetes.to, origins.get("kubernetes.to"), origins.get("holdshort")) {
@@ -98,7 +101,7 @@ pub fn require_target(plan: &Plan) -> Result<(), Error> {
     }))
 }
 
-/// A file that was named must hold a cluster, or part of one. In a folder, others are passed over.
+/// A file that the user named must describe a cluster or part of one. In a folder, other files are skipped.
 fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Result<Vec<Plan>, Error> {
     let readers = &engine.registry().readers();
     let (mut own, mut foreign, mut parsed) = (Vec::new(), Vec::new(), Vec::new());
@@ -110,11 +113,11 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
             let input = files::read(&file, MAX_TERRAFORM_BYTES)?;
             let matters =
                 |document: &Node| is_named || objects::is_claimed(Field::new(&input.name, document), readers);
-            let pass_over = |what: &str| {
+            let record_skipped = |what: &str| {
                 inventory.not_read(
                     &input.name,
                     GivenAs::Plan,
-                    unrecognised::among_plans(&file, &input.bytes, what),
+                    unrecognised::classify_in_plan_folder(&file, &input.bytes, what),
                 );
             };
             match content(&input, engine, readers, is_named)? {
@@ -130,9 +133,9 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
                     documents.retain(matters);
                     parsed.push((input.name, documents, is_named));
                 }
-                Content::Other(what) if is_named => return Err(no_cluster(&input.name, &what)),
-                Content::Other(what) => pass_over(&what),
-                Content::Documents(_) => pass_over(""),
+                Content::NotAPlan(what) if is_named => return Err(no_cluster(&input.name, &what)),
+                Content::NotAPlan(what) => record_skipped(&what),
+                Content::Documents(_) => record_skipped(""),
             }
         }
         if before == (own.len(), foreign.len(), parsed.len()) {
@@ -141,7 +144,7 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
                     "no .yaml, .yml or .json file in {} holds a cluster; manifests go after --manifests",
                     path.display()
                 ),
-                lines: inventory.what_was_not_read(),
+                lines: inventory.describe_unread_files(),
             });
         }
     }
@@ -184,7 +187,7 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
     Ok(plans)
 }
 
-/// Such a file could add to any of the plans, so each gets these.
+/// Returns remarks about the unreadable files. Such a file could belong to any of the plans, so every plan gets them.
 fn remarks_on_unreadable(inventory: &Inventory) -> Vec<Remark> {
     let mut by_reason: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (file, reason) in inventory.unreadable(GivenAs::Plan) {
@@ -215,23 +218,23 @@ fn content(
     let own = || read(input, engine).map(|plan| Content::Own(Box::new(plan)));
     let text = match yaml::decode(&input.bytes) {
         _ if input.bytes.starts_with(ZIP) => {
-            return Ok(Content::Other(
+            return Ok(Content::NotAPlan(
                 "a binary Terraform plan; give the output of `terraform show -json` for it".into(),
             ));
         }
         Err(_) if !is_named && !is_marked(&String::from_utf8_lossy(&input.bytes), readers) => {
-            return Ok(Content::Other(String::new()));
+            return Ok(Content::NotAPlan(String::new()));
         }
         text => text.map_err(Error::input(&input.name))?,
     };
     if is_plan(&text) {
         return Ok(terraform::read(&input.name, &text, engine.registry())?
-            .map_or_else(Content::Other, Content::Terraform));
+            .map_or_else(Content::NotAPlan, Content::Terraform));
     }
     let is_own = text.lines().any(|line| line.starts_with("holdshort:"))
         || (text.contains("\"holdshort\":") && !text.contains("\"schema_version\":"));
     if let Some(what) = unrecognised::other_format(&text).filter(|_| !is_own && !is_marked(&text, readers)) {
-        return Ok(Content::Other(what));
+        return Ok(Content::NotAPlan(what));
     }
     let documents = match text.len() {
         _ if is_own && is_named => return own(),
@@ -252,7 +255,7 @@ fn content(
             ["resource \"", "module \"", "terraform {"].iter().any(|start| line.starts_with(start))
         }) =>
         {
-            Ok(Content::Other(
+            Ok(Content::NotAPlan(
                 "Terraform's source; give the output of `terraform show -json PLANFILE`".into(),
             ))
         }
@@ -261,7 +264,7 @@ fn content(
         }
         Ok(documents) => Ok(Content::Documents(documents)),
         Err(error) if is_named || is_marked(&text, readers) => Err(Error::input(&input.name)(error)),
-        Err(_) => Ok(Content::Other(String::new())),
+        Err(_) => Ok(Content::NotAPlan(String::new())),
     }
 }
 

@@ -1,4 +1,5 @@
-//! The documents of all the files together: which of them are clusters, and which belong to those.
+//! Builds plans from the YAML and JSON documents of all input files together, because one cluster's documents may be
+//! spread over several files.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -11,7 +12,8 @@ use holdshort_model::yaml::InputError;
 
 use crate::error::Error;
 
-/// The documents of a file, with Lists opened, and with those that a Fleet Bundle or kubeadm's ConfigMap holds as text.
+/// Parses a file into documents. Lists are expanded, and so are documents that are embedded as text in a Fleet Bundle
+/// or in kubeadm's ConfigMap.
 pub fn parse(text: &str) -> Result<Vec<Node>, InputError> {
     let mut all = Vec::new();
     for document in Documents::of(text, 0) {
@@ -47,7 +49,7 @@ pub fn is_claimed(document: Field, readers: &[Box<dyn Reader>]) -> bool {
     readers.iter().any(|reader| reader.claims(document))
 }
 
-/// The plans in the order of their files, and the files that they were read from.
+/// Returns the plans in the order of their files, and the names of the files that they were read from.
 pub fn read<'a>(
     documents: &[Field<'a>],
     registry: &Registry,
@@ -66,7 +68,8 @@ pub fn read<'a>(
     Ok((plans, files))
 }
 
-/// A reader may set the section of another provider, of which it knows only some keys.
+/// Fills in missing keys of the providers' plan sections. A reader may set another provider's section, of which it
+/// knows only some keys.
 fn complete_sections(plans: &mut [Plan], registry: &Registry) {
     for reader in registry.plan_sections() {
         for section in plans.iter_mut().filter_map(|plan| plan.cluster.sections.0.get_mut(reader.key)) {
@@ -77,7 +80,7 @@ fn complete_sections(plans: &mut [Plan], registry: &Registry) {
     }
 }
 
-/// What a file with no cluster in it appears to be.
+/// Describes what a file with no cluster in it appears to be, for a message.
 pub fn describe(documents: &[Field], readers: &[Box<dyn Reader>]) -> String {
     let has = |test: &dyn Fn(Field) -> bool| documents.iter().any(|document| test(*document));
     let is_word =
@@ -93,7 +96,7 @@ pub fn describe(documents: &[Field], readers: &[Box<dyn Reader>]) -> String {
     } else if has(&|document| document.at("terraform_version").exists()) {
         "a Terraform state; give the output of `terraform show -json PLANFILE`".into()
     } else if has(&|document| document.at("schema_version").exists() && document.at("verdict").exists()) {
-        "a report of holdshort's".into()
+        "a holdshort report".into()
     } else if has(&|document| document.at("appVersion").exists()) {
         "a Helm chart; pass the output of `helm template` with --manifests".into()
     } else {

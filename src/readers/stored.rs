@@ -1,4 +1,4 @@
-//! What holdshort wrote earlier, and the waivers that go with it.
+//! Reads the snapshots and reports that holdshort wrote earlier, and waiver files.
 
 use std::path::{Path, PathBuf};
 
@@ -10,15 +10,15 @@ use serde::Deserialize;
 
 use crate::error::Error;
 use crate::files;
-use crate::replay::Questions;
+use crate::replay::CollectionScope;
 
 const MAX_BYTES: usize = 512 << 20;
 
-/// With the facts that the engine has a use for.
+/// Reads a snapshot, decoding only the facts that the engine needs.
 pub fn snapshot(path: &Path, engine: &Engine) -> Result<Snapshot, Error> {
     let input = files::read(path, MAX_BYTES)?;
     let json = yaml::decode(&input.bytes).map_err(Error::input(&input.name))?;
-    Snapshot::from_json(&json, &[engine.needs(), vec![FactType::of::<Questions>()]].concat())
+    Snapshot::from_json(&json, &[engine.needs(), vec![FactType::of::<CollectionScope>()]].concat())
         .map_err(|error| Error::Snapshot { file: input.name.clone(), error })
 }
 

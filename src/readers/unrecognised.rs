@@ -1,4 +1,4 @@
-//! What a file is that no reader takes: what is left of a command that failed, or a format that holdshort does not read.
+//! Diagnoses files that no reader recognises, such as the output of a failed command or an unsupported format.
 
 use std::path::Path;
 
@@ -11,19 +11,20 @@ use crate::files;
 
 /// An error comes first in a command's output, or after a few lines of progress.
 const LINES_BEFORE_ERROR: usize = 20;
-/// A file that is larger has more in it than a header.
-const LONGEST_STUB: usize = 4096;
+/// A larger file is assumed to contain more than a header.
+const MAX_HEADER_ONLY_BYTES: usize = 4096;
 
-/// For a file in a folder of plans that holds no cluster. `what` is what a reader took it for, or empty.
-pub fn among_plans(path: &Path, bytes: &[u8], what: &str) -> NotRead {
+/// Classifies a file in a folder of plans that describes no cluster. `what` is what it appears to be, or is empty.
+pub fn classify_in_plan_folder(path: &Path, bytes: &[u8], what: &str) -> NotRead {
     if !what.is_empty() {
         // `terraform show -json` prints the state when it is given no plan.
-        let is_slip = what.starts_with("a Terraform state") || bytes.starts_with(super::ZIP);
-        let why = if is_slip { NotRead::MayBePartOfChange } else { NotRead::Unrelated };
+        let is_wrong_terraform_output =
+            what.starts_with("a Terraform state") || bytes.starts_with(super::ZIP);
+        let why = if is_wrong_terraform_output { NotRead::MayBePartOfChange } else { NotRead::Unrelated };
         return why(format!("it appears to be {what}"));
     }
     let damage = match yaml::decode(bytes) {
-        Ok(text) => damage(path, &text),
+        Ok(text) => sign_of_failed_command(path, &text),
         // A file that was being written when its machine stopped is full of zeros.
         Err(_) => bytes.contains(&0).then_some("it is not text"),
     };
@@ -34,7 +35,7 @@ pub fn among_plans(path: &Path, bytes: &[u8], what: &str) -> NotRead {
 }
 
 /// Why the file looks like the output of a command that failed, if it does.
-pub fn damage(path: &Path, text: &str) -> Option<&'static str> {
+pub fn sign_of_failed_command(path: &Path, text: &str) -> Option<&'static str> {
     let text = text.trim();
     if text.is_empty() {
         // Helm's and Kustomize's own files are often left empty.
@@ -53,10 +54,10 @@ pub fn damage(path: &Path, text: &str) -> Option<&'static str> {
         return Some("it holds Terraform plans in a JSON array, and not one after the other");
     }
     // Editors' settings are JSON with comments.
-    if files::has_ending(path, &["json"]) && !is_json && !text.starts_with('/') {
+    if files::has_extension(path, &["json"]) && !is_json && !text.starts_with('/') {
         return Some("it is not JSON");
     }
-    if text.len() > LONGEST_STUB {
+    if text.len() > MAX_HEADER_ONLY_BYTES {
         return None;
     }
     let last = Documents::of(text, 0).last()?.ok()?;
@@ -67,7 +68,7 @@ pub fn damage(path: &Path, text: &str) -> Option<&'static str> {
     }
 }
 
-/// Terraform draws a box around its errors, in colour.
+/// Terraform draws a coloured box around its errors, which is stripped first.
 fn is_error_message(line: &str) -> bool {
     let line = anstream::adapter::strip_str(line).to_string();
     let line = line.strip_prefix("│ ").unwrap_or(&line);
@@ -86,7 +87,7 @@ fn is_only_header(document: &Node) -> bool {
     !is_kustomize && document.entries().next().is_some() && document.entries().all(|(key, _)| is_header(key))
 }
 
-/// For a file that describes a cluster in a format that no reader takes: what it is, and what to do instead.
+/// If the file describes a cluster in an unsupported format, names the format and says what to do instead.
 pub fn other_format(text: &str) -> Option<String> {
     let has_line = |test: &dyn Fn(&str) -> bool| text.lines().any(test);
     let has_key = |key: &str| has_line(&|line| line.trim_end() == key);

@@ -1,4 +1,4 @@
-//! What a snapshot did not ask of the cluster.
+//! Finds the cluster facts that the current check needs and that a snapshot did not collect, and returns gaps for them.
 
 use holdshort_engine::Registry;
 use holdshort_engine::replay::{Replay, not_asked};
@@ -9,13 +9,14 @@ use holdshort_model::facts::{
 use holdshort_model::plan::{Action, Origin, Unsettled};
 use holdshort_model::{Cause, Fact, Facts, Gap, Observed, Plan};
 
-use super::{CONTEXT, Questions};
+use super::{CONTEXT, CollectionScope};
 use crate::sources;
 
-/// The gap, if the plan names another context than the one that the snapshot read.
+/// Returns a gap if the plan names a different context than the one that the snapshot was taken from.
 pub fn other_context(stored: &Plan, plan: &Plan) -> Option<Gap> {
     let named = plan.cluster.context.as_ref()?;
-    // `--context` outranks the plan that it was given with, so that plan may name any context.
+    // If the snapshot was taken with this same plan and with `--context`, the flag overrode the plan's context, so a
+    // mismatch is expected.
     let file = |plan: &Plan| plan.provenance.origins.get("holdshort").cloned();
     let is_same_plan = stored.cluster.name == plan.cluster.name
         && (plan.cluster.name.is_some() || (file(plan).is_some() && file(stored) == file(plan)));
@@ -30,28 +31,31 @@ pub fn other_context(stored: &Plan, plan: &Plan) -> Option<Gap> {
     }
 }
 
-/// A create asks its context only whether a cluster is there. In an upgrade everything follows from the cluster.
-pub fn of_other_context(registry: &Registry, plan: &Plan, gap: Gap) -> Facts {
+/// Replaces the facts that came from the wrong context with `gap`. A create uses its context only to check whether a
+/// cluster exists there. In an upgrade, every fact depends on the cluster.
+pub fn gaps_for_other_context(registry: &Registry, plan: &Plan, gap: Gap) -> Facts {
     match plan.action {
         // The check takes `NotCollected` to mean that the create names no context.
         Action::Create => Facts::of::<ExistingCluster>(Err(Gap { cause: Cause::NoCluster, ..gap })),
-        Action::Upgrade => {
-            Facts::unavailable(sources::idle(registry).iter().flat_map(|source| source.provides()), &gap)
-        }
+        Action::Upgrade => Facts::unavailable(
+            sources::unconnected(registry).iter().flat_map(|source| source.provides()),
+            &gap,
+        ),
     }
 }
 
-/// Kubelets are asked for their cgroup version only if the target refuses cgroup v1.
+/// Returns a gap if the plan needs the nodes' cgroup version and the snapshot lacks it. That version is read from the
+/// kubelets only if the target Kubernetes version rejects cgroup v1.
 pub fn cgroups(replay: &Replay) -> Facts {
     let change = &replay.now.change;
-    // The cluster is read before it can complete the plan.
-    let asks = |plan: &Plan| {
+    // The decision to read it is made from the plan alone, before any cluster fact is known.
+    let reads_cgroups = |plan: &Plan| {
         let unread = replay.engine.change(plan, &Facts::default(), change.clock);
         unread.to().is_ok_and(|to| to.minor() >= Cgroups::V2_ONLY)
     };
     let mut nodes = replay.stored::<Nodes>().into_iter().flat_map(Nodes::machines);
     let matters = nodes.any(|node| node.is_ready() && node.may_have_cgroup_v1() && change.touches(node));
-    if !matters || !asks(replay.plan) || asks(&replay.snapshot.plan) {
+    if !matters || !reads_cgroups(replay.plan) || reads_cgroups(&replay.snapshot.plan) {
         return Facts::default();
     }
     let detail = format!(
@@ -61,15 +65,18 @@ pub fn cgroups(replay: &Replay) -> Facts {
     Facts::of::<Cgroups>(Err(not_asked(detail)))
 }
 
-/// Newer data may know of an API that this change removes, and whose users the snapshot did not look for.
+/// Marks the facts about API usage as partial if newer data lists an API that this change removes, and whose clients
+/// the snapshot did not look for.
 pub fn removed_apis(replay: &Replay) -> Facts {
     let change = &replay.now.change;
-    let (Some(asked), Ok(from), Ok(to)) = (replay.stored::<Questions>(), change.from(), change.to()) else {
+    let (Some(scope), Ok(from), Ok(to)) = (replay.stored::<CollectionScope>(), change.from(), change.to())
+    else {
         return Facts::default();
     };
     let mut gap = not_asked("the snapshot was taken with data that lacks an API which this change removes");
     for removal in &change.knowledge.apis.removals {
-        if removal.is_gone_in(to.minor()) && !removal.is_gone_in(from.minor()) && !asked.covers(removal) {
+        if removal.is_gone_in(to.minor()) && !removal.is_gone_in(from.minor()) && !scope.includes_api(removal)
+        {
             gap = gap.about(format!("{} {}", removal.api, removal.kind));
         }
     }
@@ -91,9 +98,10 @@ fn partial<F: Fact + Clone>(replay: &Replay, gap: &Gap) -> Facts {
     }
 }
 
-/// The stored plan has lost the value of each variable and flag that no pitfall compared at the time.
+/// Lists the variables and flags whose values are missing from the stored plan. A snapshot keeps only the values that
+/// some pitfall compared when it was taken.
 pub fn withheld_settings(replay: &Replay) -> Facts {
-    let recorded = replay.stored::<Questions>().map(|questions| &questions.allowlist);
+    let recorded = replay.stored::<CollectionScope>().map(|scope| &scope.allowlist);
     let allowlist =
         recorded.or(replay.stored::<Pods>().map(|pods| &pods.watched)).cloned().unwrap_or_default();
     let plan = &replay.snapshot.plan;

@@ -1,14 +1,15 @@
-//! What a snapshot did not ask of file servers and registries.
+//! Finds the download facts that the current check needs and that a snapshot did not collect, and returns gaps for
+//! them.
 //!
-//! Probes are stored by download, so the checks notice by themselves when one is absent. What is left to do here is
-//! the download that was looked for in another place, or with another question.
+//! A probe is the result of looking for one file or image. Probes are stored by download, so the checks themselves
+//! notice a missing one. This module handles downloads that were probed at another location, or for other details.
 
 use holdshort_artifacts::Routes;
 use holdshort_engine::replay::{Replay, not_asked};
 use holdshort_model::facts::{GoModules, Inspections, Probe, ProbeList, Probes};
 use holdshort_model::{Cause, Facts, Gap};
 
-use super::Questions;
+use super::CollectionScope;
 
 pub fn probes(replay: &Replay, routes: &Routes) -> Facts {
     let (Ok(stored), Ok(then), Ok(now)) = (
@@ -25,38 +26,38 @@ pub fn probes(replay: &Replay, routes: &Routes) -> Facts {
     let routing = Routing { now: routes, has_mirrors: !routes.mirrors().is_empty(), recorded };
     let mut probes = stored.clone();
 
-    for (key, question) in &now.files {
+    for (key, request) in &now.files {
         let Some(probe) = probes.files.get_mut(key) else { continue };
         let served_by = match probe {
             Probe::Present(found) => Some(found.served_by.to_string()),
             _ => None,
         };
-        routing.review(probe, served_by.as_deref(), |routes| routes.file_location(&question.url));
+        routing.invalidate_if_moved(probe, served_by.as_deref(), |routes| routes.file_location(&request.url));
     }
     for (image, probe) in &mut probes.images {
-        let asks_platforms =
+        let needs_platforms =
             |list: &ProbeList| list.images.get(image).is_some_and(|it| it.platforms_in_doubt);
         if let Probe::Present(found) = probe
             && found.platforms.is_none()
-            && asks_platforms(now)
-            && !asks_platforms(then)
+            && needs_platforms(now)
+            && !needs_platforms(then)
         {
-            found.platforms = Some(Err(not_asked("the snapshot did not ask for some images' platforms")));
+            found.platforms = Some(Err(not_asked("the snapshot did not collect some images' platforms")));
         }
-        routing.review(probe, None, |routes| routes.image_location(image));
+        routing.invalidate_if_moved(probe, None, |routes| routes.image_location(image));
     }
-    for (key, question) in &now.image_lists {
+    for (key, request) in &now.image_lists {
         let earlier = then.image_lists.get(key);
-        let is_same =
-            earlier.is_none_or(|it| (&it.registry, &it.only) == (&question.registry, &question.only));
+        let is_same = earlier.is_none_or(|it| (&it.registry, &it.only) == (&request.registry, &request.only));
         match probes.image_lists.get_mut(key) {
             Some(probe) if is_same => {
-                routing.review(probe, None, |routes| routes.file_location(&question.url))
+                routing.invalidate_if_moved(probe, None, |routes| routes.file_location(&request.url))
             }
             _ => {
-                // A list that is taken whole is of optional images, whose absence would only warn.
+                // An unfiltered list holds optional images, whose absence would only be a warning, so its gap is
+                // routine.
                 let gap = not_asked("the snapshot was taken for another list of images");
-                let gap = Gap { routine: question.only.is_none(), ..gap };
+                let gap = Gap { routine: request.only.is_none(), ..gap };
                 probes.image_lists.insert(key.clone(), Probe::CouldNotTell(gap));
             }
         }
@@ -67,15 +68,15 @@ pub fn probes(replay: &Replay, routes: &Routes) -> Facts {
 /// Where downloads are to be looked for now, and where the snapshot looked.
 struct Routing<'a> {
     now: &'a Routes,
-    /// With no mirror given, the snapshot's own stand.
+    /// Whether any mirror is given now. If none is, the snapshot's mirrors apply.
     has_mirrors: bool,
     /// `None` for a snapshot that does not record its mirrors.
     recorded: Option<Routes>,
 }
 
 impl Routing<'_> {
-    /// Puts a gap in place of an answer that is not from the place where `locate` now leads.
-    fn review<T>(
+    /// Replaces the probe with a gap unless it was made at the location that `locate` returns now.
+    fn invalidate_if_moved<T>(
         &self,
         probe: &mut Probe<T>,
         served_by: Option<&str>,
@@ -104,17 +105,18 @@ impl Routing<'_> {
     }
 }
 
-/// A snapshot that was taken with `--inspect-images` holds only the images, and the modules, that mattered then.
+/// Adds gaps for images that were not inspected. A snapshot that was taken with `--inspect-images` holds only the
+/// images and Go modules that were relevant then.
 pub fn inspections(replay: &Replay) -> Facts {
     let Ok(wanted) = replay.now.facts.get::<Inspections>().whole() else { return Facts::default() };
     let mut inspected = match replay.snapshot.facts.get::<GoModules>().whole() {
         Ok(inspected) => inspected.clone(),
-        // No SDK was in doubt in the region that it was taken for.
+        // No image needed inspecting in the region that the snapshot was taken for.
         Err(gap) if gap.cause == Cause::NotApplicable => GoModules::default(),
         Err(_) => return Facts::default(),
     };
-    if let Some(asked) = replay.stored::<Questions>()
-        && !wanted.modules.iter().all(|module| asked.go_modules.contains(module))
+    if let Some(scope) = replay.stored::<CollectionScope>()
+        && !wanted.modules.iter().all(|module| scope.go_modules.contains(module))
     {
         inspected.0.clear();
     }

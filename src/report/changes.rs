@@ -1,4 +1,4 @@
-//! The table of what will change, in the words that every format shares.
+//! Builds the report's table of what will change. Every output format uses the same wording.
 
 use holdshort_model::changes::{ChangeAction, NodeCounts, PlannedChange, SETTINGS};
 use holdshort_model::report::ClusterReport;
@@ -7,18 +7,18 @@ use holdshort_model::text::{all_of, count, printable};
 use super::Page;
 
 pub const HEADINGS: [&str; 4] = ["What", "From", "To", "Nodes"];
-/// A terminal or a comment gets this many rows, and a count of the rest.
-pub const MOST_ROWS: usize = 20;
-/// A wider cell pushes the rest of its own row along, and not the whole column.
-const WIDEST_COLUMN: usize = 40;
+/// The most rows that are shown in a terminal or a pull request comment. The rest are only counted.
+pub const MAX_ROWS: usize = 20;
+/// A wider cell shifts the rest of its own row, instead of widening the whole column.
+const MAX_COLUMN_WIDTH: usize = 40;
 
-pub struct Table {
-    /// One for each thing that changes.
+pub struct ChangeTable {
+    /// One row for each thing that changes.
     pub rows: Vec<[String; 4]>,
     pub left_alone: Vec<String>,
 }
 
-impl Table {
+impl ChangeTable {
     /// `None` for a verification, and for a report that an earlier release wrote.
     pub fn of(cluster: &ClusterReport) -> Option<Self> {
         let (same, changed): (Vec<_>, Vec<_>) =
@@ -44,28 +44,28 @@ impl Table {
         self.rows.iter().map(line).chain(left_alone).collect()
     }
 
-    /// What is left alone, cut to a length that can be read.
+    /// Lists what stays unchanged, truncated to `MAX_ROWS` items.
     pub fn left_alone_briefly(&self) -> Option<String> {
-        let more = self.left_alone.len().saturating_sub(MOST_ROWS);
+        let more = self.left_alone.len().saturating_sub(MAX_ROWS);
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         (!self.left_alone.is_empty())
-            .then(|| format!("{}{more}", all_of(self.left_alone.iter().take(MOST_ROWS))))
+            .then(|| format!("{}{more}", all_of(self.left_alone.iter().take(MAX_ROWS))))
     }
 
     pub fn write(&self, page: &mut Page) {
         page.blank();
         let headings = HEADINGS.map(str::to_uppercase);
-        let shown = self.rows.iter().take(MOST_ROWS);
+        let shown = self.rows.iter().take(MAX_ROWS);
         let rows = Vec::from_iter((!self.rows.is_empty()).then_some(&headings).into_iter().chain(shown));
         let rows = Vec::from_iter(rows.into_iter().map(|row| row.clone().map(|cell| printable(&cell))));
         let [whats, froms, tos] = [0, 1, 2].map(|column| {
             let widths = rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count());
-            widths.max().unwrap_or(0).min(WIDEST_COLUMN)
+            widths.max().unwrap_or(0).min(MAX_COLUMN_WIDTH)
         });
         for [what, from, to, nodes] in rows {
             page.verbatim("  ", format!("{what:whats$}  {from:froms$}  {to:tos$}  {nodes}").trim_end());
         }
-        if let more @ 1.. = self.rows.len().saturating_sub(MOST_ROWS) {
+        if let more @ 1.. = self.rows.len().saturating_sub(MAX_ROWS) {
             page.aside("  ", &format!("and {more} more, all in the JSON report"));
         }
         if let Some(left_alone) = self.left_alone_briefly() {

@@ -1,4 +1,4 @@
-//! A report for people: each finding and each gap once, with the clusters that share it.
+//! Groups a report for display, so that each finding and each gap appears once, with the clusters that have it.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -10,18 +10,19 @@ use holdshort_model::{Cause, Finding, Waiver};
 use super::summary;
 
 pub struct Digest<'a> {
-    /// The gravest first and, among those, the most widely shared. Waived ones come last.
-    pub findings: Vec<Shared<'a>>,
-    pub unseen: Vec<Unseen<'a>>,
+    /// Sorted by severity and then by number of clusters, highest first. Waived findings come last.
+    pub findings: Vec<FindingGroup<'a>>,
+    pub gaps: Vec<GapGroup<'a>>,
 }
 
-pub struct Shared<'a> {
-    /// As the first of the clusters has it.
+/// A finding, and all the clusters that have it.
+pub struct FindingGroup<'a> {
+    /// The finding as it appears in the first of the clusters.
     pub finding: &'a Finding,
     pub clusters: Clusters<'a>,
 }
 
-/// Empty where the report is of one cluster.
+/// The names of the affected clusters. This is empty in a report on a single cluster.
 #[derive(Default)]
 pub struct Clusters<'a>(pub Vec<&'a str>);
 
@@ -36,9 +37,9 @@ impl Clusters<'_> {
     }
 }
 
-/// One cause, however many checks it stopped.
+/// The gaps that have the same cause, across all the checks and clusters that they affect.
 #[derive(Default)]
-pub struct Unseen<'a> {
+pub struct GapGroup<'a> {
     detail: &'a str,
     is_turned_off: bool,
     pub withholds_go: bool,
@@ -50,14 +51,14 @@ pub struct Unseen<'a> {
     pub clusters: Clusters<'a>,
 }
 
-impl Unseen<'_> {
-    /// A label, and what happened.
+impl GapGroup<'_> {
+    /// Returns the label and the text of the group's heading.
     pub fn heading(&self) -> (&'static str, String) {
         match (self.withholds_go, self.is_turned_off, self.waiver) {
             (true, ..) => ("NOT CHECKED", self.detail.to_owned()),
             (_, true, _) => ("SKIPPED", self.detail.to_owned()),
             (.., Some(waiver)) => {
-                ("NOT CHECKED", format!("{} (waived {})", self.detail, summary::granted(waiver)))
+                ("NOT CHECKED", format!("{} (waived {})", self.detail, summary::waiver_terms(waiver)))
             }
             _ => ("NOT SEEN", format!("{} (this counts only with --strict)", self.detail)),
         }
@@ -66,9 +67,9 @@ impl Unseen<'_> {
 
 impl<'a> Digest<'a> {
     pub fn of(report: &'a Report) -> Self {
-        let is_fleet = summary::only(report).is_none();
+        let is_fleet = summary::single_cluster(report).is_none();
         let (mut findings, mut places, mut causes) =
-            (Vec::new(), HashMap::new(), BTreeMap::<_, Unseen>::new());
+            (Vec::<FindingGroup>::new(), HashMap::new(), BTreeMap::<_, GapGroup>::new());
         for cluster in &report.clusters {
             let name = is_fleet.then_some(cluster.name.as_str());
             for finding in &cluster.findings {
@@ -83,26 +84,31 @@ impl<'a> Digest<'a> {
                 let place = *places
                     .entry((key, (!is_fleet).then_some(&finding.fingerprint)))
                     .or_insert(findings.len());
-                findings.extend(
-                    (place == findings.len()).then(|| Shared { finding, clusters: Clusters::default() }),
-                );
-                findings.get_mut(place).into_iter().for_each(|shared| shared.clusters.0.extend(name));
+                if place == findings.len() {
+                    findings.push(FindingGroup { finding, clusters: Clusters::default() });
+                }
+                if let Some(group) = findings.get_mut(place) {
+                    group.clusters.0.extend(name);
+                }
             }
             for check in &cluster.checks {
                 for gap in check.gaps.iter().filter(|gap| gap.cause != Cause::NotApplicable) {
                     let counts = gap.is_unknown() && (!gap.routine || cluster.strict);
-                    let unseen = causes.entry((!gap.is_unknown(), gap.routine, &gap.detail)).or_default();
-                    (unseen.detail, unseen.is_turned_off) = (&gap.detail, !gap.is_unknown());
-                    unseen.withholds_go |= counts && check.withholds_go;
-                    unseen.waiver = unseen.waiver.or(check.waiver.as_ref().filter(|_| counts));
-                    unseen.objects.extend(&gap.objects);
-                    unseen.remedies.extend(gap.remedies());
-                    unseen.checks.insert(&check.id);
-                    unseen.clusters.0.extend(name.filter(|name| unseen.clusters.0.last() != Some(name)));
+                    let gap_group = causes.entry((!gap.is_unknown(), gap.routine, &gap.detail)).or_default();
+                    (gap_group.detail, gap_group.is_turned_off) = (&gap.detail, !gap.is_unknown());
+                    gap_group.withholds_go |= counts && check.withholds_go;
+                    gap_group.waiver = gap_group.waiver.or(check.waiver.as_ref().filter(|_| counts));
+                    gap_group.objects.extend(&gap.objects);
+                    gap_group.remedies.extend(gap.remedies());
+                    gap_group.checks.insert(&check.id);
+                    gap_group
+                        .clusters
+                        .0
+                        .extend(name.filter(|name| gap_group.clusters.0.last() != Some(name)));
                 }
             }
         }
-        findings.iter_mut().for_each(|shared| shared.clusters.0.dedup());
+        findings.iter_mut().for_each(|group| group.clusters.0.dedup());
         findings.sort_by_key(|it| {
             (it.finding.waiver.is_some(), Reverse((it.finding.severity, it.clusters.0.len())))
         });
@@ -112,13 +118,14 @@ impl<'a> Digest<'a> {
             .flat_map(|cluster| &cluster.checks)
             .map(|check| check.id.as_str())
             .collect();
-        let unseen =
-            causes.into_values().map(|unseen| Unseen { affects: by_area(&known, &unseen.checks), ..unseen });
-        Self { findings, unseen: unseen.collect() }
+        let gaps = causes
+            .into_values()
+            .map(|gap_group| GapGroup { affects: by_area(&known, &gap_group.checks), ..gap_group });
+        Self { findings, gaps: gaps.collect() }
     }
 }
 
-/// Writes `health/*` where every check of that area is meant.
+/// Lists check ids, abbreviated to a glob such as `health/*` where every check of that area is included.
 fn by_area(known: &BTreeSet<&str>, ids: &BTreeSet<&str>) -> String {
     fn area(id: &str) -> &str {
         id.split('/').next().unwrap_or(id)

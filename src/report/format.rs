@@ -31,7 +31,7 @@ const ENDINGS: [(&str, ReportFormat); 7] = [
 ];
 
 impl ReportFormat {
-    /// A stream with no ending takes the format of standard output.
+    /// Chooses the format from the file's extension. A stream with no extension uses the format of standard output.
     pub(crate) fn of_file(path: &Path, standard: Self) -> Result<Self, Error> {
         let name = path.to_string_lossy().to_lowercase();
         match ENDINGS.iter().find(|(ending, _)| name.ends_with(ending)) {
@@ -45,7 +45,8 @@ impl ReportFormat {
         }
     }
 
-    /// Each test must go on passing for the reports of earlier releases.
+    /// Describes how to recognise an existing report in this format, which may be overwritten. Each test must keep
+    /// accepting the reports of earlier releases.
     pub(crate) fn output_kind(self) -> OutputKind {
         let (name, is_own): (_, fn(&str) -> bool) = match self {
             Self::Text => ("a text report", |text| {

@@ -19,7 +19,7 @@ pub use self::difference::{DiffFormat, Difference};
 pub use self::format::ReportFormat;
 pub use self::page::{Layout, Page, Tone};
 
-/// Of all that is not a report.
+/// The output format for everything other than a report.
 #[derive(Clone, Copy, Debug)]
 pub enum Format {
     Text,

@@ -1,4 +1,4 @@
-//! Lays text out for a terminal or a pipe. All that is put on a page is made printable first.
+//! Lays out text for a terminal or a pipe. All text goes through `printable` before it is added to a page.
 
 use anstyle::{AnsiColor, Style};
 use holdshort_model::text::printable;
@@ -53,12 +53,12 @@ impl Page {
         self.write(&format!("{label}  "), tone.style(), text, Style::new().bold());
     }
 
-    /// One of a list, where only the label stands out.
+    /// Writes a list entry in which only the label is highlighted.
     pub fn row(&mut self, label: &str, tone: Tone, text: &str) {
         self.write(&format!("{label}  "), tone.style(), text, Style::new());
     }
 
-    /// Further lines are indented as far as `lead` reaches.
+    /// Writes `text` after `lead`. Wrapped lines are indented by the width of `lead`.
     pub fn item(&mut self, lead: &str, text: &str) {
         self.write(lead, Style::new().bold(), text, Style::new());
     }
@@ -67,7 +67,7 @@ impl Page {
         self.write(lead, Style::new().dimmed(), text, Style::new().dimmed());
     }
 
-    /// Never wrapped, so that it can be pasted.
+    /// Like `item`, but never wraps the text, so that it can be copied and pasted.
     pub fn verbatim(&mut self, lead: &str, text: &str) {
         let width = self.layout.width.take();
         self.item(lead, text);

@@ -1,4 +1,4 @@
-//! The proposed route, for people and as a plan.
+//! Renders the proposed upgrade route, as text and as a plan file.
 
 use holdshort_model::Plan;
 use holdshort_model::plan::Sections;
@@ -10,19 +10,20 @@ use super::{Page, Tone, json};
 use crate::error::Error;
 use crate::files::OutputKind;
 
-/// A route is a plan like any other, so it is told by being laid out exactly as [`as_plan`] lays it out.
+/// A route file is an ordinary plan. To avoid overwriting a user's plan, a file counts as an earlier route only if it
+/// is formatted exactly as [`as_plan`] formats it.
 pub const OUTPUT: OutputKind = OutputKind { name: "a route", is_own: is_written_route, is_private: false };
 
 fn is_written_route(text: &str) -> bool {
     let Ok(plan) = serde_json::from_str::<Plan>(text) else { return false };
-    // Earlier releases wrote steps' arguments as they were.
+    // Earlier releases wrote steps' arguments unredacted.
     let Ok(mut values) = plan.serialize_runnable(serde_json::value::Serializer) else { return false };
     prune(&mut values, &plan.cluster.sections);
     serde_json::to_string_pretty(&values).is_ok_and(|written| written + "\n" == text)
 }
 
-/// In a fleet it is given its cluster's name.
-pub fn tell(page: &mut Page, route: &Route, cluster: Option<&str>) {
+/// Writes the route to the page. `cluster` is the cluster's name in a fleet's report, and otherwise `None`.
+pub fn write_to_page(page: &mut Page, route: &Route, cluster: Option<&str>) {
     let of = cluster.map(|name| format!("for {name}, ")).unwrap_or_default();
     page.blank();
     if route.obstacles.is_empty() {
@@ -64,7 +65,7 @@ pub fn steps(route: &Route) -> Vec<String> {
     steps
 }
 
-/// A plan that needs no route is written as it is.
+/// Serialises the route as a plan. A plan that needs no route is written unchanged.
 pub fn as_plan(cluster: &ClusterReport) -> Result<String, Error> {
     let plan = cluster.route.as_ref().map_or_else(|| cluster.plan.clone(), |route| route.plan(&cluster.plan));
     let mut plan = serde_json::to_value(Plan { provenance: Default::default(), ..plan })?;
@@ -77,7 +78,7 @@ fn prune(value: &mut Value, sections: &Sections) {
     match value {
         Value::Object(fields) => fields.retain(|key, field| {
             match field.as_object_mut().filter(|_| key == "env" || key == "flags") {
-                // As a variable, a value that was withheld still counts as set.
+                // A withheld value is written as an unexpanded variable, so that it still counts as set.
                 Some(settings) => settings
                     .values_mut()
                     .filter(|value| value.is_null())

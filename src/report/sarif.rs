@@ -1,4 +1,4 @@
-//! SARIF 2.1.0, for code scanning.
+//! Renders the report as SARIF 2.1.0, for code scanning tools.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::digest::Digest;
 use super::{changes, summary};
 
-/// GitHub refuses a run that has more.
+/// GitHub rejects a SARIF run that has more results than this.
 const MAX_RESULTS: usize = 25_000;
 /// The rule of the results that say what could not be checked.
 const INCOMPLETE: &str = "incomplete";
@@ -54,7 +54,7 @@ pub fn render(report: &Report) -> Value {
 
 /// The headline, and for one cluster what will change.
 fn summary(report: &Report) -> String {
-    let table = summary::only(report).and_then(changes::Table::of).map(|table| table.lines());
+    let table = summary::single_cluster(report).and_then(changes::ChangeTable::of).map(|table| table.lines());
     let lines = [format!("{} {}", report.verdict, summary::title(report))]
         .into_iter()
         .chain(table.into_iter().flatten());
@@ -82,7 +82,7 @@ fn rules(report: &Report, alerts: &[Alert]) -> Vec<Value> {
 fn alerts(report: &Report) -> Vec<Alert<'_>> {
     let mut alerts = Vec::new();
     for cluster in &report.clusters {
-        // What is about the cluster is shown at the line that asks for the change.
+        // A finding with no location of its own is shown at the line of the plan that requests the change.
         let origins = &cluster.plan.provenance.origins;
         let target = origins
             .get("kubernetes.to")
@@ -105,7 +105,7 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
 }
 
 fn of_finding<'a>(cluster: &'a ClusterReport, finding: &'a Finding, location: Option<Location>) -> Alert<'a> {
-    let waiver = finding.waiver.as_ref().map(summary::granted);
+    let waiver = finding.waiver.as_ref().map(summary::waiver_terms);
     let mut lines = vec![format!("{}: {}", cluster.name, finding.message)];
     lines.extend(waiver.iter().map(|granted| format!("This {} is waived {granted}", finding.severity)));
     lines.extend(summary::evidence(finding));
@@ -123,7 +123,7 @@ fn of_finding<'a>(cluster: &'a ClusterReport, finding: &'a Finding, location: Op
     }
 }
 
-/// One for each cause, however many checks it stopped.
+/// Returns one gap for each cause, however many checks it affects.
 fn gaps_that_withhold_go(cluster: &ClusterReport) -> BTreeMap<&str, &Gap> {
     let gaps = cluster.checks.iter().filter(|check| check.withholds_go).flat_map(|check| &check.gaps);
     let gaps = gaps.filter(|gap| gap.is_unknown() && (cluster.strict || !gap.routine));
@@ -144,7 +144,9 @@ fn not_checked<'a>(cluster: &'a str, detail: &str, location: Option<Location>) -
 }
 
 fn set(object: &mut Value, key: &str, value: Value) {
-    object.as_object_mut().into_iter().for_each(|fields| drop(fields.insert(key.to_owned(), value.clone())));
+    if let Some(fields) = object.as_object_mut() {
+        fields.insert(key.to_owned(), value);
+    }
 }
 
 /// In SARIF's plain text, brackets make links and braces make placeholders.
@@ -176,7 +178,8 @@ fn result(alert: &Alert) -> Value {
             "logicalLocations": [{"fullyQualifiedName": printable(&alert.subject), "kind": "resource"}],
             "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}},
         }],
-        // GitHub reads only the second key. Left to hash the line, it would merge the findings that share one.
+        // GitHub reads only the second key. Without it, GitHub would hash the source line, and merge the findings on
+        // the same line.
         "partialFingerprints": {"holdshort/v1": alert.fingerprint, "primaryLocationLineHash": alert.fingerprint},
         "suppressions": Vec::from_iter(waivers),
     })
@@ -194,16 +197,16 @@ fn uri(file: &str) -> String {
 }
 
 fn notifications(report: &Report) -> Vec<Value> {
-    let gaps = Digest::of(report).unseen.into_iter().map(|unseen| {
-        let (label, detail) = unseen.heading();
-        let clusters = unseen.clusters.brief().map(|names| format!(" In {names}.")).unwrap_or_default();
+    let gaps = Digest::of(report).gaps.into_iter().map(|gap_group| {
+        let (label, detail) = gap_group.heading();
+        let clusters = gap_group.clusters.brief().map(|names| format!(" In {names}.")).unwrap_or_default();
         (
-            if unseen.withholds_go { "error" } else { "note" },
-            format!("{label}: {detail}.{clusters} Affects {}.", unseen.affects),
+            if gap_group.withholds_go { "error" } else { "note" },
+            format!("{label}: {detail}.{clusters} Affects {}.", gap_group.affects),
         )
     });
     let missing = report.missing.iter().map(|name| ("error", format!("{name}: {}", summary::MISSING)));
-    let idle = summary::idle_waivers(report);
+    let idle = summary::unapplied_waivers(report);
     let all = gaps
         .chain(missing)
         .chain(idle.map(|(state, what)| ("warning", format!("A waiver is {state}: {what}"))));

@@ -9,9 +9,9 @@ use holdshort_model::report::{ClusterReport, Report, Status, Verdict};
 use holdshort_model::text::{all_of, count};
 use holdshort_model::{Cause, Finding, Gap, Severity, Waiver, WaiverState, WaiverUse};
 
-/// What the whole report is of.
+/// The title of the whole report.
 pub fn title(report: &Report) -> String {
-    if let Some(only) = only(report) {
+    if let Some(only) = single_cluster(report) {
         return headline(only);
     }
     let with = |verdict| report.clusters.iter().filter(|cluster| cluster.verdict == verdict).count();
@@ -30,7 +30,7 @@ pub fn title(report: &Report) -> String {
     format!("{all}{}{}{parts}{basis}", shard.unwrap_or_default(), if parts.is_empty() { "" } else { ": " })
 }
 
-/// What all the verdicts of a fleet cover, if that is the same for each.
+/// Returns what the verdicts of a fleet are based on, if that is the same for every cluster.
 fn shared_basis(report: &Report) -> Option<String> {
     let first = basis(report.clusters.first()?);
     report.clusters.iter().all(|cluster| basis(cluster) == first).then_some(first)
@@ -42,11 +42,11 @@ pub fn is_title(text: &str) -> bool {
     of_fleet
         || ["verify ", "no change to ", "change ", "upgrade ", "create "]
             .iter()
-            .any(|start| text.starts_with(start))
+            .any(|prefix| text.starts_with(prefix))
 }
 
-/// The cluster of a report that is not a fleet's.
-pub fn only(report: &Report) -> Option<&ClusterReport> {
+/// Returns the report's only cluster, or `None` for a fleet's report.
+pub fn single_cluster(report: &Report) -> Option<&ClusterReport> {
     report
         .clusters
         .first()
@@ -59,8 +59,8 @@ pub const MISSING: &str = "the report of its shard was not given";
 pub fn headline(cluster: &ClusterReport) -> String {
     let ClusterReport { name, plan, detected, .. } = cluster;
     let versions = &plan.kubernetes;
-    let from = start(cluster).map(|from| format!(" from {from}")).unwrap_or_default();
-    let at = start(cluster).map(|from| format!(" at {from}")).unwrap_or_default();
+    let from = starting_version(cluster).map(|from| format!(" from {from}")).unwrap_or_default();
+    let at = starting_version(cluster).map(|from| format!(" at {from}")).unwrap_or_default();
     let via = if versions.via.is_empty() { String::new() } else { format!(" via {}", all_of(&versions.via)) };
     let to =
         versions.to.as_ref().map_or_else(|| "a version that is not known".to_owned(), ToString::to_string);
@@ -90,7 +90,7 @@ pub fn headline(cluster: &ClusterReport) -> String {
     format!("{what}{details}{}", basis(cluster))
 }
 
-/// What a verdict covers, where that is not the cluster as it is now.
+/// Says what a verdict is based on, unless that is a live read of the cluster.
 fn basis(cluster: &ClusterReport) -> String {
     match cluster.basis {
         Some(Basis::Offline) => "; offline, so only the plan was checked and not the cluster".to_owned(),
@@ -107,7 +107,7 @@ fn basis(cluster: &ClusterReport) -> String {
     }
 }
 
-/// The lines on the files that were given, and on the user's own data.
+/// Returns the lines that list the input files and the user's own data files.
 pub fn files(report: &Report) -> Vec<String> {
     let given = report.clusters.iter().filter_map(|cluster| cluster.inputs.as_ref()?.given.as_ref());
     let own_data = given.filter_map(|given| {
@@ -123,7 +123,7 @@ pub fn files(report: &Report) -> Vec<String> {
     InputFile::summary(&report.files).into_iter().chain(BTreeSet::from_iter(own_data)).collect()
 }
 
-/// A finding's evidence for people. The last lines are kept, since they often qualify the rest.
+/// Shortens a finding's evidence for display. The last lines are kept, since they often qualify the rest.
 pub fn evidence(finding: &Finding) -> Vec<String> {
     const FIRST: usize = 10;
     const LAST: usize = 2;
@@ -137,7 +137,7 @@ pub fn evidence(finding: &Finding) -> Vec<String> {
     lines.into_iter().map(shorten_list).collect()
 }
 
-/// A line may list every node of a large cluster.
+/// Truncates a long comma-separated list, such as one of every node in a large cluster.
 fn shorten_list(line: String) -> String {
     const LISTED: usize = 12;
     let items = Vec::from_iter(line.split(", "));
@@ -148,30 +148,30 @@ fn shorten_list(line: String) -> String {
 }
 
 pub fn summary(cluster: &ClusterReport) -> String {
-    let found = tally(cluster);
+    let found = count_findings(cluster);
     let passed = cluster.checks.iter().filter(|check| check.status == Status::Passed).count();
     let with_gap =
         |has: fn(&Gap) -> bool| cluster.checks.iter().filter(|check| check.gaps.iter().any(has)).count();
-    let unmade = [
+    let incomplete = [
         (with_gap(Gap::is_unknown), "not made in full"),
         (with_gap(|gap| gap.cause == Cause::TurnedOff), "turned off"),
     ];
-    let unmade = all_of(
-        unmade
+    let incomplete = all_of(
+        incomplete
             .iter()
             .filter(|(number, _)| *number > 0)
             .map(|(number, how)| format!("{} {how}", count(*number, "check"))),
     );
-    let partial = match (cluster.partial, unmade.is_empty()) {
+    let partial = match (cluster.partial, incomplete.is_empty()) {
         (false, _) => String::new(),
         (true, true) => " This report is partial.".to_owned(),
-        (true, false) => format!(" This report is partial: {unmade}."),
+        (true, false) => format!(" This report is partial: {incomplete}."),
     };
     format!("{found}. {} passed.{partial} The data is as of {}.", count(passed, "check"), cluster.data_as_of)
 }
 
 /// `2 blockers, 1 warning, 1 waived`.
-pub fn tally(cluster: &ClusterReport) -> String {
+pub fn count_findings(cluster: &ClusterReport) -> String {
     let (waived, open): (Vec<_>, Vec<_>) =
         cluster.findings.iter().partition(|finding| finding.waiver.is_some());
     let found = [Severity::Blocker, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
@@ -182,12 +182,17 @@ pub fn tally(cluster: &ClusterReport) -> String {
     if cluster.findings.is_empty() { "No findings".to_owned() } else { all_of(found.chain(waived)) }
 }
 
-/// For a fleet's row, where a cluster that was not read must not seem clean.
+/// Summarises a cluster for its row in a fleet's report. A cluster that was not read must not appear to have no
+/// problems.
 pub fn row(cluster: &ClusterReport) -> String {
     let found = match cluster.checks.iter().filter(|check| check.withholds_go).count() {
-        0 => tally(cluster),
-        unmade if cluster.findings.is_empty() => format!("{} could not be made", count(unmade, "check")),
-        unmade => format!("{}; {} could not be made", tally(cluster), count(unmade, "check")),
+        0 => count_findings(cluster),
+        incomplete if cluster.findings.is_empty() => {
+            format!("{} could not be made", count(incomplete, "check"))
+        }
+        incomplete => {
+            format!("{}; {} could not be made", count_findings(cluster), count(incomplete, "check"))
+        }
     };
     let changes = super::changes::summary(cluster).map(|changes| format!(" ({changes})"));
     let own_basis =
@@ -195,24 +200,24 @@ pub fn row(cluster: &ClusterReport) -> String {
     format!("{found}{}{own_basis}", changes.unwrap_or_default())
 }
 
-fn start(cluster: &ClusterReport) -> Option<String> {
+fn starting_version(cluster: &ClusterReport) -> Option<String> {
     let planned = || cluster.plan.kubernetes.from.as_ref().map(ToString::to_string);
     cluster.detected.version.as_ref().map(ToString::to_string).or_else(planned)
 }
 
-/// The versions that the cluster is at, stops at and ends at.
+/// The versions on the route: the current one, any intermediate ones, and the target.
 pub fn stops(cluster: &ClusterReport) -> Vec<String> {
     let planned = &cluster.plan.kubernetes;
-    let from = start(cluster).filter(|_| !cluster.is_verification);
+    let from = starting_version(cluster).filter(|_| !cluster.is_verification);
     from.into_iter().chain(planned.via.iter().chain(&planned.to).map(ToString::to_string)).collect()
 }
 
 /// `by ops until 2027-01-31: the reason`.
-pub fn granted(Waiver { owner, until, reason, .. }: &Waiver) -> String {
+pub fn waiver_terms(Waiver { owner, until, reason, .. }: &Waiver) -> String {
     format!("by {owner} until {until}: {reason}")
 }
 
-/// Its state as a word, and what it is for.
+/// Returns a waiver's state as a word, and a description of what it covers.
 pub fn waiver(WaiverUse { waiver, state }: &WaiverUse) -> (&'static str, String) {
     let state = match state {
         WaiverState::Applied => "applied",
@@ -222,15 +227,15 @@ pub fn waiver(WaiverUse { waiver, state }: &WaiverUse) -> (&'static str, String)
     let subject =
         waiver.subject.as_ref().map_or_else(|| "being unknown".to_owned(), |subject| format!("on {subject}"));
     let cluster = waiver.cluster.as_ref().map(|cluster| format!(" in {cluster}")).unwrap_or_default();
-    (state, format!("{} {subject}{cluster}, waived {}", waiver.check, granted(waiver)))
+    (state, format!("{} {subject}{cluster}, waived {}", waiver.check, waiver_terms(waiver)))
 }
 
-/// Those that have expired or cover nothing.
-pub fn idle_waivers(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
+/// Describes the waivers that have expired or cover nothing.
+pub fn unapplied_waivers(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
     report.waivers.iter().filter(|used| used.state != WaiverState::Applied).map(waiver)
 }
 
-/// A pitfall of the user's may give anything as its source.
+/// Whether a reference is safe to render as a link. A user's pitfall may have any text as its source.
 pub fn is_link(reference: &str) -> bool {
     reference.starts_with("https://")
         && reference.chars().all(|c| c.is_ascii_graphic() && !"<>\\".contains(c))

@@ -1,38 +1,40 @@
-//! The report for a terminal: the verdict, then findings from the gravest down, then what was not checked.
+//! Renders the report as text: the verdict, then the findings from the most severe down, then what was not checked.
 
 use holdshort_model::report::{Report, Verdict};
 use holdshort_model::text::{printable, some_of};
 use holdshort_model::{Finding, Severity};
 
-use super::digest::{Digest, Shared, Unseen};
+use super::digest::{Digest, FindingGroup, GapGroup};
 use super::{Layout, Page, Tone, changes, summary};
 
-/// How many findings of one kind are told in full.
-const TOLD_IN_FULL: usize = 10;
+/// How many findings of one kind are shown in full.
+const MAX_SHOWN_IN_FULL: usize = 10;
 
 pub fn render(report: &Report, layout: Layout) -> String {
-    let (mut page, digest, only) = (Page::new(layout), Digest::of(report), summary::only(report));
+    let (mut page, digest, only) = (Page::new(layout), Digest::of(report), summary::single_cluster(report));
     page.heading(&report.verdict.to_string(), tone(report.verdict), &summary::title(report));
     match only {
         Some(cluster) => {
             page.item("", &summary::summary(cluster));
-            if let Some(table) = changes::Table::of(cluster) {
+            if let Some(table) = changes::ChangeTable::of(cluster) {
                 table.write(&mut page);
             }
         }
         None => rows(&mut page, report),
     }
-    let kind = |shared: &Shared| {
-        let Finding { severity, check, fix, references, waiver, .. } = shared.finding.clone();
+    let kind = |group: &FindingGroup| {
+        let Finding { severity, check, fix, references, waiver, .. } = group.finding.clone();
         (severity, check, fix, references, waiver.is_some())
     };
     digest.findings.chunk_by(|a, b| kind(a) == kind(b)).for_each(|alike| findings(&mut page, alike));
     for cluster in &report.clusters {
         let name = only.is_none().then_some(cluster.name.as_str());
-        cluster.route.iter().for_each(|route| super::route::tell(&mut page, route, name));
+        if let Some(route) = &cluster.route {
+            super::route::write_to_page(&mut page, route, name);
+        }
     }
-    digest.unseen.iter().for_each(|unseen| not_checked(&mut page, unseen));
-    for (state, what) in summary::idle_waivers(report) {
+    digest.gaps.iter().for_each(|gap_group| not_checked(&mut page, gap_group));
+    for (state, what) in summary::unapplied_waivers(report) {
         page.blank();
         page.heading(&format!("{} WAIVER", state.to_uppercase()), Tone::Doubtful, &what);
     }
@@ -76,9 +78,9 @@ fn rows(page: &mut Page, report: &Report) {
     }
 }
 
-/// Findings that share a fix, which is given once after them.
-fn findings(page: &mut Page, alike: &[Shared]) {
-    let Some(first) = alike.first().map(|shared| shared.finding) else { return };
+/// Writes a group of findings that share a fix. The fix is printed once, after them.
+fn findings(page: &mut Page, alike: &[FindingGroup]) {
+    let Some(first) = alike.first().map(|group| group.finding) else { return };
     let (label, tone) = match (&first.waiver, first.severity) {
         (Some(_), severity) => (format!("WAIVED {severity}"), Tone::Plain),
         (_, Severity::Blocker) => ("BLOCKER".to_owned(), Tone::Bad),
@@ -86,16 +88,20 @@ fn findings(page: &mut Page, alike: &[Shared]) {
         (_, Severity::Note) => ("NOTE".to_owned(), Tone::Plain),
     };
     page.blank();
-    let (told, rest) = alike.split_at(alike.len().min(TOLD_IN_FULL));
-    for Shared { finding, clusters } in told {
+    let (shown, rest) = alike.split_at(alike.len().min(MAX_SHOWN_IN_FULL));
+    for FindingGroup { finding, clusters } in shown {
         page.heading(&label, tone, &finding.message);
         page.aside("  ", &format!("{}  [{}]", finding.subject, finding.check));
-        clusters.brief().iter().for_each(|names| page.item("  In: ", names));
+        if let Some(names) = clusters.brief() {
+            page.item("  In: ", &names);
+        }
         summary::evidence(finding).iter().for_each(|line| page.item("  - ", line));
-        finding.waiver.iter().for_each(|waiver| page.item("  Waived ", &summary::granted(waiver)));
+        if let Some(waiver) = &finding.waiver {
+            page.item("  Waived ", &summary::waiver_terms(waiver));
+        }
     }
     if !rest.is_empty() {
-        let subjects = some_of(rest.iter().map(|shared| &shared.finding.subject));
+        let subjects = some_of(rest.iter().map(|group| &group.finding.subject));
         page.heading(
             &label,
             tone,
@@ -106,14 +112,16 @@ fn findings(page: &mut Page, alike: &[Shared]) {
     first.references.iter().take(2).for_each(|url| page.aside("  See: ", url));
 }
 
-fn not_checked(page: &mut Page, unseen: &Unseen) {
-    let (label, detail) = unseen.heading();
+fn not_checked(page: &mut Page, gap_group: &GapGroup) {
+    let (label, detail) = gap_group.heading();
     page.blank();
-    page.heading(label, if unseen.withholds_go { Tone::Doubtful } else { Tone::Plain }, &detail);
-    unseen.clusters.brief().iter().for_each(|names| page.item("  In: ", names));
-    if !unseen.objects.is_empty() {
-        page.item("  - ", &some_of(&unseen.objects));
+    page.heading(label, if gap_group.withholds_go { Tone::Doubtful } else { Tone::Plain }, &detail);
+    if let Some(names) = gap_group.clusters.brief() {
+        page.item("  In: ", &names);
     }
-    unseen.remedies.iter().for_each(|remedy| page.item("  To check: ", remedy));
-    page.aside("  Affects: ", &unseen.affects);
+    if !gap_group.objects.is_empty() {
+        page.item("  - ", &some_of(&gap_group.objects));
+    }
+    gap_group.remedies.iter().for_each(|remedy| page.item("  To check: ", remedy));
+    page.aside("  Affects: ", &gap_group.affects);
 }

@@ -1,4 +1,5 @@
-//! What a resumed run newly lets through: the problems that `--accept` names, and what new waivers cover.
+//! Records what a resumed run newly tolerates: the problems that `--accept` names, and the findings that new waivers
+//! cover.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,11 +7,12 @@ use holdshort_model::run::View;
 use holdshort_model::{BoundWaivers, Cause, Gap, Waiver};
 use holdshort_runner::{Event, ProblemExtent, Run, Scope, State};
 
-use super::frontend::mention_if_slow;
+use super::frontend::notify_if_slow;
 use super::{Flags, LiveCluster};
 use crate::Holdshort;
 
-/// A problem is accepted as the halt showed it or, failing that, as the cluster shows it now.
+/// Returns the journal event for `--accept`. A problem is accepted only up to the extent that the halt recorded or, if
+/// it recorded none, up to its current extent.
 pub fn accept(
     holdshort: &Holdshort,
     run: &Run,
@@ -35,7 +37,7 @@ pub fn accept(
         ProblemExtent::of(unlimited, &observed.as_ref().map(View::node_names).unwrap_or_default());
     if unlimited.iter().any(|problem| spec.accepted.contains(&problem.id)) {
         holdshort.notify(
-            "The journal does not record how far the problems that it accepts reached, so whether they have grown is \
+            "The journal does not record the extent of the problems that it accepts, so whether they have grown is \
              unknown. They are accepted as they are now.",
         );
     }
@@ -44,8 +46,9 @@ pub fn accept(
     (!problems.is_empty()).then_some(Event::Accepted { problems, extents })
 }
 
-/// Binds the waivers that the run has not had before to what they cover now. While the cluster cannot be seen, they
-/// cover nothing. A later review binds even the known ones, to what they covered in it.
+/// Limits the waivers that are new to this run to the findings that they cover now. While the cluster cannot be read,
+/// they cover nothing. A later `--approved` report also binds the run's existing waivers, to what they covered in that
+/// report.
 pub async fn bind_new_waivers(
     holdshort: &Holdshort,
     live: &mut LiveCluster,
@@ -72,7 +75,7 @@ pub async fn bind_new_waivers(
     let waived = match &flags.waived_in_review {
         Some(reviewed) => reviewed.clone(),
         None => {
-            mention_if_slow(holdshort, "what the waivers cover", covered_now(live, run, &new, observed)).await
+            notify_if_slow(holdshort, "what the waivers cover", covered_now(live, run, &new, observed)).await
         }
     };
     let waived = BoundWaivers { waivers: new, ..waived };
@@ -90,11 +93,11 @@ async fn covered_now(
 ) -> BoundWaivers {
     let mut waived = BoundWaivers::default();
     if let Ok(view) = observed {
-        waived.extend(live.waived_of_health(waivers, view).await);
+        waived.extend(live.waived_health_findings(waivers, view).await);
     }
     let hop = run.next_hop().filter(|_| run.hop_is_done).or(run.hop.to.as_ref());
     if let (Scope::Plan, Some(hop)) = (run.spec.scope, hop) {
-        waived.extend(live.waived_of_preflight(waivers, hop).await);
+        waived.extend(live.waived_preflight_findings(waivers, hop).await);
     }
     waived
 }

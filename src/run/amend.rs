@@ -1,11 +1,11 @@
-//! Taking an edited plan into an unfinished run.
+//! Implements `--amend`, which updates an unfinished run with an edited plan.
 
 use holdshort_model::Plan;
 use holdshort_model::text::{printable, some_of};
 use holdshort_runner::{Journal, Run, RunSpec, Scope};
 
 use super::edits::{can_be_amended, edits, edits_of_secrets};
-use super::frontend::mention_if_slow;
+use super::frontend::notify_if_slow;
 use super::{LiveCluster, RunOutcome, Session};
 use crate::Holdshort;
 use crate::error::Error;
@@ -33,8 +33,8 @@ impl Session<'_> {
         }
         let noun = if run.spec.scope == Scope::Line { "line" } else { "plan" };
         let amend = match is_possible {
-            true => "To take the changes into the run, give this command again with --amend.".to_owned(),
-            false => "--amend takes only changes to `components` and `steps`, and the step that was started must keep its id and its node.".to_owned(),
+            true => "To apply the changes to the run, repeat this command with --amend.".to_owned(),
+            false => "--amend accepts only changes to `components` and `steps`, and the step that was started must keep its id and its node.".to_owned(),
         };
         Err(Error::Explained {
             headline: format!(
@@ -47,21 +47,22 @@ impl Session<'_> {
                 .map(|edit| format!("- {edit}"))
                 .chain([
                     amend,
-                    format!("To go on as it was: {}", resume_flags.command("resume", journal.id, &[])),
-                    format!("To give it up: {}", resume_flags.command("abandon", journal.id, &[])),
+                    format!("To continue it unchanged: {}", resume_flags.command("resume", journal.id, &[])),
+                    format!("To abandon it: {}", resume_flags.command("abandon", journal.id, &[])),
                 ])
                 .collect(),
         })
     }
 
-    /// `live` has the amended plan. Returns the outcome if that is refused. A line of a runbook has no preflight.
+    /// Checks the amended plan, which `live` must hold. Returns an outcome only if the amendment is refused. A
+    /// `holdshort step` run has no preflight.
     pub(super) async fn preflight_of_amendment(&self, run: &Run, live: &LiveCluster) -> Option<RunOutcome> {
         if run.spec.scope == Scope::Line {
             return None;
         }
         let checked = live.problems_of_amendment(run);
         let (verdict, problems) =
-            mention_if_slow(self.holdshort(), "the preflight of the amended plan", checked).await?;
+            notify_if_slow(self.holdshort(), "the preflight of the amended plan", checked).await?;
         self.holdshort()
             .notify("The preflight of the amended plan does not say go, so the run stays as it was.");
         for problem in problems {
@@ -71,8 +72,8 @@ impl Session<'_> {
     }
 }
 
-/// A step that is done stays done, and the user must not take its new command to have been run.
-pub fn mention_done_steps_that_changed(holdshort: &Holdshort, run: &Run, amended: &Plan) {
+/// Warns about completed steps whose command was edited. They are not run again, which the user might not expect.
+pub fn warn_about_edited_done_steps(holdshort: &Holdshort, run: &Run, amended: &Plan) {
     for step in &amended.steps {
         let is_changed = run.spec.plan.steps.iter().any(|old| old.id == step.id && old.run != step.run);
         let done = some_of(run.done.keys().filter(|key| key.id == step.id));

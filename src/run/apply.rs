@@ -33,7 +33,7 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
     let approval = options.approved.as_deref().map(|path| Approval::read(holdshort, path)).transpose()?;
     let mut engine = flags.engine(holdshort)?;
     if let Some(approval) = &approval {
-        approval.pass_on(&mut flags, &engine.needing::<GoModules>());
+        approval.copy_settings_to(&mut flags, &engine.needing::<GoModules>());
         engine.waive(flags.waivers.clone());
     }
     let judge = Judge::new(&engine, options.verdict);
@@ -51,12 +51,13 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
     }
     let given = flags.add_verdict_flags(inputs::given(&engine, &access, &inventory)?);
     let state_store = StateStore::open(options.run.state.as_deref()).await?;
-    let session = Session { options: &options.run, access, state_store, is_line: false, directory: None };
+    let session =
+        Session { options: &options.run, access, state_store, is_step_command: false, directory: None };
     let mut prepared =
         PreparedRun::new(&session, plan.clone(), !options.plan.files.is_empty(), flags, engine.clone())
             .await?;
     let unfinished = prepared.unfinished().await?;
-    // A run that is under way knows its cluster, which may be down.
+    // An unfinished run has recorded its cluster's UID, which is used if the cluster is down.
     let uid = prepared.observed.as_ref().map(|view| view.uid.clone());
     let uid = match (uid, unfinished.as_ref().and_then(|journal| journal.run().spec.cluster.uid.clone())) {
         (Err(gap), None) if approval.is_some() && plan.action == Action::Upgrade => {
@@ -65,7 +66,7 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
         (seen, recorded) => seen.ok().or(recorded),
     };
     let review = match &approval {
-        Some(approval) => Some((approval, approval.of(&plan, uid.as_deref())?)),
+        Some(approval) => Some((approval, approval.find_review(&plan, uid.as_deref())?)),
         None => None,
     };
     if let Some((_, reviewed)) = review {
@@ -82,18 +83,18 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
             let spec = &journal.run().spec;
             let stored_waivers = [Flags::stored(&spec.flags)?.waivers, spec.waived.waivers.clone()].concat();
             let objections =
-                approval.objections_to_resuming(reviewed, &now, engine.waivers(), &stored_waivers);
+                approval.reasons_not_to_resume(reviewed, &now, engine.waivers(), &stored_waivers);
             if !objections.is_empty() {
                 let mut refusal = judge.without_checks(&prepared.plan, now.read_at);
                 refusal.inputs = Some(now);
-                approval.refuse_in(&mut refusal, objections.clone());
+                approval.add_refusal(&mut refusal, objections.clone());
                 holdshort
                     .observer
                     .preflight(&Report { files: inventory.files(), ..judge.report(vec![refusal]) })?;
                 log_since_review(holdshort, &objections);
                 holdshort.notify(&format!(
                     "Run {} stays as it was. The flags and waivers in its journal count too. Give a review that says \
-                     go with all of them, or go on without a review: `holdshort resume`.",
+                     go with all of them, or continue without a review: `holdshort resume`.",
                     journal.id
                 ));
                 return Ok(RunOutcome::NoGo);
@@ -113,7 +114,8 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
 
     let (mut report, seen) = prepared.live.check(prepared.plan.clone(), &manifests).await;
     report.inputs = Some(seen.inputs_with(given));
-    // A finding that has grown loses its waiver, but the losses that the review saw keep their consent.
+    // A finding that has grown loses its waiver, but consent remains for the pod and data losses that the review
+    // showed.
     let mut waived =
         prepared.flags.waived_in_review.as_ref().map(BoundWaivers::of_losses).unwrap_or_default();
     waived.extend(BoundWaivers::to(&report, engine.waivers()));
@@ -161,7 +163,7 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
     if let Ok(view) = &prepared.observed
         && has_nothing_to_do(&plan, &hop, &resized, view)
     {
-        holdshort.notify("The cluster is as this plan says already. Nothing is changed.");
+        holdshort.notify("The cluster already matches this plan. Nothing is changed.");
         return Ok(RunOutcome::NothingToDo);
     }
     let start = match prepared.start(Scope::Plan, route, hop, resized).await? {
@@ -201,11 +203,11 @@ fn log_since_review(holdshort: &Holdshort, lines: &[String]) {
     }
 }
 
-/// Whether a plan that moves no version has no step to run, and the cluster shows all that it states.
+/// Whether a plan that keeps the Kubernetes version has no step to run, and the cluster already matches all of it.
 fn has_nothing_to_do(plan: &Plan, hop: &Hop, resized: &BTreeSet<String>, view: &View) -> bool {
     let Some(to) = hop.to.as_ref().filter(|_| plan.kubernetes.unchanged) else { return false };
     let comparison = Target::at(plan, to, resized).compare(&view.state);
-    // A managed platform's driver has refused whatever differs from its cloud's record.
+    // On a managed platform, the driver has already refused anything that differs from what the cloud API reports.
     let is_managed = view.state.is_managed;
     let is_known = |pool: &Pool| view.nodes.iter().any(|node| node.pool == pool.name);
     hop.operations.is_empty()

@@ -1,4 +1,4 @@
-//! Holds a run to the report that was reviewed.
+//! Implements `--approved`, which lets a run proceed only if it matches the report that was reviewed.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -20,7 +20,8 @@ use super::edits::edits;
 use crate::error::Error;
 use crate::{Holdshort, files, readers};
 
-/// Stands for a check in the report of a preflight that `--approved` refuses. No flag or waiver applies to it.
+/// The check id that is used in the preflight report when `--approved` refuses a run. It is not a real check, so no
+/// flag or waiver applies to it.
 const NOT_AS_REVIEWED: &str = "approved/not-as-reviewed";
 
 const REVIEW_AGAIN: &str = "Check the plan again, and have the new report reviewed.";
@@ -39,8 +40,9 @@ impl Approval {
         Ok(Self { holdshort: holdshort.clone(), file: files::name(path), clusters, waivers: report.waivers })
     }
 
-    /// The review of this plan on the cluster with this UID. A create has no cluster yet.
-    pub fn of(&self, plan: &Plan, uid: Option<&str>) -> Result<&ClusterReport, Error> {
+    /// Finds the reviewed report for this plan and the cluster with this UID. A create has no cluster yet, so any UID
+    /// matches.
+    pub fn find_review(&self, plan: &Plan, uid: Option<&str>) -> Result<&ClusterReport, Error> {
         let is_here = |cluster: &&ClusterReport| {
             plan.action == Action::Create
                 || cluster.detected.id.as_ref().is_some_and(|id| Some(id.uid.as_str()) == uid)
@@ -48,7 +50,7 @@ impl Approval {
         let here = self.clusters.iter().filter(is_here);
         let compared = here.map(|cluster| {
             let (then, mut now) = (as_written(&cluster.plan), as_written(plan));
-            // A review of several contexts drops the plan's name.
+            // A report on several contexts has no cluster name in its plans, so the name is not compared.
             if then.cluster.name.is_none() && cluster.detected.id.is_some() {
                 now.cluster.name = None;
             }
@@ -76,8 +78,9 @@ impl Approval {
         }
     }
 
-    /// The run is as strict as any of the review's clusters, has the waivers that it applied, and inspects images if it did.
-    pub fn pass_on(&self, flags: &mut Flags, inspecting_checks: &BTreeSet<&str>) {
+    /// Copies the review's settings to the run. The run is as strict as the strictest of the review's clusters, has the
+    /// waivers that the review applied, and inspects images if the review did.
+    pub fn copy_settings_to(&self, flags: &mut Flags, inspecting_checks: &BTreeSet<&str>) {
         let checks = self.clusters.iter().flat_map(|cluster| &cluster.checks);
         let mut made = checks.filter(|check| check.status != Status::Skipped);
         flags.inspect_images |= made.any(|check| inspecting_checks.contains(check.id.as_str()));
@@ -93,13 +96,13 @@ impl Approval {
         }
     }
 
-    /// A line for each input with which this command could pass what the review would not.
+    /// Returns a line for each changed input that could hide a finding which the review would have reported.
     fn other_inputs(&self, reviewed: &ClusterReport, now: &Inputs, waivers: &[Waiver]) -> Vec<String> {
         let mut lines = Vec::new();
         for difference in reviewed.inputs().compare(now) {
             match (difference.input, difference.effect) {
-                // Finding the reviewed cluster has compared the first two. A merged review lists the waivers of all
-                // its parts, so those are compared below.
+                // `find_review` has already compared the plan and the cluster. A merged report lists the waivers of all
+                // its parts, so waivers are compared below.
                 (Input::Plan | Input::Cluster | Input::Waivers, _) | (_, Effect::HidesNothing) => {}
                 (_, Effect::Edited | Effect::MayHide) => lines.push(difference.text),
                 (_, Effect::Unknown) if reviewed.verdict == Verdict::Go => self.holdshort.notify(&printable(&format!(
@@ -121,9 +124,9 @@ impl Approval {
         lines
     }
 
-    /// Why a run that is under way may not go on under this review. `now` and `waivers` are what it would go on with,
-    /// and `stored_waivers` are those in its journal.
-    pub fn objections_to_resuming(
+    /// Returns the reasons why an unfinished run may not be resumed under this review. `now` and `waivers` are the
+    /// inputs that it would resume with, and `stored_waivers` are those in its journal.
+    pub fn reasons_not_to_resume(
         &self,
         reviewed: &ClusterReport,
         now: &Inputs,
@@ -139,7 +142,8 @@ impl Approval {
         let stored = stored_waivers.iter().filter(|old| today() <= old.until && !is_renewed(old));
         let mut lines =
             self.other_inputs(reviewed, now, &Vec::from_iter(waivers.iter().chain(stored).cloned()));
-        // A review of a halted run warns about that very run. If the Lease is another run's, the executor halts.
+        // A review of a halted run reports that same run as in progress, so that finding is ignored. If the Lease
+        // belongs to another run, the executor halts.
         let other_findings = Vec::from_iter(
             reviewed.findings.iter().filter(|finding| finding.check != check_ids::RUN_IN_PROGRESS).cloned(),
         );
@@ -155,8 +159,8 @@ impl Approval {
         lines
     }
 
-    /// Makes `fresh` no-go if it was not made as the review was. Returns a line for each way in which it is worse.
-    /// `missing_input` has the checks whose files were not given.
+    /// Makes the `fresh` report no-go if its inputs or checks differ from the review's. Returns a line for each way in
+    /// which it is worse than the review. `missing_input` lists the checks whose input files were not given.
     pub fn enforce(
         &self,
         reviewed: &ClusterReport,
@@ -182,12 +186,12 @@ impl Approval {
         }
         if !reasons.is_empty() {
             lines.extend(reasons.clone());
-            self.refuse_in(fresh, reasons);
+            self.add_refusal(fresh, reasons);
         }
         Ok(lines)
     }
 
-    pub fn refuse_in(&self, fresh: &mut ClusterReport, reasons: Vec<String>) {
+    pub fn add_refusal(&self, fresh: &mut ClusterReport, reasons: Vec<String>) {
         let subject = format!("Cluster/{}", fresh.name);
         let finding = Finding {
             check: NOT_AS_REVIEWED.to_owned(),
@@ -228,7 +232,8 @@ fn today() -> Date {
     Clock::at(Timestamp::now()).today
 }
 
-/// The review's waivers cover none of these, so each has made the preflight no-go already.
+/// Describes the findings that are new or have grown since the review. The review's waivers cover none of them, so each
+/// has already made the preflight no-go.
 fn new_findings(reviewed: &ClusterReport, fresh: &ClusterReport, waivers: &[Waiver]) -> Vec<String> {
     let mut given = WaiverIndex::default();
     waivers.iter().for_each(|waiver| given.add(waiver.clone()));

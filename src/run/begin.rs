@@ -1,4 +1,4 @@
-//! What `apply` and `step` share: finding the cluster's run if it has one, and beginning one if not.
+//! The start-up that `apply` and `step` share: finds the cluster's unfinished run, or begins a new one.
 
 use std::collections::BTreeSet;
 
@@ -14,14 +14,14 @@ use holdshort_runner::{
 
 use super::control_plane::EarlierControlPlane;
 use super::edits::{edits, redacted};
-use super::finished::{left_off_target, may_ask_for_more};
-use super::frontend::mention_if_slow;
+use super::finished::{differences_from_target, rerun_may_change_cluster};
+use super::frontend::notify_if_slow;
 use super::live::LiveCluster;
 use super::{Flags, ObservedFrontend, RunOutcome, Session, prerequisites};
 use crate::error::Error;
-use crate::logins::Finder;
+use crate::logins::LoginFinder;
 
-/// A plan, the cluster that it is for, and what the store knows of that cluster.
+/// A plan, the cluster that it is for, and the state store's records of that cluster.
 pub struct PreparedRun<'a> {
     session: &'a Session<'a>,
     /// The plan as it was written. A later command's plan is compared with this one.
@@ -32,7 +32,8 @@ pub struct PreparedRun<'a> {
     pub live: LiveCluster,
     pub observed: Result<View, Gap>,
     waived: BoundWaivers,
-    /// The cluster's lock, held or released. One that cannot be read is found when the run takes it.
+    /// The cluster's lock, held or released. If it cannot be read, this is the default, and the error is reported later
+    /// when the run tries to acquire it.
     lock: RunLock,
     earlier_control_planes: Vec<EarlierControlPlane>,
     cluster: Identity,
@@ -57,13 +58,13 @@ impl<'a> PreparedRun<'a> {
         engine: Engine,
     ) -> Result<Self, Error> {
         let (access, mut plan) = (&session.access, written.clone());
-        // A kubeconfig's current context must not stand in for the one that the plan meant.
+        // The kubeconfig's current context must not be used in place of the one that the plan meant to name.
         if plan.provenance.is_unexpanded("cluster.context") && access.context.is_empty() {
             return Err(Error::usage(
                 "the plan's context is an unexpanded variable; expand it, or pass --context",
             ));
         }
-        let finder = Finder::new(access, from_file);
+        let finder = LoginFinder::new(access, from_file);
         finder.login(&mut plan, true).await?.ok();
         plan.cluster.context = access.context.first().cloned().or(plan.cluster.context);
         finder.refuse_colliding_create(&plan)?;
@@ -72,8 +73,7 @@ impl<'a> PreparedRun<'a> {
             futures::join!(session.state_store.catalog(), live.view(ViewScope::Whole), live.read_lock())
         };
         let (catalog, mut observed, lock) =
-            mention_if_slow(session.holdshort(), "the cluster and the journal's store to answer", reads)
-                .await;
+            notify_if_slow(session.holdshort(), "the cluster and the journal's store to answer", reads).await;
         let lock = lock.ok().flatten().map(|stored| stored.lock).unwrap_or_default();
         let cluster = Identity {
             name: plan.cluster.name.clone(),
@@ -111,7 +111,7 @@ impl<'a> PreparedRun<'a> {
         })
     }
 
-    /// From now on, and for the rest of the run, the waivers cover only this.
+    /// Limits the waivers to the findings in `waived`, for the rest of the run.
     pub fn bind_waivers(&mut self, waived: BoundWaivers, scope: Scope) {
         self.live.bind_waivers(&waived, scope);
         self.waived = waived;
@@ -148,27 +148,28 @@ impl<'a> PreparedRun<'a> {
         Ok(versions)
     }
 
-    /// The run that carried out this very plan, if the cluster is seen to be at its target still.
+    /// Returns the run that already carried out this same plan, if the cluster is still observed to be at its target.
     pub async fn finished_and_still_met(&self) -> Result<Option<Journal>, Error> {
         let Ok(view) = &self.observed else { return Ok(None) };
         let is_this_plan =
             |spec: &RunSpec| edits(&spec.plan, &self.written).is_ok_and(|edits| edits.is_empty());
         let mut earlier = self.earlier(|spec| spec.scope == Scope::Plan).await?.into_iter();
-        // A later run that was given up shows that the plan had to be carried out again.
+        // Only the latest run of this plan counts. If that was abandoned, the plan had to be carried out again.
         let last = earlier.find(|journal| is_this_plan(&journal.run().spec));
         let Some(journal) = last else { return Ok(None) };
         let run = journal.run();
         let is_last = self.catalog.ended(&self.cluster).next().is_some_and(|last| last.id == journal.id);
-        // If the cloud cannot be asked, the preflight says why.
+        // If the cloud API fails, the plan counts as not met, and the preflight then reports the error.
         let is_met = matches!(run.state, State::Finished)
             && run.spec.cluster.uid.as_ref() == Some(&view.uid)
-            && left_off_target(run, view).is_empty()
-            && !may_ask_for_more(run, view, is_last)
+            && differences_from_target(run, view).is_empty()
+            && !rerun_may_change_cluster(run, view, is_last)
             && self.live.undone_operations(run).await.is_ok_and(|undone| undone.is_empty());
         Ok(is_met.then_some(journal))
     }
 
-    /// Tells the observer of the holder, if there is one. With `--take-over` the run itself finds out whether the holder is alive.
+    /// Whether another run holds the cluster's lock. If so, this also notifies the observer. With `--take-over` it
+    /// returns false, and the executor checks whether the holder is alive.
     pub fn is_held_by_another_run(&self) -> bool {
         let is_held = self.lock.is_held()
             && !self.catalog.ended_uids().contains(&self.lock.run_uid)
@@ -179,7 +180,8 @@ impl<'a> PreparedRun<'a> {
         is_held
     }
 
-    /// Refuses steps that cannot work, and drains that lack consent. The gap is for pods that cannot be listed.
+    /// Validates a new run. Invalid steps, and drains that lack the user's consent, are errors. The inner gap means
+    /// that the pods could not be listed.
     pub async fn start(
         &self,
         scope: Scope,
@@ -188,7 +190,7 @@ impl<'a> PreparedRun<'a> {
         resized: BTreeSet<String>,
     ) -> Result<Result<NewRun, Gap>, Error> {
         for earlier in &self.earlier_control_planes {
-            earlier.recall_lost_nodes(self.session.holdshort(), &mut hop, &self.session.options.retired);
+            earlier.add_lost_nodes(self.session.holdshort(), &mut hop, &self.session.options.retired);
         }
         let given_ids = &self.session.options.after_halt.accept;
         let problems = self.observed.iter().flat_map(|view| &view.problems);
@@ -224,7 +226,8 @@ impl<'a> PreparedRun<'a> {
         })
     }
 
-    /// Of two processes that begin a run of one cluster together, one is told that the other holds it.
+    /// Writes the run to a new journal, and executes it. If two processes begin a run on the same cluster at once, one
+    /// of them reports the other's run and starts nothing.
     pub async fn execute(mut self, NewRun { spec, hop, .. }: NewRun) -> Result<RunOutcome, Error> {
         if let Err(gap) = prerequisites::require_rights(&self.live, &spec, &hop, &steps(&spec, &hop)).await {
             return Ok(RunOutcome::not_started(self.session.holdshort(), &gap));
@@ -239,15 +242,15 @@ impl<'a> PreparedRun<'a> {
                 begun => break begun.map_err(state_store.failure())?,
             }
             let ended = self.catalog.ended(&self.cluster).find(|run| run.id >= id);
-            let rival = match (self.unfinished().await?, ended) {
+            let other_run = match (self.unfinished().await?, ended) {
                 (None, Some(ended)) => Some(self.catalog.open(ended).await.map_err(state_store.failure())?),
                 (unfinished, _) => unfinished,
             };
-            if let Some(rival) = rival {
+            if let Some(other_run) = other_run {
                 self.session.holdshort().notify(
                     "Another process began a run of this cluster meanwhile. This one has started nothing.",
                 );
-                self.session.show(&rival)?;
+                self.session.show(&other_run)?;
                 return Ok(RunOutcome::Halted);
             }
         };

@@ -1,5 +1,7 @@
-//! A control-plane node that an earlier run counted on still counts. Otherwise giving up and starting again, in this
-//! store or in another, or going on to a runbook's next line, would take a second node down after one has gone.
+//! Remembers the control-plane nodes of earlier runs, so that one that has disappeared counts as down.
+//!
+//! Without this, a second node could be taken down after one is lost: by abandoning the run and starting again, in this
+//! state store or another, or by continuing with a runbook's next line.
 
 use holdshort_model::run::RunLock;
 use holdshort_model::text::printable;
@@ -16,7 +18,8 @@ pub struct EarlierControlPlane {
 }
 
 impl EarlierControlPlane {
-    /// That of the store's last run if it was abandoned, and the one in the cluster's lock.
+    /// Returns the control planes that are recorded in the store's last run, if it was abandoned, and in the cluster's
+    /// lock.
     pub async fn all(
         catalog: &Catalog,
         cluster: &Identity,
@@ -38,14 +41,14 @@ impl EarlierControlPlane {
         Ok(all)
     }
 
-    pub fn recall_lost_nodes(&self, holdshort: &Holdshort, hop: &mut Hop, retired: &[String]) {
-        // A create has no cluster to miss a node in.
+    pub fn add_lost_nodes(&self, holdshort: &Holdshort, hop: &mut Hop, retired: &[String]) {
+        // A create has no nodes yet, so none can be missing.
         if hop.nodes.is_empty() {
             return;
         }
         for lost in hop.add_lost_control_plane_nodes(&self.nodes, self.size, retired) {
             holdshort.notify(&printable(&format!(
-                "{} had the control-plane node {lost}, which is gone and counts as down. If it was removed for good, \
+                "{} had the control-plane node {lost}, which is gone and counts as down. If it was removed permanently, \
                  abandon this run and begin again with --retired {lost}.",
                 self.run
             )));

@@ -1,4 +1,4 @@
-//! How a plan differs from the one that a run holds.
+//! Lists the differences between a plan and the one that a run or a report has stored.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use crate::flatten::flatten_plan;
 
-/// A line for each value, such as `steps[0].run[1]: "a" is now "b"`. Comments and layout make none.
+/// Returns a line for each changed value, such as `steps[0].run[1]: "a" is now "b"`. Comments and formatting are
+/// ignored.
 pub fn edits(old: &Plan, new: &Plan) -> Result<Vec<String>, serde_json::Error> {
     let (old, new) = (values(old)?, values(new)?);
     let paths: BTreeSet<_> = old.keys().chain(new.keys()).collect();
@@ -21,7 +22,7 @@ pub fn edits(old: &Plan, new: &Plan) -> Result<Vec<String>, serde_json::Error> {
     Ok(paths.into_iter().filter_map(edit).collect())
 }
 
-/// The edits that [`edits`] cannot see, since they are within the secrets of a step's commands.
+/// Returns the edits that [`edits`] misses, because they are inside the redacted secrets of a step's commands.
 pub fn edits_of_secrets(old: &Plan, new: &Plan) -> Vec<String> {
     let shown = |step: &Step| (redact::command(&step.run), step.done.as_deref().map(redact::command));
     let steps = old.steps.iter().zip(&new.steps).enumerate();
@@ -30,12 +31,12 @@ pub fn edits_of_secrets(old: &Plan, new: &Plan) -> Vec<String> {
     edited.map(|(index, _)| format!("steps[{index}]: a secret in its arguments has changed")).collect()
 }
 
-/// The rest settled the route and the nodes when the run began.
+/// Only steps and components can be amended. The rest of the plan fixed the route and the nodes when the run began.
 pub fn can_be_amended(edit: &str) -> bool {
     edit.starts_with("steps[") || edit.starts_with("components[")
 }
 
-/// The components whose URL the journal cannot keep whole.
+/// Returns the components whose URL contains a secret, which the journal does not store.
 pub fn redacted(plan: &Plan) -> BTreeSet<String> {
     let secret =
         plan.components.iter().filter(|component| component.url.as_ref().is_some_and(|url| url.has_secret()));
@@ -43,7 +44,7 @@ pub fn redacted(plan: &Plan) -> BTreeSet<String> {
 }
 
 fn values(plan: &Plan) -> Result<BTreeMap<String, Value>, serde_json::Error> {
-    // A plan that was read from a report has been scrubbed.
+    // A plan that was read from a report has its secrets redacted, so both sides are redacted before they are compared.
     let scrubbed = |(path, value): (String, Value)| match value {
         Value::Null => None,
         Value::String(text) => Some((path, redact::scrub(&text).into())),

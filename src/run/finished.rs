@@ -6,15 +6,15 @@ use holdshort_model::target::{ImageVersion, NodeTarget, without_restated_values}
 use holdshort_runner::{Run, compare_with_target};
 
 /// A line for each way in which the cluster is off the run's target, apart from those that the user accepted.
-pub fn left_off_target(run: &Run, view: &View) -> Vec<String> {
+pub fn differences_from_target(run: &Run, view: &View) -> Vec<String> {
     let problems = compare_with_target(run, view).problems.into_iter();
     problems.filter(|problem| !run.spec.accepted.contains(&problem.id)).map(|problem| problem.text).collect()
 }
 
-/// Whether giving the run's plan again asks for something new, although the cluster may look as the run left it: a
-/// later `latest`, another replacement, or steps whose effect the plan does not state. `is_last` is whether no other run
-/// has ended since, which may have changed what the cluster does not show.
-pub fn may_ask_for_more(run: &Run, view: &View, is_last: bool) -> bool {
+/// Whether applying the run's plan again may change something, even though the cluster looks as the run left it. That
+/// is so for a `latest` image, a node replacement, or steps whose effect the plan does not state. `is_last` is false if
+/// another run has ended since, which may have changed something that cannot be observed in the cluster.
+pub fn rerun_may_change_cluster(run: &Run, view: &View, is_last: bool) -> bool {
     let (plan, Some(target)) = (&run.spec.plan, run.target()) else { return false };
     let is_open_ended = |pool: &Pool| {
         without_restated_values(plan, pool).replace.is_some()

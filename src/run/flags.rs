@@ -28,7 +28,7 @@ use crate::{Holdshort, RunOptions, engines};
 #[serde(default)]
 pub struct Flags {
     pub kubeconfig: Option<PathBuf>,
-    /// As the preflight found it, which chooses the driver.
+    /// The platform that the preflight detected. It selects the driver.
     pub platform: Option<Platform>,
     /// A mirror whose URL held a secret is stored as `FROM` alone.
     #[serde(serialize_with = "without_secrets")]
@@ -95,8 +95,8 @@ impl Flags {
         Self::deserialize(flags).map_err(Error::context("the journal's flags are damaged"))
     }
 
-    /// On a new CI runner the stored paths are gone. The run then goes on without them, unless this command gives
-    /// them anew. Each line says so of one.
+    /// Drops stored paths that no longer exist, as on a new CI runner, unless this command gives them again. The run
+    /// continues without them. Also returns a notice for each dropped path.
     pub fn without_missing_files(mut self, access: &Access, data: Option<&Path>) -> (Self, Vec<String>) {
         let mut notices = Vec::new();
         let stored = [
@@ -158,7 +158,7 @@ impl Flags {
         let more = Vec::from_iter(later.waivers.iter().filter(|new| !self.waivers.contains(new)).cloned());
         self.waivers.extend(more);
         self.waived_in_review.clone_from(&later.waived_in_review);
-        // What a review passes on must hold for a run that began without it.
+        // The settings of an `--approved` report also apply to a run that began without it.
         if later.waived_in_review.is_some() {
             self.inspect_images |= later.inspect_images;
             self.as_of = self.as_of.max(later.as_of);
@@ -176,7 +176,7 @@ impl Flags {
     }
 
     pub fn engine(&self, holdshort: &Holdshort) -> Result<Engine, Error> {
-        let mut engine = engines::bare(holdshort, self.data.as_deref())?;
+        let mut engine = engines::without_user_pitfalls(holdshort, self.data.as_deref())?;
         engine.waive(self.waivers.clone());
         for text in &self.pitfalls {
             let pitfall =

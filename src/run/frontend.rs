@@ -1,4 +1,4 @@
-//! Gives the executor the real clock, and passes what it does on to the observer.
+//! Implements the executor's `Frontend`: provides the real clock, and forwards the run's events to the observer.
 
 use std::pin::pin;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use holdshort_runner::{Entry, Frontend, Run, StepKey};
 
 use crate::{Error, Holdshort, RunObserver};
 
-/// A read that takes longer than this is mentioned.
+/// The user is notified of a read that takes longer than this.
 const SLOW: Duration = Duration::from_secs(1);
 
 pub struct ObservedFrontend {
@@ -48,8 +48,8 @@ impl Frontend for ObservedFrontend {
     }
 }
 
-/// Says what is being waited for if a read is slow. It is for reads that come before a run executes.
-pub async fn mention_if_slow<T>(holdshort: &Holdshort, awaited: &str, read: impl Future<Output = T>) -> T {
+/// Awaits `read`, and notifies the user if it is slow. This is for the reads that happen before a run executes.
+pub async fn notify_if_slow<T>(holdshort: &Holdshort, awaited: &str, read: impl Future<Output = T>) -> T {
     let mut read = pin!(read);
     match tokio::time::timeout(SLOW, &mut read).await {
         Ok(value) => value,

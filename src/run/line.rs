@@ -1,5 +1,5 @@
-//! Decides whether a `holdshort step` command, which is one line of a runbook, is already done. The cluster is
-//! trusted over the journal wherever it can show that.
+//! Decides whether a `holdshort step` command, which is one line of a runbook, is already done. Where the cluster's
+//! state can show that, it takes precedence over the journal.
 
 use holdshort_model::plan::Step;
 use holdshort_model::run::View;
@@ -8,18 +8,18 @@ use holdshort_runner::process::{DONE_COMMAND_TIMEOUT, Invocation, Launcher, Loca
 use holdshort_runner::{Journal, RUNBOOK_SPAN, Run, RunSpec, Scope, State, StepKey, StepsError};
 use jiff::Timestamp;
 
-use super::finished::left_off_target;
+use super::finished::differences_from_target;
 use super::{PreparedRun, Session, step_environment};
 use crate::error::Error;
 
-pub struct Line<'a> {
+pub struct RunbookLine<'a> {
     pub plan: &'a Plan,
     pub key: &'a StepKey,
     pub session: &'a Session<'a>,
     pub prepared: &'a PreparedRun<'a>,
 }
 
-impl Line<'_> {
+impl RunbookLine<'_> {
     fn step(&self) -> Option<&Step> {
         self.plan.steps.first()
     }
@@ -28,45 +28,50 @@ impl Line<'_> {
         self.plan.kubernetes.to.as_ref().and_then(WrittenVersion::valid)
     }
 
-    /// Only the node's version can show it done.
-    fn goes_by_version(&self, step: &Step) -> bool {
+    /// Whether the node's version is the only evidence that the step is done.
+    fn is_verified_by_version(&self, step: &Step) -> bool {
         let is_on_this_node =
             step.for_each.is_some() && self.step().is_some_and(|own| own.for_each == step.for_each);
         self.to().is_some() && step.done.is_none() && is_on_this_node
     }
 
-    /// Whether the run is of a line with this id and node.
-    pub fn is_of(&self, spec: &RunSpec) -> bool {
+    /// Whether the run is for a line with the same id and node as this one.
+    pub fn matches_run(&self, spec: &RunSpec) -> bool {
         let is_same =
             |(ours, theirs): (&Step, &Step)| (&ours.id, &ours.for_each) == (&theirs.id, &theirs.for_each);
         spec.scope == Scope::Line && self.step().zip(spec.plan.steps.first()).is_some_and(is_same)
     }
 
-    /// The run that did this line, if it is done still. `unfinished` is the cluster's unfinished run, of another line.
+    /// Returns the earlier run that completed this line, if the line still counts as done. `unfinished` is the
+    /// cluster's unfinished run, which is for another line.
     pub async fn done_earlier(&self, unfinished: Option<&Journal>) -> Result<Option<Journal>, Error> {
         let Some(step) = self.step() else { return Ok(None) };
-        // Where only an exit code shows a line done, another command is other work.
+        // If the exit code is the only evidence that a line is done, a changed command counts as new work.
         let is_same_work = |spec: &RunSpec| {
             step.done.is_some()
-                || self.goes_by_version(step)
+                || self.is_verified_by_version(step)
                 || spec.plan.steps.iter().all(|it| it.run == step.run)
         };
-        let earlier = self.prepared.earlier(|spec| self.is_of(spec) && is_same_work(spec)).await?;
+        let earlier = self.prepared.earlier(|spec| self.matches_run(spec) && is_same_work(spec)).await?;
         let Some(done) =
             earlier.into_iter().next().filter(|last| matches!(last.run().state, State::Finished))
         else {
             return Ok(None);
         };
-        // A runbook that is given again must get past its earlier lines to reach the one that halted.
+        // When a runbook is rerun, it must get past its earlier lines to reach the one that halted, even if the cluster
+        // is down.
         let halted_line =
             unfinished.filter(|later| later.id > done.id && later.run().spec.scope == Scope::Line);
         let is_create = done.run().spec.is_create();
         let is_done = match (&self.prepared.observed, &step.done) {
             (Err(_), _) if halted_line.is_some() => true,
             (Err(_), _) if !is_create => false,
+            // A node that no longer exists needs no more work.
             (Ok(view), _) if self.key.node.as_ref().is_some_and(|node| view.node(node).is_none()) => true,
-            (observed, Some(command)) => self.ask(command, observed.as_ref().ok()).await,
-            (Ok(view), None) if self.goes_by_version(step) => left_off_target(done.run(), view).is_empty(),
+            (observed, Some(command)) => self.done_command_succeeds(command, observed.as_ref().ok()).await,
+            (Ok(view), None) if self.is_verified_by_version(step) => {
+                differences_from_target(done.run(), view).is_empty()
+            }
             (Ok(view), None) if !is_create => {
                 self.is_same_upgrade(&done, halted_line.map(Journal::run), view).await?
             }
@@ -75,7 +80,8 @@ impl Line<'_> {
         Ok(is_done.then_some(done))
     }
 
-    /// For a line that only its exit code shows done. `halted_line` is a later line that is unfinished.
+    /// Whether `done` belongs to the current upgrade and not to an earlier one. This decides for a line whose exit code
+    /// is the only evidence that it is done. `halted_line` is a later line that is unfinished.
     async fn is_same_upgrade(
         &self,
         done: &Journal,
@@ -90,7 +96,7 @@ impl Line<'_> {
         let is_recent = Timestamp::now().duration_since(run.last_heard) < RUNBOOK_SPAN;
         // A journal of format 1 does not record the cluster's version.
         let (Some(own), Some(latest)) = (&run.version_at_end, versions.last()) else { return Ok(is_recent) };
-        // Where later lines have changed the version, the runbook is still at its upgrade. It must then not take a
+        // If later lines have changed the version, the runbook is still in the same upgrade. It must then not take a
         // node down again, and must be able to reach a line that has halted.
         Ok(match halted_line {
             Some(halted) => halted.hop.from.as_ref() == Some(latest),
@@ -99,8 +105,8 @@ impl Line<'_> {
         })
     }
 
-    /// A `done` command that cannot be run does not say done. The new run then reports why.
-    async fn ask(&self, command: &[String], view: Option<&View>) -> bool {
+    /// Runs the `--done` command. If it cannot be run, the line counts as not done, and the new run then reports why.
+    async fn done_command_succeeds(&self, command: &[String], view: Option<&View>) -> bool {
         let (PreparedRun { flags, plan, .. }, output) = (self.prepared, &self.session.state_store.output);
         let env =
             step_environment::of(flags.kubeconfig.clone(), plan.cluster.context.clone(), output.clone());
@@ -117,7 +123,8 @@ impl Line<'_> {
         launcher.run_done_command(invocation, DONE_COMMAND_TIMEOUT).await == Ok(true)
     }
 
-    /// Refuses a line that would take a node back a minor, or that another line's work would make look done.
+    /// Refuses a line that would downgrade a node's minor version, or that would appear done because of another line's
+    /// work.
     pub async fn require_possible(&self, view: &View) -> Result<(), Error> {
         let node = self.key.node.as_deref().and_then(|name| view.state.nodes.named(name));
         let (Some(node), Some(to)) = (node, self.to()) else { return Ok(()) };
@@ -129,16 +136,17 @@ impl Line<'_> {
                 node.name
             )));
         }
-        if kubelet.compare(to).is_ne() || !self.step().is_some_and(|step| self.goes_by_version(step)) {
+        if kubelet.compare(to).is_ne() || !self.step().is_some_and(|step| self.is_verified_by_version(step)) {
             return Ok(());
         }
-        let is_rival = |spec: &RunSpec| {
+        let is_indistinguishable = |spec: &RunSpec| {
             spec.scope == Scope::Line
-                && !self.is_of(spec)
-                && spec.plan.steps.iter().all(|step| self.goes_by_version(step))
+                && !self.matches_run(spec)
+                && spec.plan.steps.iter().all(|step| self.is_verified_by_version(step))
         };
-        let rivals = self.prepared.earlier(is_rival).await?;
-        let mut finished = rivals.iter().map(Journal::run).filter(|run| matches!(run.state, State::Finished));
+        let indistinguishable = self.prepared.earlier(is_indistinguishable).await?;
+        let mut finished =
+            indistinguishable.iter().map(Journal::run).filter(|run| matches!(run.state, State::Finished));
         match finished.find_map(|run| run.spec.plan.steps.first()) {
             Some(other) => {
                 Err(StepsError::Indistinct(other.id.clone(), self.key.id.clone(), node.name.clone()).into())

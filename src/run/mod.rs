@@ -1,4 +1,4 @@
-//! Joins the runner to the providers, the checks, the store and the observer.
+//! Implements runs: connects the runner crate to the providers, the checks, the state store and the observer.
 
 mod allowances;
 mod amend;
@@ -25,7 +25,7 @@ pub use self::approval::Approval;
 pub use self::begin::{NewRun, PreparedRun};
 pub use self::flags::Flags;
 pub use self::frontend::ObservedFrontend;
-pub use self::line::Line;
+pub use self::line::RunbookLine;
 pub use self::live::LiveCluster;
 pub use self::outcome::RunOutcome;
 pub use self::resume::resume;

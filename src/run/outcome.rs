@@ -12,7 +12,7 @@ use crate::Holdshort;
 pub enum RunOutcome {
     /// Every step is done and the cluster is at the target, through this call or an earlier one.
     Finished,
-    /// The cluster is as the plan says already, so no run was needed.
+    /// The cluster already matches the plan, so no run was needed.
     NothingToDo,
     /// `dry_run` was set, and the preflight said go. Nothing was written.
     DryRun,
@@ -22,7 +22,7 @@ pub enum RunOutcome {
     Incomplete,
     /// The run stopped before its end, or another process holds it or the cluster.
     Halted,
-    /// The run was given up.
+    /// The run was abandoned.
     Abandoned,
 }
 
@@ -35,12 +35,13 @@ impl RunOutcome {
         }
     }
 
-    /// For a preflight whose verdict is not go.
+    /// The outcome of a preflight whose verdict is not go.
     pub(crate) fn of_refusal(verdict: Verdict) -> Self {
         if verdict == Verdict::NoGo { Self::NoGo } else { Self::Incomplete }
     }
 
-    /// For a run that cannot begin because of something that could not be read. Tells the observer what that is.
+    /// The outcome of a run that cannot begin because something could not be read. This also reports the gap to the
+    /// observer.
     pub(crate) fn not_started(holdshort: &Holdshort, gap: &Gap) -> Self {
         holdshort.notify(&printable(&format!("Nothing was started: {gap}")));
         Self::Incomplete

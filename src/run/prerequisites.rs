@@ -1,4 +1,5 @@
-//! What a run needs before its first write: the cluster to itself, consent to its losses, and RBAC rights.
+//! Checks what a run needs before its first write: that no other run holds the cluster, that the user consents to any
+//! loss of pods or data, and that it has the RBAC permissions.
 
 use std::collections::BTreeSet;
 
@@ -21,11 +22,11 @@ pub fn report_holder(holdshort: &Holdshort, details: &[String]) {
     }
     holdshort.notify("  Wait for that run, or have it resumed or abandoned where its journal is.");
     holdshort.notify(
-        "  Only if it is given up, and nothing that it started still runs, give this command again with --take-over.",
+        "  Only if nobody will resume it, and nothing that it started still runs, repeat this command with --take-over.",
     );
 }
 
-/// The pods of which the drains of `steps` would destroy something.
+/// Returns the pods that the drains in `steps` would delete permanently, or whose emptyDir data they would delete.
 pub async fn losses(
     live: &LiveCluster,
     spec: &RunSpec,
@@ -41,7 +42,7 @@ pub async fn losses(
         target.compare_node(&view.state, &node.name).unmet.is_empty()
             && target.shows_step_done(&view.state, &node.name, from)
     };
-    let mut drained = BTreeSet::new();
+    let mut drained = BTreeSet::<&String>::new();
     for step in steps {
         if let Some(Part::Pool(pool)) = step.part() {
             drained.extend(
@@ -52,7 +53,9 @@ pub async fn losses(
             );
         } else if let Some(node) = step.cordoned().and_then(|name| view.node(name)) {
             let is_done = step.command().is_some_and(|command| command.moves_kubelet) && is_at_target(node);
-            drained.extend((!is_done).then_some(&node.name));
+            if !is_done {
+                drained.insert(&node.name);
+            }
         }
     }
     let Some(first) = drained.first() else { return Ok(Vec::new()) };
@@ -82,7 +85,7 @@ pub fn require_consent(live: &LiveCluster, losses: &[EvictablePod]) -> Result<()
     })
 }
 
-/// A create has no cluster to ask yet.
+/// Checks the RBAC permissions that the steps need. A create is exempt, because its cluster does not exist yet.
 pub async fn require_rights(
     live: &LiveCluster,
     spec: &RunSpec,

@@ -5,10 +5,10 @@ use holdshort_model::text::{printable, some_of};
 use holdshort_model::{Gap, Plan};
 use holdshort_runner::{Event, Holder, Journal, JournalError, ResumeOverride, Run, RunSpec, State, steps};
 
-use super::amend::mention_done_steps_that_changed;
+use super::amend::warn_about_edited_done_steps;
 use super::edits::redacted;
-use super::finished::left_off_target;
-use super::frontend::mention_if_slow;
+use super::finished::differences_from_target;
+use super::frontend::notify_if_slow;
 use super::{
     Flags, LiveCluster, ObservedFrontend, RunOutcome, Session, StateStore, allowances, prerequisites,
 };
@@ -22,19 +22,20 @@ pub async fn resume(holdshort: &Holdshort, options: &ResumeOptions) -> Result<Ru
     }
     let access = Access::to_one_cluster(holdshort, &options.run.access)?;
     let state_store = StateStore::open(options.run.state.as_deref()).await?;
-    let journal = state_store.chosen(options.run_id).await?;
+    let journal = state_store.open_run(options.run_id).await?;
     let directory = options
         .directory
         .as_ref()
         .map(std::path::absolute)
         .transpose()
         .map_err(Error::io("find --directory"))?;
-    let session = Session { options: &options.run, access, state_store, is_line: false, directory };
+    let session = Session { options: &options.run, access, state_store, is_step_command: false, directory };
     session.resume(journal, None).await
 }
 
 impl Session<'_> {
-    /// `given` is what `apply` or `step` has at hand: the plan, with the secrets that the stored one lacks, and its flags.
+    /// `given` is set by `apply` and `step`. It holds their plan, which has the secrets that the stored plan lacks, and
+    /// their flags.
     pub async fn resume(
         &self,
         mut journal: Journal,
@@ -58,11 +59,11 @@ impl Session<'_> {
         for notice in &notices {
             self.holdshort().notify(notice);
         }
-        let is_asked = given.is_some() && !self.is_line;
+        let needs_confirmation = given.is_some() && !self.is_step_command;
         let mut live = LiveCluster::of_run(&run.spec, given, &flags, &self.access)?;
         live.remember_control_plane(run.hop.control_plane().map(|member| member.name.clone())).await;
         let observed =
-            mention_if_slow(self.holdshort(), "the API server to answer", live.view(ViewScope::Whole)).await;
+            notify_if_slow(self.holdshort(), "the API server to answer", live.view(ViewScope::Whole)).await;
         require_same_cluster(&live, &observed, &journal).await?;
         if run.has_ended() {
             return self.confirm_finished(&journal, &live, &observed).await;
@@ -83,17 +84,18 @@ impl Session<'_> {
             if let Some(refusal) = self.preflight_of_amendment(run, &live).await {
                 return Ok(refusal);
             }
-            mention_done_steps_that_changed(self.holdshort(), run, &amended.plan);
+            warn_about_edited_done_steps(self.holdshort(), run, &amended.plan);
         }
         let mut pending = steps(spec, &run.hop);
         pending.retain(|step| !run.done.contains_key(&step.key));
-        // A retry may be a repair, which nothing may delay. Each drain checks for consent again by itself.
+        // This is skipped while a step has an open attempt, because a retry may be an urgent repair. Each drain checks
+        // for consent again anyway.
         if let (Ok(view), None) = (&observed, &run.attempt)
             && let Ok(losses) = prerequisites::losses(&live, spec, &run.hop, &pending, view).await
         {
             prerequisites::require_consent(&live, &losses)?;
         }
-        if is_asked {
+        if needs_confirmation {
             let next = some_of(
                 run.pending().iter().map(|step| step.key.to_string()).chain(["the last gate".to_owned()]),
             );
@@ -101,7 +103,7 @@ impl Session<'_> {
                 "Run {} of this plan is unfinished. What is left: {next}.",
                 journal.id
             )));
-            self.holdshort().observer.confirm("Go on with it?")?;
+            self.holdshort().observer.confirm("Resume it?")?;
         }
         if observed.is_ok()
             && let Err(gap) = prerequisites::require_rights(&live, spec, &run.hop, &pending).await
@@ -132,7 +134,8 @@ impl Session<'_> {
         }
     }
 
-    /// The run's stored flags with this command's on top, and a line for each stored path that is gone.
+    /// Returns the run's stored flags overridden by this command's, and a notice for each stored path that no longer
+    /// exists.
     pub fn flags_of_run(&self, run: &Run, later: Option<&Flags>) -> Result<(Flags, Vec<String>), Error> {
         let data = self.options.rules.data.as_deref();
         let (stored, notices) = Flags::stored(&run.spec.flags)?.without_missing_files(&self.access, data);
@@ -165,12 +168,12 @@ impl Session<'_> {
     ) -> Result<RunOutcome, Error> {
         let run = journal.run();
         let mut lines = match observed {
-            Ok(view) => left_off_target(run, view),
-            // A create that names no context has never been looked at, and its status says so.
+            Ok(view) => differences_from_target(run, view),
+            // The cluster of a create that names no context has never been read, and the run's status says so.
             Err(_) if run.spec.cluster.uid.is_none() => Vec::new(),
             Err(gap) => {
                 self.holdshort()
-                    .notify(&format!("Run {} has finished, but its cluster cannot be seen.", journal.id));
+                    .notify(&format!("Run {} has finished, but its cluster cannot be read.", journal.id));
                 return Ok(RunOutcome::not_started(self.holdshort(), gap));
             }
         };
@@ -178,7 +181,7 @@ impl Session<'_> {
             Ok(undone) => lines.extend(undone),
             Err(gap) => {
                 self.holdshort()
-                    .notify(&format!("Run {} has finished, but its cloud cannot be asked.", journal.id));
+                    .notify(&format!("Run {} has finished, but its cloud API cannot be read.", journal.id));
                 return Ok(RunOutcome::not_started(self.holdshort(), &gap));
             }
         }
@@ -186,7 +189,7 @@ impl Session<'_> {
             return self.show(journal);
         }
         let headline = format!(
-            "run {} has finished, but the cluster is no longer at its target; give `apply` or `step` again to begin a new run",
+            "run {} has finished, but the cluster is no longer at its target; run `apply` or `step` again to begin a new run",
             journal.id
         );
         Err(Error::Explained { headline, lines })

@@ -1,4 +1,4 @@
-//! What one command does with a run: executes it until it stops, and reports its status.
+//! The state of one `apply`, `resume` or `step` command. It executes a run until it stops, and reports its status.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -20,8 +20,8 @@ pub struct Session<'a> {
     pub options: &'a RunOptions,
     pub access: Access,
     pub state_store: StateStore,
-    /// The command is `holdshort step`, which runs one line of a runbook.
-    pub is_line: bool,
+    /// Whether the command is `holdshort step`, which runs one line of a runbook.
+    pub is_step_command: bool,
     /// Overrides the working directory that the run began in.
     pub directory: Option<PathBuf>,
 }
@@ -31,7 +31,7 @@ impl Session<'_> {
         &self.access.holdshort
     }
 
-    /// Tells the observer where the run stands.
+    /// Reports the run's status to the observer, and returns the matching outcome.
     pub fn show(&self, journal: &Journal) -> Result<RunOutcome, Error> {
         let mut resume_flags = ResumeFlags::new(&self.state_store, Some(&self.access));
         resume_flags.add("--skip", &self.options.rules.skip);
@@ -100,7 +100,8 @@ impl Session<'_> {
         self.show(journal).map(|_| RunOutcome::Halted)
     }
 
-    /// Leaves no unfinished run behind, since its preflight would be out of date by the time that the cluster is free.
+    /// Abandons a new run that did not get the cluster's lock. Its preflight would be out of date by the time that the
+    /// cluster is free, so it must not be resumed.
     async fn withdraw(&self, journal: &mut Journal) -> Result<RunOutcome, Error> {
         if let State::Halted(halt) = &journal.run().state {
             prerequisites::report_holder(self.holdshort(), &halt.seen);
@@ -111,7 +112,7 @@ impl Session<'_> {
     }
 }
 
-/// Another run had the cluster's lock before this one had done anything.
+/// Whether the run halted because another run held the cluster's lock, before it had started any step.
 fn lost_the_race(journal: &Journal) -> bool {
     let is_locked_out =
         matches!(&journal.run().state, State::Halted(halt) if halt.advice == Advice::OtherRun);

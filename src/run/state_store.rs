@@ -95,8 +95,9 @@ impl StateStore {
         Catalog::read(self.store.clone()).await.map_err(self.failure())
     }
 
-    /// The run with that number, or else the store's one unfinished run, or else its last.
-    pub async fn chosen(&self, id: Option<u64>) -> Result<Journal, Error> {
+    /// Opens the run with that number. With no number, opens the store's only unfinished run or, if there is none, its
+    /// last run.
+    pub async fn open_run(&self, id: Option<u64>) -> Result<Journal, Error> {
         let catalog = self.catalog().await?;
         let unfinished: Vec<_> = catalog.runs.iter().filter(|run| !run.has_ended).collect();
         let run = match (id, unfinished.as_slice()) {
@@ -129,7 +130,7 @@ impl StateStore {
 }
 
 fn default_folder() -> Result<PathBuf, Error> {
-    files::own_folder("XDG_STATE_HOME", ".local/state")
+    files::xdg_folder("XDG_STATE_HOME", ".local/state")
         .ok_or_else(|| Error::usage("there is no home folder; set HOME or XDG_STATE_HOME"))
 }
 
@@ -147,7 +148,7 @@ fn is_local(variables: &[&str]) -> bool {
     endpoint.is_some_and(|url| url.host_str().is_some_and(is_loopback))
 }
 
-/// object_store knows no profiles, no SSO and only one partition, so the SDK supplies the keys and the endpoint.
+/// object_store supports no profiles, no SSO and only one AWS partition, so the SDK supplies the keys and the endpoint.
 #[cfg(feature = "aws")]
 async fn s3(bucket: &str) -> Result<impl ObjectStore + use<>, Error> {
     let keys = aws_keys::RenewedKeys::fetch()
@@ -182,7 +183,7 @@ fn blobs(container: &str) -> Result<impl ObjectStore + use<>, Error> {
     if is_local(&["AZURE_STORAGE_ENDPOINT"]) {
         builder = builder.with_config(AzureConfigKey::Client(ClientConfigKey::AllowHttp), "true");
     }
-    // It comes after keys and service principals, and before the metadata address.
+    // object_store tries the Azure CLI after keys and service principals, and before the instance metadata service.
     if ["AZURE_USE_AZURE_CLI", "IDENTITY_ENDPOINT"].iter().all(|name| env::var_os(name).is_none()) {
         builder = builder.with_use_azure_cli(true);
     }

@@ -1,4 +1,4 @@
-//! The variables that make the run's cluster the default one for a step's `kubectl` and `helm`.
+//! Builds the environment variables that point a step's `kubectl` and `helm` at the run's cluster.
 
 use std::env;
 use std::fs::{self, DirBuilder};
@@ -12,7 +12,7 @@ use holdshort_runner::process::Environment;
 use serde_json::json;
 use tempfile::NamedTempFile;
 
-/// `folder` is where a kubeconfig of the run's own may be kept.
+/// `folder` is where the run may write a kubeconfig that selects its context.
 pub fn of(kubeconfig: Option<PathBuf>, context: Option<String>, folder: PathBuf) -> Environment {
     Box::new(move || {
         // A retry starts even when the cluster cannot be read, and its kubectl would then reach the wrong one.
@@ -37,16 +37,17 @@ pub fn of(kubeconfig: Option<PathBuf>, context: Option<String>, folder: PathBuf)
     })
 }
 
-/// A context that is not in the kubeconfig is a pod's own, or is yet to be written by a create.
+/// Whether the kubeconfig has this context, but a different current one. A context that is not in the kubeconfig is
+/// either the in-cluster one, or has yet to be written by a create.
 fn another_is_current(kubeconfig: Option<&Path>, context: &str) -> bool {
     Logins::read(kubeconfig)
         .is_ok_and(|logins| logins.contexts().contains(context) && logins.current_context() != Some(context))
 }
 
-/// A kubeconfig that holds nothing but the choice of context. Of several files, the first to choose one wins.
+/// Writes a kubeconfig that only sets `current-context`. Of the files in `KUBECONFIG`, the first to set it wins.
 ///
-/// kubectl also adds new entries to the first file. It is read-only, so that such a write fails and does not leave
-/// credentials in the state folder, and private, for root, whom that does not stop.
+/// kubectl also adds new entries to the first file. The file is read-only, so that such a write fails and leaves no
+/// credentials in the state folder. It is also private, because root can write to it regardless.
 fn write_context_kubeconfig(context: &str, folder: &Path) -> io::Result<PathBuf> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     let mut file = NamedTempFile::new_in(folder)?;

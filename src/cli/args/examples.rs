@@ -1,4 +1,4 @@
-//! What `--help` ends with.
+//! The examples and exit codes that are printed at the end of `--help`.
 
 macro_rules! help {
     ($($name:ident: [$($line:literal),+],)+) => {$(

@@ -20,7 +20,7 @@ pub use self::run::{AbandonArgs, ApplyArgs, ResumeArgs, RunArgs, StatusArgs, Ste
 pub use self::schema::Document;
 use self::verify::repeatable;
 pub use self::verify::{SnapshotArgs, VerifyArgs};
-use crate::options::LONGEST_DURATION;
+use crate::options::MAX_DURATION;
 use crate::report::{Format, ReportFormat};
 
 /// Says whether a Kubernetes cluster create or upgrade is safe to start, then guards each step.
@@ -34,7 +34,7 @@ pub struct Cli {
     pub verbose: u8,
 }
 
-/// Exits on bad usage. Under the name `kubectl-holdshort` its messages say `kubectl holdshort`.
+/// Parses the arguments, and exits on bad usage. When run as `kubectl-holdshort`, its messages say `kubectl holdshort`.
 pub fn parse() -> Cli {
     let is_plugin =
         std::env::args_os().next().is_some_and(|path| PathBuf::from(path).ends_with("kubectl-holdshort"));
@@ -45,11 +45,11 @@ pub fn parse() -> Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check a create or an upgrade. Only reads.
+    /// Check whether a cluster create or upgrade is safe to start. Read-only.
     #[command(after_help = examples::CHECK)]
     #[command(mut_arg("context", |one| one.action(ArgAction::Append).help("The kube context, or a glob such as 'prod-*'. Repeatable, for a fleet")))]
     Check(CheckArgs),
-    /// Print plans as understood, with where each value came from. Uses no network.
+    /// Print plans as they were parsed, with where each value came from. Uses no network.
     Inspect(InspectArgs),
     /// Save the facts, for `verify --before`, or so that `check --snapshot` needs no network.
     #[command(after_help = examples::SNAPSHOT)]
@@ -58,10 +58,10 @@ pub enum Command {
     /// Say which findings of a report are new, fixed and unchanged. Only what is new sets the exit code.
     #[command(after_help = examples::DIFF)]
     Diff(DiffArgs),
-    /// Join the reports of a fleet's shards. A missing shard makes the result incomplete.
+    /// Merge the reports of a fleet's shards. A missing shard makes the result incomplete.
     #[command(after_help = examples::MERGE)]
     Merge(MergeArgs),
-    /// After an upgrade by any tool: is everything at the target, and is anything worse than before? Only reads.
+    /// After an upgrade by any tool: is everything at the target, and is anything worse than before? Read-only.
     #[command(after_help = examples::VERIFY)]
     #[command(mut_arg("context", repeatable))]
     Verify(VerifyArgs),
@@ -72,21 +72,21 @@ pub enum Command {
     Pitfalls(PitfallsCommand),
     /// Check a built-in replay of a public incident. Needs no cluster.
     Demo(DemoArgs),
-    /// Check a plan, then carry out its steps behind gates. Goes on with the plan's unfinished run, if it has one.
+    /// Check a plan, then run its steps with safety gates. Resumes the plan's unfinished run, if it has one.
     #[command(after_help = examples::APPLY)]
     Apply(ApplyArgs),
-    /// Go on with a run that was halted or killed. Needs no plan.
+    /// Resume a run that was halted or killed. Needs no plan.
     #[command(after_help = examples::RESUME)]
     Resume(ResumeArgs),
-    /// Show a run's timeline and the way on. Needs no cluster.
+    /// Show a run's timeline and how to continue it. Needs no cluster.
     #[command(after_help = examples::STATUS)]
     Status(StatusArgs),
-    /// Give a run up, and lift its cordons. Undoes nothing else.
+    /// Abandon a run, and uncordon the nodes that it cordoned. Undoes nothing else.
     Abandon(AbandonArgs),
-    /// Guard one line of your own runbook. A line that is done is skipped.
+    /// Run one command of your own runbook with safety gates. A command that is already done is skipped.
     #[command(after_help = examples::STEP)]
     Step(StepArgs),
-    /// Print the least Kubernetes role, IAM policy or Azure role that the selected checks need.
+    /// Print the minimal Kubernetes ClusterRole, IAM policy or Azure role that the selected checks need.
     #[command(after_help = examples::PERMISSIONS)]
     Permissions(PermissionsArgs),
     /// Print the JSON Schema of a kind of file.
@@ -101,7 +101,7 @@ pub enum Command {
 
 #[derive(Subcommand)]
 pub enum PitfallsCommand {
-    /// Check their ids, ranges, sources and examples. Exits with 1 if any has a fault.
+    /// Validate their ids, version ranges, sources and examples. Exits with 1 if any has a problem.
     Lint(LintArgs),
 }
 
@@ -140,7 +140,7 @@ pub struct CheckArgs {
     /// Check the plan alone: no cluster, no downloads.
     #[arg(long)]
     pub offline: bool,
-    /// Download each image, to learn whether its AWS SDK knows the region.
+    /// Download each image, to check whether its AWS SDK supports the region.
     #[arg(long, conflicts_with_all = ["offline", "snapshot"])]
     pub inspect_images: bool,
     /// Write the proposed route here, as a plan in JSON.
@@ -207,19 +207,20 @@ pub struct PlanArgs {
     /// of them; - is standard input. With none, the current kube context is used.
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// The Kubernetes version to go to, such as 1.34 or 1.34.3.
+    /// The target Kubernetes version, such as 1.34 or 1.34.3.
     #[arg(long, value_name = "VERSION")]
     pub to: Option<String>,
-    /// The version to start from. A cluster says that by itself.
+    /// The version to start from. By default it is read from the cluster.
     #[arg(long, value_name = "VERSION")]
     pub from: Option<String>,
-    /// The cloud region. A cluster's nodes usually say that by themselves.
+    /// The cloud region. It can usually be detected from the cluster's nodes.
     #[arg(long)]
     pub region: Option<String>,
-    /// aks, aks-engine, eks, kops, kubeadm, rke2, k3s, generic, or one that a provider adds. A cluster says that by itself.
+    /// aks, aks-engine, eks, kops, kubeadm, rke2, k3s, generic, or one that a provider adds. By default it is detected
+    /// from the cluster.
     #[arg(long)]
     pub platform: Option<String>,
-    /// The cluster does not exist yet. Only a Terraform plan says that by itself.
+    /// The cluster does not exist yet. This is detected automatically only for a Terraform plan.
     #[arg(long)]
     pub create: bool,
 }
@@ -227,7 +228,7 @@ pub struct PlanArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Reaching the cluster and its downloads")]
 pub struct AccessArgs {
-    /// Use this file, and not $KUBECONFIG or ~/.kube/config.
+    /// Use this file instead of $KUBECONFIG or ~/.kube/config.
     #[arg(long, value_name = "FILE")]
     pub kubeconfig: Option<PathBuf>,
     /// The kube context, or a glob that matches one; in-cluster is the service account of the pod that holdshort runs in.
@@ -256,10 +257,10 @@ pub struct RuleArgs {
     /// Run only the checks that match, such as 'version/*'. Repeatable.
     #[arg(long, value_name = "GLOB")]
     pub only: Vec<String>,
-    /// Leave out the checks that match. Repeatable.
+    /// Skip the checks that match. Repeatable.
     #[arg(long, value_name = "GLOB")]
     pub skip: Vec<String>,
-    /// Let the findings and gaps that this file waives through. Repeatable.
+    /// Waive the findings and gaps that this file lists. Repeatable.
     #[arg(long, value_name = "FILE")]
     pub waivers: Vec<PathBuf>,
     #[command(flatten)]
@@ -269,13 +270,13 @@ pub struct RuleArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Verdict and report")]
 pub struct ReportArgs {
-    /// The least grave finding that means no-go.
+    /// The lowest severity of finding that makes the verdict no-go.
     #[arg(long, value_name = "SEVERITY", default_value = "blocker")]
     pub fail_on: FailOn,
-    /// Withhold go for every gap, even those that are normal on a healthy cluster.
+    /// Let every gap prevent a go verdict, even those that are normal on a healthy cluster.
     #[arg(long)]
     pub strict: bool,
-    /// Judge support dates and waivers as of this day, YYYY-MM-DD.
+    /// Evaluate support dates and waivers as of this day, YYYY-MM-DD.
     #[arg(long, value_name = "DATE")]
     pub as_of: Option<Date>,
     #[command(flatten)]
@@ -307,16 +308,16 @@ impl From<FailOn> for Severity {
     }
 }
 
-const A_DURATION: &str = "expected a duration of up to a day, such as 30s or 2m";
+const INVALID_DURATION: &str = "expected a duration of up to a day, such as 30s or 2m";
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
     let duration =
         text.parse().map(SignedDuration::from_secs).or_else(|_| text.parse::<SignedDuration>()).ok();
-    let sensible =
-        duration.filter(|duration| !duration.is_negative() && duration.unsigned_abs() <= LONGEST_DURATION);
-    sensible.map(SignedDuration::unsigned_abs).ok_or(A_DURATION)
+    let in_range =
+        duration.filter(|duration| !duration.is_negative() && duration.unsigned_abs() <= MAX_DURATION);
+    in_range.map(SignedDuration::unsigned_abs).ok_or(INVALID_DURATION)
 }
 
 fn timeout(text: &str) -> Result<Duration, &'static str> {
-    duration(text).ok().filter(|duration| !duration.is_zero()).ok_or(A_DURATION)
+    duration(text).ok().filter(|duration| !duration.is_zero()).ok_or(INVALID_DURATION)
 }

@@ -149,7 +149,7 @@ impl RunArgs {
     }
 }
 
-/// Names the values of one of the library's enums for clap, which the library itself does not use.
+/// Implements clap's `ValueEnum` for one of the library's enums. It is done here so that the library does not use clap.
 macro_rules! value_names {
     ($type:ty { $($variant:ident => $name:literal),+ }) => {
         impl ValueEnum for $type {

@@ -1,4 +1,4 @@
-//! The flags of the commands around a check: before it, after it, and across a fleet.
+//! The flags of `diff`, `merge` and `permissions`, and the flags that select a fleet for `check`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -36,9 +36,9 @@ pub struct MergeArgs {
 pub struct DiffArgs {
     /// A report in JSON.
     pub old: PathBuf,
-    /// A later one.
+    /// A later report in JSON.
     pub new: PathBuf,
-    /// The least grave new finding that means exit code 1.
+    /// The lowest severity of new finding that causes exit code 1.
     #[arg(long, value_name = "SEVERITY", default_value = "blocker")]
     pub fail_on: FailOn,
     /// How to print the difference.
@@ -48,13 +48,13 @@ pub struct DiffArgs {
 
 #[derive(Args)]
 pub struct PermissionsArgs {
-    /// The command that the login is for.
+    /// The command that the permissions are for.
     #[arg(default_value = "check")]
     pub purpose: Purpose,
     /// kubernetes, aws or azure.
     #[arg(long = "for", value_name = "SYSTEM", default_value = "kubernetes")]
     pub system: String,
-    /// Add Secrets, for Helm's releases, and the kubelets, for their cgroup version.
+    /// Also grant access to Secrets, to read Helm releases, and to the kubelets, to read their cgroup version.
     #[arg(long)]
     pub sensitive: bool,
     #[command(flatten)]

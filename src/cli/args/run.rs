@@ -1,4 +1,4 @@
-//! The flags of the guarded run.
+//! The flags of the commands that work with runs: `apply`, `resume`, `status`, `abandon` and `step`.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -15,10 +15,11 @@ pub struct ApplyArgs {
     pub plan: PlanArgs,
     #[command(flatten)]
     pub manifests: ManifestArgs,
-    /// Download each image, to learn whether its AWS SDK knows the region.
+    /// Download each image, to check whether its AWS SDK supports the region.
     #[arg(long)]
     pub inspect_images: bool,
-    /// Start only if this JSON report is of the same plan, cluster and inputs, and no blocker has appeared or grown since. Its waivers and its strictness hold.
+    /// Start only if this JSON report is for the same plan, cluster and inputs, and no blocker has appeared or grown
+    /// since. The report's waivers and strictness apply.
     #[arg(long, value_name = "REPORT", conflicts_with = "amend")]
     pub approved: Option<PathBuf>,
     #[command(flatten)]
@@ -31,7 +32,7 @@ pub struct ApplyArgs {
 pub struct ResumeArgs {
     #[command(flatten)]
     pub which: WhichArgs,
-    /// Run commands here, and not where the run began.
+    /// Run commands in this directory instead of the one where the run began.
     #[arg(long, value_name = "DIR")]
     pub directory: Option<PathBuf>,
     #[command(flatten)]
@@ -55,7 +56,7 @@ pub struct AbandonArgs {
     /// End the lease of a process that no longer runs. With the --context of a cluster that has no unfinished run here, release its Lease.
     #[arg(long)]
     pub take_over: bool,
-    /// Accepted for symmetry with apply: nothing is asked.
+    /// Accepted for symmetry with apply. This command never prompts.
     #[arg(long, short, hide = true)]
     pub yes: bool,
     #[command(flatten)]
@@ -64,9 +65,9 @@ pub struct AbandonArgs {
 
 #[derive(Args)]
 pub struct StepArgs {
-    /// Names the line. While it is done for this cluster, target and node, it is skipped.
+    /// A name for this runbook line. The line is skipped if it is already done for this cluster, target and node.
     pub id: String,
-    /// The version that the runbook goes to. Without it, a line stays done until the cluster's version changes.
+    /// The runbook's target version. Without it, a line counts as done until the cluster's version changes.
     #[arg(long, value_name = "VERSION", env = "HOLDSHORT_TO")]
     pub to: Option<String>,
     /// The one node that the command touches. It is drained first, and must be healthy at the target afterwards.
@@ -75,13 +76,14 @@ pub struct StepArgs {
     /// Neither cordon nor drain the node.
     #[arg(long, requires = "node")]
     pub no_drain: bool,
-    /// A command that exits with 0 if the line is done, in place of the node's version. Split into words as a shell would.
+    /// A command that exits with 0 if the line is done, used instead of the node's version. Split into words as a shell
+    /// would.
     #[arg(long, value_name = "COMMAND")]
     pub done: Option<String>,
     /// The command is safe to run again when its outcome is unknown.
     #[arg(long)]
     pub repeatable: bool,
-    /// The line helps to create the cluster of this name, which need not answer yet.
+    /// The line is part of creating the cluster with this name, which need not be reachable yet.
     #[arg(long, value_name = "NAME", conflicts_with = "node")]
     pub create: Option<String>,
     /// How to print the run when it stops.
@@ -89,7 +91,7 @@ pub struct StepArgs {
     pub format: Format,
     #[command(flatten)]
     pub run: RunArgs,
-    /// The program and its arguments. They are stored, so give it secrets through the environment.
+    /// The program and its arguments. They are stored, so pass secrets through the environment.
     #[arg(last = true, required = true, value_name = "COMMAND")]
     pub command: Vec<String>,
 }
@@ -110,7 +112,7 @@ pub struct StateArgs {
 
 #[derive(Args)]
 pub struct WhichArgs {
-    /// The run's number. Left out, the one that is unfinished.
+    /// The run's number. The default is the unfinished run.
     #[arg(long = "run", value_name = "ID")]
     pub id: Option<u64>,
     /// How to print the run.
@@ -123,22 +125,22 @@ pub struct WhichArgs {
 pub struct RunArgs {
     #[command(flatten)]
     pub state: StateArgs,
-    /// Do not ask first.
+    /// Do not ask for confirmation.
     #[arg(long, short)]
     pub yes: bool,
     /// Show the steps and their gates, and write nothing.
     #[arg(long)]
     pub dry_run: bool,
-    /// A control-plane node that was removed for good since the last run.
+    /// A control-plane node that was permanently removed since the last run.
     #[arg(long, value_name = "NODE")]
     pub retired: Vec<String>,
-    /// How long health must hold before and after each step. [default: 30s]
+    /// How long the cluster must stay healthy before and after each step. [default: 30s]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub settle: Option<Duration>,
-    /// The limit for each of a step's drain, action and verification. [default: 1h]
+    /// The time limit for each of a step's drain, action and verification. [default: 1h]
     #[arg(long, value_name = "DURATION", value_parser = timeout)]
     pub step_timeout: Option<Duration>,
-    /// Let a drain delete pods that no controller will make again.
+    /// Let a drain delete pods that no controller will recreate.
     #[arg(long)]
     pub delete_bare_pods: bool,
     /// Let a drain delete the data of emptyDir volumes on the node's disk.
@@ -156,21 +158,21 @@ pub struct RunArgs {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Going on with an unfinished run")]
+#[command(next_help_heading = "Resuming an unfinished run")]
 pub struct AfterHaltArgs {
-    /// End the lease of a process that no longer runs, or take the cluster from a run that is given up.
+    /// End the lease of a process that no longer runs, or take the cluster over from a run that nobody will resume.
     #[arg(long)]
     pub take_over: bool,
-    /// Run the step at which it stopped again, whatever the cluster shows.
+    /// Rerun the step at which the run stopped, whatever the state of the cluster.
     #[arg(long)]
     pub retry: bool,
-    /// Record the step at which it stopped as done, on your word.
+    /// Record the step at which the run stopped as done, on your word.
     #[arg(long, conflicts_with = "retry")]
     pub assume_done: bool,
-    /// Go on in spite of the problem with this id, which a halt gives. Repeatable.
+    /// Continue despite the problem with this id. A halted run prints the ids. Repeatable.
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     pub accept: Vec<String>,
-    /// Take changed steps or components into the run. Not for resume, which reads no plan.
+    /// Update the run with the plan's changed steps or components. Not for resume, which reads no plan.
     #[arg(long)]
     pub amend: bool,
 }

@@ -1,4 +1,4 @@
-//! The flags of `snapshot` and `verify`, which stand on either side of a change.
+//! The flags of `snapshot`, which is run before a change, and of `verify`, which is run after it.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -15,7 +15,7 @@ pub struct SnapshotArgs {
     /// Where to save it. For several clusters this is a folder, which gets a file for each.
     #[arg(long, short, value_name = "FILE")]
     pub output: PathBuf,
-    /// Download each image, to learn whether its AWS SDK knows the region.
+    /// Download each image, to check whether its AWS SDK supports the region.
     #[arg(long)]
     pub inspect_images: bool,
     #[command(flatten)]
@@ -35,7 +35,7 @@ pub struct VerifyArgs {
     /// A snapshot from before the change, or a folder of them, to compare with. With no FILE, its plan is used. Repeatable.
     #[arg(long, visible_alias = "snapshot", value_name = "SNAPSHOT")]
     pub before: Vec<PathBuf>,
-    /// Read the cluster again until it is go and its rollouts have finished, for up to this long.
+    /// Keep reading the cluster until the verdict is go and its rollouts have finished, for up to this long.
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub wait: Option<Duration>,
     #[command(flatten)]
@@ -59,7 +59,7 @@ pub struct UnshardedFleetArgs {
     pub concurrency: NonZeroUsize,
 }
 
-/// Lets `--context` select a fleet.
+/// Makes `--context` repeatable, so that it can select a fleet.
 pub fn repeatable(context: Arg) -> Arg {
     context
         .action(ArgAction::Append)

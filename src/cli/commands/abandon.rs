@@ -1,4 +1,4 @@
-//! `holdshort abandon`: gives up an unfinished run, and removes its cordons.
+//! `holdshort abandon`: abandons an unfinished run, and uncordons the nodes that it cordoned.
 
 use std::sync::Arc;
 
@@ -10,16 +10,16 @@ use holdshort_runner::{Backends, Executor, Holder, Identity, JournalError, Optio
 
 use crate::access::Access;
 use crate::cli::args::AbandonArgs;
-use crate::cli::observers::RunTerminal;
+use crate::cli::observers::RunPrinter;
 use crate::cli::terminal;
 use crate::error::Error;
-use crate::logins::Finder;
+use crate::logins::LoginFinder;
 use crate::report::run::{ResumeFlags, Status};
 use crate::run::{Flags, LiveCluster, ObservedFrontend, StateStore};
 use crate::{Holdshort, RunOutcome};
 
 pub async fn run(holdshort: &Holdshort, args: &AbandonArgs) -> Result<RunOutcome, Error> {
-    let holdshort = &holdshort.clone().observer(Arc::new(RunTerminal::without_commands(args.which.format)));
+    let holdshort = &holdshort.clone().observer(Arc::new(RunPrinter::without_commands(args.which.format)));
     let access = &Access::to_one_cluster(holdshort, &args.access.options())?;
     let state_store = StateStore::open(args.state.state.as_deref()).await?;
     let launcher = LocalProcesses::new(
@@ -31,14 +31,14 @@ pub async fn run(holdshort: &Holdshort, args: &AbandonArgs) -> Result<RunOutcome
     let names_a_cluster = !args.access.context.is_empty() || args.access.kubeconfig.is_some();
     let catalog = state_store.catalog().await?;
     let mut journal = if args.take_over && names_a_cluster && args.which.id.is_none() {
-        // The store's one unfinished run may be of another cluster than the one that is named.
+        // The store's only unfinished run may belong to a different cluster than the one that the flags name.
         let (named, cluster) = named_cluster(access).await?;
         match catalog.unfinished(&cluster).await.map_err(state_store.failure())? {
             Some(journal) => journal,
             None => return release_lock(holdshort, &named, &launcher).await,
         }
     } else {
-        state_store.chosen(args.which.id).await?
+        state_store.open_run(args.which.id).await?
     };
     state_store.ensure_writable()?;
     let spec = journal.run().spec.clone();
@@ -47,7 +47,8 @@ pub async fn run(holdshort: &Holdshort, args: &AbandonArgs) -> Result<RunOutcome
     let flags = flags.with_access(access)?;
     let live = LiveCluster::of_run(&spec, Some(spec.plan.clone()), &flags, access)?;
     let frontend = ObservedFrontend::new(holdshort)?;
-    // The cluster may well be gone for good. This only keeps another one from being written to.
+    // The error is ignored, because the cluster may have been deleted. The read only detects whether the context now
+    // points to a different cluster, which must not be written to.
     live.view(ViewScope::ControlPlaneAnd(None)).await.ok();
     let options = Options {
         timeouts: flags.timeouts(),
@@ -74,14 +75,15 @@ pub async fn run(holdshort: &Holdshort, args: &AbandonArgs) -> Result<RunOutcome
 
 async fn named_cluster(access: &Access) -> Result<(LiveCluster, Identity), Error> {
     let (mut plan, flags) = (Plan::default(), Flags::default().with_access(access)?);
-    let server = Finder::new(access, false).login(&mut plan, true).await?.ok().map(|login| login.server());
+    let server =
+        LoginFinder::new(access, false).login(&mut plan, true).await?.ok().map(|login| login.server());
     let context = plan.cluster.context.clone();
     let live = LiveCluster::new(&access.holdshort, plan, flags.clone(), flags.engine(&access.holdshort)?)?;
     let uid = live.view(ViewScope::Whole).await.ok().map(|view| view.uid);
     Ok((live, Identity { name: None, context, server, uid }))
 }
 
-/// For a run whose journal is lost or out of reach.
+/// Releases the cluster's Lease, for a run whose journal is lost or unreachable.
 async fn release_lock(
     holdshort: &Holdshort,
     live: &LiveCluster,
@@ -97,17 +99,18 @@ async fn release_lock(
     };
     let (holder, frontend) = (&stored.lock, ObservedFrontend::new(holdshort)?);
     if let Some(why) = why_not_take_over(holder, backends(live, launcher, &frontend)).await {
-        terminal::log(&printable(&format!("The cluster's Lease stays with {holder}: {why}.")));
+        terminal::log(&printable(&format!("The cluster's Lease is still held by {holder}: {why}.")));
         return Ok(RunOutcome::Halted);
     }
     let released = RunLock { state: LockState::Released, ..holder.clone() };
+    // The write returns `false` if the Lease has changed since it was read.
     let (message, exit) = match live.write_lock(&released, Some(&stored.revision)).await {
         Ok(true) => (
-            format!("Released the Lease of {holder}. Its cordons, if it left any, are still there."),
+            format!("Released the Lease of {holder}. Any nodes that it cordoned are still cordoned."),
             RunOutcome::Abandoned,
         ),
         Ok(false) => (
-            format!("The cluster's Lease stays with {holder}: it has just been renewed."),
+            format!("The cluster's Lease is still held by {holder}: it has just been renewed."),
             RunOutcome::Halted,
         ),
         Err(gap) => return Ok(RunOutcome::not_started(holdshort, &gap)),

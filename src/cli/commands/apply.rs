@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::cli::args::ApplyArgs;
-use crate::cli::observers::RunTerminal;
+use crate::cli::observers::RunPrinter;
 use crate::cli::outputs::ReportOutputs;
 use crate::report::Format;
 use crate::{Error, Holdshort, ReportFormat, RunOutcome};
@@ -22,10 +22,10 @@ pub async fn run(holdshort: &Holdshort, args: &ApplyArgs) -> Result<RunOutcome, 
     let inputs = options.plan.files.iter().chain(&options.run.access.kubeconfig).chain(&options.manifests);
     let inputs = inputs.chain(&options.approved).chain(options.run.rules.files());
     let outputs = ReportOutputs::new(&args.report.out, inputs)?;
-    let terminal = Arc::new(RunTerminal::new(&args.run, format, Some(outputs)));
+    let terminal = Arc::new(RunPrinter::new(&args.run, format, Some(outputs)));
     let outcome = holdshort.clone().observer(terminal.clone()).apply(options).await?;
     if outcome == RunOutcome::NothingToDo {
-        terminal.print_unprinted_report()?;
+        terminal.print_deferred_report()?;
     }
     Ok(outcome)
 }

@@ -27,7 +27,7 @@ fn save_route(output: &Output, report: &Report) -> Result<(), Error> {
     let routed =
         report.clusters.iter().find(|it| it.route.as_ref().is_none_or(|route| route.obstacles.is_empty()));
     let Some(cluster) = routed else {
-        let stale = if output.exists() { " The file that is there is from an earlier run." } else { "" };
+        let stale = if output.exists() { " The existing file is from an earlier run." } else { "" };
         terminal::log(&format!("There is no route, so none was written.{stale}"));
         return Ok(());
     };

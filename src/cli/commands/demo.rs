@@ -14,7 +14,7 @@ use crate::files::Input;
 use crate::judge::Judge;
 use crate::{Holdshort, readers};
 
-/// A folder for each demo, with `plan.yaml` and `snapshot.yaml`. The plan's first line says what it shows.
+/// Holds a folder for each demo, with `plan.yaml` and `snapshot.yaml`. The first line of the plan describes the demo.
 static DEMOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/demos");
 
 pub fn run(holdshort: &Holdshort, args: &DemoArgs) -> Result<Verdict, Error> {

@@ -1,4 +1,6 @@
-//! `holdshort explain`: lists and describes the checks.
+//! `holdshort explain`: lists the checks that match a glob, or describes a check in full if only one matches.
+//!
+//! Built-in checks and pitfalls are both a [`Rule`] in the engine, so both are included.
 
 use holdshort_engine::Rule;
 use holdshort_model::FactType;
@@ -11,46 +13,57 @@ use crate::error::Error;
 use crate::report::{Format, Page, Tone, json};
 use crate::{Holdshort, engines};
 
+/// A longer id shifts the rest of its own line, instead of widening the whole column.
+const MAX_ID_COLUMN_WIDTH: usize = 60;
+
 pub fn run(holdshort: &Holdshort, args: &ExplainArgs) -> Result<(), Error> {
-    let mut engine = engines::knowing(holdshort, &args.knowledge.options())?;
+    let mut engine = engines::with_all_checks(holdshort, &args.knowledge.options())?;
+    // The checks that only `verify` runs can be explained too.
     engine.add_verification()?;
     let rules = engine.matching(args.id.as_deref().unwrap_or("*"))?;
-    terminal::print(&match (args.format, rules.as_slice()) {
-        (Format::Json, rules) => json::render(
-            &json!({ "checks": rules.iter().map(|rule| &rule.description).collect::<Vec<_>>() }),
-        )?,
-        (Format::Text, [rule]) => describe(rule),
-        (Format::Text, rules) => list(rules),
-    })
-}
-
-fn list(rules: &[&Rule]) -> String {
-    let width = rules.iter().map(|rule| rule.id().len()).max().unwrap_or(0).min(60);
-    let line = |rule: &&Rule| {
-        format!(
-            "{:width$}  {:7}  {}\n",
-            rule.id(),
-            rule.description.worst,
-            printable(&rule.description.title)
-        )
+    let output = match (args.format, rules.as_slice()) {
+        (Format::Json, rules) => {
+            let descriptions: Vec<_> = rules.iter().map(|rule| &rule.description).collect();
+            json::render(&json!({ "checks": descriptions }))?
+        }
+        (Format::Text, [rule]) => format_details(rule),
+        (Format::Text, rules) => format_list(rules),
     };
-    rules.iter().map(line).collect()
+    terminal::print(&output)
 }
 
-fn describe(rule: &Rule) -> String {
-    let about = &rule.description;
-    let reads = all_of(FactType::with_inputs(rule.needs.clone()).iter().map(|fact| fact.id));
+/// Formats one line for each check: its id, the highest severity that it can report, and its title.
+fn format_list(rules: &[&Rule]) -> String {
+    let longest_id = rules.iter().map(|rule| rule.id().len()).max().unwrap_or(0);
+    let id_width = longest_id.min(MAX_ID_COLUMN_WIDTH);
+    let mut list = String::new();
+    for rule in rules {
+        let id = rule.id();
+        let highest_severity = &rule.description.worst;
+        let title = printable(&rule.description.title);
+        list.push_str(&format!("{id:id_width$}  {highest_severity:7}  {title}\n"));
+    }
+    list
+}
+
+/// Formats the full description of one check.
+fn format_details(rule: &Rule) -> String {
+    let description = &rule.description;
+    // These are the facts that the check declares, and the facts that those are derived from.
+    let facts = FactType::with_inputs(rule.needs.clone());
+    let fact_ids = all_of(facts.iter().map(|fact| fact.id));
+    let reads = if fact_ids.is_empty() { "the plan, and what kind of cluster it is for" } else { &fact_ids };
+
     let mut page = Page::new(terminal::layout());
-    page.heading(&about.id, Tone::Plain, &about.title);
+    page.heading(&description.id, Tone::Plain, &description.title);
     page.blank();
-    page.item("  At worst: ", &about.worst.to_string());
-    page.item("  Trigger:  ", &about.trigger);
-    page.item("  Why:      ", &about.why);
-    page.item("  Fix:      ", &about.fix);
-    page.item(
-        "  Reads:    ",
-        if reads.is_empty() { "the plan, and what kind of cluster it is for" } else { &reads },
-    );
-    about.sources.iter().for_each(|source| page.item("  Source:   ", source));
+    page.item("  At worst: ", &description.worst.to_string());
+    page.item("  Trigger:  ", &description.trigger);
+    page.item("  Why:      ", &description.why);
+    page.item("  Fix:      ", &description.fix);
+    page.item("  Reads:    ", reads);
+    for source in &description.sources {
+        page.item("  Source:   ", source);
+    }
     page.finish()
 }

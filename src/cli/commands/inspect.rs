@@ -16,16 +16,17 @@ pub fn run(holdshort: &Holdshort, args: &InspectArgs) -> Result<(), Error> {
     if args.plan.files.is_empty() {
         return Err(Error::usage("give a plan to inspect; - is standard input"));
     }
-    let (engine, inventory) = (engines::knowing(holdshort, &args.knowledge.options())?, Inventory::new([]));
+    let (engine, inventory) =
+        (engines::with_all_checks(holdshort, &args.knowledge.options())?, Inventory::new([]));
     let plans = readers::read_plans(&args.plan.options(), &engine, Plan::default(), &inventory)?;
-    inventory.log_what_was_not_read(holdshort);
+    inventory.log_unread_files(holdshort);
     terminal::print(&match args.format {
         Format::Json => json::render(&json!({ "plans": plans, "files": inventory.files() }))?,
         Format::Text => plans.iter().map(table).collect::<Result<Vec<_>, _>>()?.join("\n"),
     })
 }
 
-/// A line for each value: its path, the value, and where it came from or why there is none.
+/// Formats a line for each value of the plan: its path, the value, and where it came from or why it is missing.
 fn table(plan: &Plan) -> Result<String, Error> {
     let rows: Vec<[String; 3]> = flatten_plan(plan)?
         .into_iter()

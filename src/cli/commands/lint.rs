@@ -11,20 +11,20 @@ use crate::cli::terminal;
 use crate::error::Error;
 use crate::{Holdshort, engines};
 
-/// Tells every fault, and not only the first.
+/// Reports every problem, instead of stopping at the first.
 pub fn run(holdshort: &Holdshort, args: &LintArgs) -> Result<Exit, Error> {
-    let engine = engines::bare(holdshort, args.data.data.as_deref())?;
+    let engine = engines::without_user_pitfalls(holdshort, args.data.data.as_deref())?;
     let inputs = engines::pitfall_files(&args.folders)?;
-    let (mut faults, mut ids) = (Vec::new(), BTreeMap::new());
+    let (mut problems, mut ids) = (Vec::new(), BTreeMap::new());
     for file in engine.knowledge().overrides() {
-        faults.extend(file.lint.iter().map(|fault| format!("the data file {}{fault}", file.path)));
+        problems.extend(file.lint.iter().map(|problem| format!("the data file {}{problem}", file.path)));
     }
     for input in &inputs {
         match Pitfall::parse(&input.bytes) {
-            Err(error) => faults.push(format!("{}{error}", input.name)),
+            Err(error) => problems.push(format!("{}{error}", input.name)),
             Ok(pitfall) => {
-                let placed = pitfall.all_faults(&input.bytes, engine.knowledge());
-                faults.extend(placed.iter().map(|fault| format!("{}{fault}", input.name)));
+                let located = pitfall.all_faults(&input.bytes, engine.knowledge());
+                problems.extend(located.iter().map(|problem| format!("{}{problem}", input.name)));
                 let id = pitfall.check_id();
                 let is_taken = engine
                     .matching(&id)
@@ -32,20 +32,20 @@ pub fn run(holdshort: &Holdshort, args: &LintArgs) -> Result<Exit, Error> {
                 let other =
                     ids.insert(id.clone(), input.name.as_str()).or(is_taken.then_some("a built-in pitfall"));
                 let clash = other.map(|other| format!("{id} is the id of {other} too"));
-                faults.extend(
+                problems.extend(
                     clash
                         .into_iter()
                         .chain(pitfall.lint(&engine))
-                        .map(|fault| format!("{}: {fault}", input.name)),
+                        .map(|problem| format!("{}: {problem}", input.name)),
                 );
             }
         }
     }
-    let lines: String = faults.iter().map(|fault| format!("{}\n", printable(fault))).collect();
+    let lines: String = problems.iter().map(|problem| format!("{}\n", printable(problem))).collect();
     terminal::print(&format!(
         "{lines}{} in {}\n",
-        count(faults.len(), "fault"),
+        count(problems.len(), "fault"),
         count(inputs.len(), "pitfall")
     ))?;
-    Ok(if faults.is_empty() { Exit::Go } else { Exit::NoGo })
+    Ok(if problems.is_empty() { Exit::Go } else { Exit::NoGo })
 }

@@ -1,4 +1,4 @@
-//! `completions` and `man`, which both follow from the flags.
+//! `holdshort completions` and `holdshort man`: generate shell completions and man pages from the flag definitions.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! One file for each command.
+//! Dispatches the parsed command line to the module that implements the command.
 
 mod abandon;
 mod apply;
@@ -26,7 +26,7 @@ use tokio::runtime::Runtime;
 
 use super::args::{Command, PitfallsCommand, SuperviseArgs};
 use super::exit::Exit;
-use super::observers::RunTerminal;
+use super::observers::RunPrinter;
 use crate::Holdshort;
 use crate::error::Error;
 
@@ -47,7 +47,7 @@ pub fn run(holdshort: &Holdshort, command: Command) -> Result<Exit, Error> {
         Command::Pitfalls(PitfallsCommand::Lint(args)) => lint::run(holdshort, &args),
         Command::Apply(args) => block_on(apply::run(holdshort, &args)).map(Exit::from),
         Command::Resume(args) => {
-            let terminal = RunTerminal::new(&args.run, args.which.format, None);
+            let terminal = RunPrinter::new(&args.run, args.which.format, None);
             block_on(holdshort.clone().observer(Arc::new(terminal)).resume(args.options())).map(Exit::from)
         }
         Command::Status(args) => block_on(status::run(&args)).map(Exit::from),

@@ -10,7 +10,8 @@ use crate::error::Error;
 use crate::report::json;
 use crate::{Holdshort, engines, sources};
 
-/// Each can let its holder take the cluster over: a Helm release in a ConfigMap holds the release's Secrets too.
+/// Each of these permissions can let its holder take over the cluster. ConfigMaps are included because a Helm release
+/// that is stored in one contains the release's Secrets too.
 const SENSITIVE: [&str; 3] = ["list secrets", "list configmaps", "get nodes/proxy"];
 
 pub fn run(holdshort: &Holdshort, args: &PermissionsArgs) -> Result<(), Error> {
@@ -20,7 +21,7 @@ pub fn run(holdshort: &Holdshort, args: &PermissionsArgs) -> Result<(), Error> {
             .into_iter()
             .map(|fact| fact.id),
     );
-    let sources = sources::idle(&holdshort.registry);
+    let sources = sources::unconnected(&holdshort.registry);
     let all = Vec::from_iter(sources.iter().filter_map(|source| Some((source, source.permissions()?))));
     let Some((source, table)) = all.iter().find(|(_, table)| table.system == args.system) else {
         let mut known = Vec::from_iter(all.iter().map(|(_, table)| table.system));
@@ -37,12 +38,12 @@ pub fn run(holdshort: &Holdshort, args: &PermissionsArgs) -> Result<(), Error> {
     };
     let actions = reads.into_iter().chain(always).chain(writes).flatten().copied();
     let actions = BTreeSet::from_iter(actions.filter(|action| args.sensitive || !SENSITIVE.contains(action)));
-    // A right to one named object is part of the right to all of its kind.
+    // A permission on one named object is redundant if the same verb is allowed on all objects of that resource.
     let is_implied =
         |action: &&str| action.rsplit_once(' ').is_some_and(|(to_all, _)| actions.contains(to_all));
     let actions = BTreeSet::from_iter(actions.iter().copied().filter(|action| !is_implied(action)));
     if actions.is_empty() {
-        return Err(Error::usage(format!("the selected checks need nothing of {}", args.system)));
+        return Err(Error::usage(format!("the selected checks need no {} permissions", args.system)));
     }
     terminal::print(&match table.system {
         "kubernetes" => cluster_role(name, &actions),
@@ -50,6 +51,7 @@ pub fn run(holdshort: &Holdshort, args: &PermissionsArgs) -> Result<(), Error> {
     })
 }
 
+/// Formats a ClusterRole. Each action is `VERB RESOURCE[.GROUP] [NAME]` or `VERB /URL`.
 fn cluster_role(name: &str, actions: &BTreeSet<&str>) -> String {
     let mut rules = BTreeMap::<_, Vec<_>>::new();
     for action in actions {
@@ -62,11 +64,10 @@ fn cluster_role(name: &str, actions: &BTreeSet<&str>) -> String {
     let rules = rules.into_iter().map(|((is_url, group, verb, only), resources)| {
         let (listed, only) =
             (resources.join(", "), only.map(|name| format!(", resourceNames: [{name}]")).unwrap_or_default());
-        match is_url {
-            true => format!("  - {{nonResourceURLs: [{listed}], verbs: [{verb}]}}\n"),
-            false => {
-                format!("  - {{apiGroups: [\"{group}\"], resources: [{listed}]{only}, verbs: [{verb}]}}\n")
-            }
+        if is_url {
+            format!("  - {{nonResourceURLs: [{listed}], verbs: [{verb}]}}\n")
+        } else {
+            format!("  - {{apiGroups: [\"{group}\"], resources: [{listed}]{only}, verbs: [{verb}]}}\n")
         }
     });
     format!(

@@ -25,12 +25,10 @@ pub fn run(holdshort: &Holdshort, document: Document) -> Result<(), Error> {
         Document::Addon => schema_of::<Addon>,
     };
     let mut schema = schema_of_document(&holdshort.registry);
-    // A plan inside a snapshot or a journal may leave it out, and a file may not.
-    schema
-        .schema
-        .object()
-        .required
-        .extend(matches!(document, Document::Plan).then(|| "holdshort".to_owned()));
+    // The `holdshort` key is required in a plan file, although a plan inside a snapshot or a journal may omit it.
+    if matches!(document, Document::Plan) {
+        schema.schema.object().required.insert("holdshort".to_owned());
+    }
     terminal::print(&json::render(&schema)?)
 }
 

@@ -8,10 +8,10 @@ use crate::error::Error;
 use crate::report::run::{ResumeFlags, Status};
 use crate::run::StateStore;
 
-/// Reads the journal and nothing else, so it works with the cluster down.
+/// Reads only the journal, so it works while the cluster is down.
 pub async fn run(args: &StatusArgs) -> Result<RunOutcome, Error> {
     let state_store = StateStore::open(args.state.state.as_deref()).await?;
-    let journal = state_store.chosen(args.which.id).await?;
+    let journal = state_store.open_run(args.which.id).await?;
     show_last_lines(journal.run());
     terminal::print(
         &Status::new(&journal, &ResumeFlags::new(&state_store, None), true)

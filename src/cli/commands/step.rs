@@ -9,17 +9,18 @@ use holdshort_runner::{Hop, Scope, StepKey};
 
 use crate::access::Access;
 use crate::cli::args::StepArgs;
-use crate::cli::observers::RunTerminal;
+use crate::cli::observers::RunPrinter;
 use crate::cli::terminal;
 use crate::error::Error;
 use crate::report::Format;
 use crate::report::run::Preview;
-use crate::run::{Flags, Line, PreparedRun, Session, StateStore};
+use crate::run::{Flags, PreparedRun, RunbookLine, Session, StateStore};
 use crate::{Holdshort, RunOutcome};
 
-/// Each line is a run of its own, with one step and no preflight.
+/// Each `holdshort step` command, or runbook line, is a separate run with one step and no preflight.
 pub async fn run(holdshort: &Holdshort, args: &StepArgs) -> Result<RunOutcome, Error> {
-    let holdshort = &holdshort.clone().observer(Arc::new(RunTerminal::for_line(&args.run, args.format)));
+    let holdshort =
+        &holdshort.clone().observer(Arc::new(RunPrinter::for_step_command(&args.run, args.format)));
     let options = &args.run.options();
     let access = Access::to_one_cluster(holdshort, &options.access)?;
     let to = args
@@ -31,19 +32,19 @@ pub async fn run(holdshort: &Holdshort, args: &StepArgs) -> Result<RunOutcome, E
     let (plan, key) = (plan(args, to.clone())?, StepKey { id: args.id.clone(), node: args.node.clone() });
     let state_store = StateStore::open(options.state.as_deref()).await?;
     let directory = Some(std::env::current_dir().map_err(Error::io("find the working directory"))?);
-    let session = Session { options, access, state_store, is_line: true, directory };
+    let session = Session { options, access, state_store, is_step_command: true, directory };
     let flags = Flags::default().with(options, &session.access)?;
     let engine = flags.engine(holdshort)?;
     let mut prepared = PreparedRun::new(&session, plan.clone(), false, flags, engine).await?;
 
     let unfinished = prepared.unfinished().await?;
-    let line = Line { plan: &plan, key: &key, session: &session, prepared: &prepared };
-    // A line that was begun again has been found not done already.
-    let is_unfinished = unfinished.as_ref().is_some_and(|journal| line.is_of(&journal.run().spec));
+    let line = RunbookLine { plan: &plan, key: &key, session: &session, prepared: &prepared };
+    // If this line has an unfinished run, it was already found not to be done when that run began.
+    let is_unfinished = unfinished.as_ref().is_some_and(|journal| line.matches_run(&journal.run().spec));
     if !is_unfinished && let Some(done) = line.done_earlier(unfinished.as_ref()).await? {
-        let unseen = if prepared.observed.is_err() { " The cluster was not seen." } else { "" };
+        let unread_note = if prepared.observed.is_err() { " The cluster could not be read." } else { "" };
         terminal::log(&printable(&format!(
-            "Skipped: {key} was done by run {} at {:.0}.{unseen}",
+            "Skipped: {key} was done by run {} at {:.0}.{unread_note}",
             done.id,
             done.run().last_heard
         )));
@@ -65,14 +66,17 @@ pub async fn run(holdshort: &Holdshort, args: &StepArgs) -> Result<RunOutcome, E
     if prepared.is_held_by_another_run() {
         return Ok(RunOutcome::Halted);
     }
-    let view = match &prepared.observed {
-        _ if args.create.is_some() => None,
-        Ok(view) => Some(view),
-        Err(gap) => return Ok(RunOutcome::not_started(holdshort, gap)),
+    let view = if args.create.is_some() {
+        None
+    } else {
+        match &prepared.observed {
+            Ok(view) => Some(view),
+            Err(gap) => return Ok(RunOutcome::not_started(holdshort, gap)),
+        }
     };
     if let Some(view) = view {
         line.require_possible(view).await?;
-        let waived = prepared.live.waived_of_health(&prepared.flags.waivers, view).await;
+        let waived = prepared.live.waived_health_findings(&prepared.flags.waivers, view).await;
         prepared.bind_waivers(waived, Scope::Line);
     }
     let view = prepared.observed.as_ref().ok().filter(|_| args.create.is_none());
@@ -93,7 +97,7 @@ pub async fn run(holdshort: &Holdshort, args: &StepArgs) -> Result<RunOutcome, E
 }
 
 fn plan(args: &StepArgs, to: Option<Version>) -> Result<Plan, Error> {
-    // In a pipeline an empty value is a variable that was never set.
+    // In a CI pipeline, an empty value usually comes from a variable that was never set.
     if [Some(&args.id), args.node.as_ref(), args.create.as_ref()]
         .into_iter()
         .flatten()
@@ -104,7 +108,7 @@ fn plan(args: &StepArgs, to: Option<Version>) -> Result<Plan, Error> {
     let done = args.done.as_ref().map(|line| {
         shlex::split(line)
             .filter(|words| !words.is_empty())
-            .ok_or_else(|| Error::usage("--done is empty, or has an open quote"))
+            .ok_or_else(|| Error::usage("--done is empty, or has an unclosed quote"))
     });
     let step = Step {
         id: args.id.clone(),

@@ -1,4 +1,5 @@
-//! The keys of a plan file, with each value as it was written and its place in the file.
+//! The structure of a plan file for deserialisation. Each value is kept as it was written, with its location in the
+//! file.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -27,7 +28,7 @@ pub struct File {
     pub settings: Vec<Setting>,
     #[serde(default)]
     pub remarks: Vec<Remark>,
-    /// Let through so that a plan which holdshort printed can be read again.
+    /// Accepted and ignored, so that a plan which holdshort printed can be read again.
     #[serde(rename = "provenance")]
     _provenance: Option<IgnoredAny>,
 }
@@ -47,7 +48,7 @@ pub struct FileCluster {
     pub image_repository: Option<Text>,
 }
 
-/// This is written out because `#[serde(flatten)]` would lose the place of each other key.
+/// This is implemented manually because `#[serde(flatten)]` would lose the locations of the other keys.
 impl<'de> Deserialize<'de> for FileCluster {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
@@ -140,7 +141,7 @@ pub struct FilePool {
     pub add: Option<Spanned<bool>>,
     pub replace: Option<Spanned<Replacement>>,
     pub force: Option<Spanned<bool>>,
-    /// Only the cluster can say what a plan of ours starts from, so a printed plan's value is dropped.
+    /// Accepted and ignored in a printed plan. A holdshort plan's starting state always comes from the cluster.
     #[serde(rename = "was")]
     _was: Option<IgnoredAny>,
 }
@@ -153,7 +154,7 @@ pub struct FileComponent {
     pub at_least: Option<Text>,
     pub chart: Option<Spanned<bool>>,
     pub remove: Option<Spanned<bool>>,
-    /// Dropped, as a pool's is.
+    /// Accepted and ignored, like a pool's `was`.
     #[serde(rename = "was")]
     _was: Option<IgnoredAny>,
     pub before: Option<Text>,

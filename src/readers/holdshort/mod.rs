@@ -1,4 +1,4 @@
-//! holdshort's own plan format, as `docs/plan.md` describes it.
+//! Reads holdshort's own plan format, which `docs/plan.md` describes.
 
 mod layout;
 
@@ -100,14 +100,14 @@ impl Reader<'_> {
         })
     }
 
-    /// Reads the providers' sections of `cluster`. Any other of `keys` is a mistake.
+    /// Reads the providers' sections of `cluster`. A key in `keys` that belongs to no provider is an error.
     fn sections(&mut self, keys: &[Text]) -> Result<Sections, InputError> {
         let mut sections = Sections::default();
         if keys.is_empty() {
             return Ok(sections);
         }
         let readers = self.registry.plan_sections();
-        // The tree gives the line of each value.
+        // The file is parsed again as a tree, which has the line number of each value.
         let text = yaml::decode(&self.input.bytes)?;
         let Some(tree) = Documents::of(&text, 0).next().transpose()? else { return Ok(sections) };
         let cluster = Field::new(&self.input.name, &tree).key("cluster");
@@ -129,7 +129,7 @@ impl Reader<'_> {
         let mode = self.recorder.optional("cluster.network.mode", network.mode.as_ref());
         let mut range = |path: &str, text: &Text| {
             let range = self.recorder.required(path, text)?.parse();
-            range.map_err(|_| InputError::at(text, "expected a range of addresses, such as 10.244.0.0/16"))
+            range.map_err(|_| InputError::at(text, "expected a CIDR, such as 10.244.0.0/16"))
         };
         Ok(Network {
             mode,
@@ -149,7 +149,10 @@ impl Reader<'_> {
         if let Some(unchanged) = versions.unchanged.as_ref().filter(|unchanged| unchanged.value)
             && (action == Action::Create || !versions.via.is_empty())
         {
-            return Err(InputError::at(unchanged, "`unchanged` fits neither a create nor `via`; remove it"));
+            return Err(InputError::at(
+                unchanged,
+                "`unchanged` cannot be used with a create or with `via`; remove it",
+            ));
         }
         let recorder = &mut self.recorder;
         Ok(Kubernetes {
@@ -225,7 +228,7 @@ impl Reader<'_> {
         if let (Some(sha256), None) = (&file.sha256, &file.url) {
             return Err(InputError::at(
                 sha256,
-                "`sha256` is of the file at `url`; for an image, put its digest in `image`",
+                "`sha256` is the checksum of the file at `url`; for an image, put its digest in `image`",
             ));
         }
         let (recorder, at) = (&mut self.recorder, |key| format!("{path}.{key}"));
@@ -254,7 +257,8 @@ impl Reader<'_> {
         self.known_pool(&name).map_err(|error| InputError::at(text, error))
     }
 
-    /// A plan that lists no pools takes in all of the cluster's, whatever they are called.
+    /// Validates a pool name. A plan that lists no pools covers all of the cluster's pools, so any name is then
+    /// accepted.
     fn known_pool(&self, name: &str) -> Result<String, String> {
         if self.pools.is_empty() { Ok(name.to_owned()) } else { one_of("pool", name, &self.pools) }
     }
@@ -325,7 +329,7 @@ impl Reader<'_> {
     }
 }
 
-/// A label's value may be empty, so one that is not settled cannot be left out as other values are.
+/// An unexpanded variable in a label is an error. Other such values are left empty, but an empty label value is valid.
 fn labels(
     recorder: &mut Recorder,
     path: &str,

@@ -1,5 +1,5 @@
-//! What a Terraform plan states is what will happen. A holdshort plan beside it may fill in what is missing and add
-//! changes, but may not take any out of the checks.
+//! Rejects a holdshort plan that contradicts the Terraform plan that it is merged with. Terraform will do what its plan
+//! says, so the holdshort plan may fill in missing values and add changes, but may not hide any change from the checks.
 
 use std::collections::HashMap;
 
@@ -18,7 +18,7 @@ pub fn refuse(base: &Plan, own: &Plan) -> Result<(), Error> {
     let (stated, given) = (&base.kubernetes, &own.kubernetes);
     terraform::require_same(base, "`kubernetes.to`", stated.to.as_ref(), given.to.as_ref())?;
     terraform::require_same(base, "`kubernetes.from`", stated.from.as_ref(), given.from.as_ref())?;
-    let Some(path) = first(base, own)? else { return Ok(()) };
+    let Some(path) = first_contradiction(base, own)? else { return Ok(()) };
     let origins = &own.provenance.origins;
     let place = origins.get(&path).or(origins.get("holdshort")).map(ToString::to_string).unwrap_or_default();
     Err(Error::usage(format!(
@@ -27,7 +27,7 @@ pub fn refuse(base: &Plan, own: &Plan) -> Result<(), Error> {
 }
 
 /// The path in `own` of the first value that contradicts `base`.
-fn first(base: &Plan, own: &Plan) -> Result<Option<String>, serde_json::Error> {
+fn first_contradiction(base: &Plan, own: &Plan) -> Result<Option<String>, serde_json::Error> {
     let mut paths = Vec::new();
     // Terraform goes to its version in one hop, however far that is.
     if !own.kubernetes.via.is_empty() {
@@ -37,7 +37,7 @@ fn first(base: &Plan, own: &Plan) -> Result<Option<String>, serde_json::Error> {
         paths.push("kubernetes.unchanged".to_owned());
     }
     let mut cluster = serde_json::to_value(&base.cluster)?;
-    // The context is never Terraform's, so it can only be that of another holdshort plan.
+    // A Terraform plan has no context. One in `base` came from another holdshort plan, so it is not compared.
     cluster.get_mut("context").map(Value::take);
     paths.extend(conflict("cluster", &cluster, &serde_json::to_value(&own.cluster)?));
     let pools: HashMap<_, _> = base.pools.iter().map(|pool| (&pool.name, pool)).collect();
@@ -51,7 +51,8 @@ fn first(base: &Plan, own: &Plan) -> Result<Option<String>, serde_json::Error> {
     Ok(paths.into_iter().next())
 }
 
-/// A key that Terraform decides even where its plan does not have it: which nodes go, and whether they are drained.
+/// Returns a key that `own` sets although Terraform decides it, even where the Terraform plan does not mention it. Such
+/// keys say which nodes are removed, and whether they are drained.
 fn overridden_key(stated: Option<&Pool>, own: &Pool) -> Option<&'static str> {
     let Some(stated) = stated else { return own.selector.is_some().then_some("selector") };
     let keys = [
@@ -69,12 +70,12 @@ fn overridden_key(stated: Option<&Pool>, own: &Pool) -> Option<&'static str> {
 fn conflict(path: &str, stated: &Value, given: &Value) -> Option<String> {
     let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
     // Azure writes a region both as `West Europe` and as `westeurope`.
-    let plain = |value: &Value| value.to_string().to_lowercase().replace(' ', "");
+    let normalised = |value: &Value| value.to_string().to_lowercase().replace(' ', "");
     match (stated, given) {
         (Value::Object(stated), Value::Object(given)) => {
             given.iter().find_map(|(key, value)| conflict(&format!("{path}.{key}"), stated.get(key)?, value))
         }
-        _ if is_unset(stated) || is_unset(given) || plain(stated) == plain(given) => None,
+        _ if is_unset(stated) || is_unset(given) || normalised(stated) == normalised(given) => None,
         _ => Some(path.to_owned()),
     }
 }

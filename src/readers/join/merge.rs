@@ -1,4 +1,4 @@
-//! Puts one plan's values into another, with the lines that they came from.
+//! Merges one plan's values into another, along with the file and line that each came from.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,7 +8,7 @@ use holdshort_model::plan::{Action, Component, Origin, Provenance, Unsettled};
 
 use crate::error::Error;
 
-/// `parts` has only pools and components of the same cluster.
+/// Appends the pools and components of `parts`, a plan for the same cluster that has nothing else.
 pub fn add_parts(plan: &mut Plan, parts: Plan) {
     let (from, to) = (&parts.provenance, &mut plan.provenance);
     append("pools", &mut plan.pools, parts.pools, from, to);
@@ -19,11 +19,12 @@ pub fn add_parts(plan: &mut Plan, parts: Plan) {
 
 fn append<T>(key: &str, list: &mut Vec<T>, more: Vec<T>, from: &Provenance, to: &mut Provenance) {
     for (index, item) in more.into_iter().enumerate() {
-        carry(from, &format!("{key}[{index}]"), &format!("{key}[{}]", list.len()), to);
+        copy_origins(from, &format!("{key}[{index}]"), &format!("{key}[{}]", list.len()), to);
         list.push(item);
     }
 }
 
+/// Merges the holdshort plan `own` into `plan`, which was read from another tool's file.
 pub fn add_own(plan: &mut Plan, own: Plan) -> Result<(), Error> {
     let Plan {
         action,
@@ -40,9 +41,9 @@ pub fn add_own(plan: &mut Plan, own: Plan) -> Result<(), Error> {
     let is_terraform = plan.provenance.is_from(TERRAFORM_FORMAT);
     if provenance.origins.get("action") != Some(&Origin::Default) && !is_terraform {
         plan.action = action;
-        carry(&provenance, "action", "action", &mut plan.provenance);
+        copy_origins(&provenance, "action", "action", &mut plan.provenance);
     }
-    // The cluster has a name in Terraform, which the one that is given cannot be compared with.
+    // Terraform withholds the cluster's name, so the holdshort plan's name cannot be compared with it, and is dropped.
     if plan.provenance.unsettled.get("cluster.name") == Some(&Unsettled::Withheld) {
         cluster.name = None;
         provenance.origins.remove("cluster.name");
@@ -50,8 +51,11 @@ pub fn add_own(plan: &mut Plan, own: Plan) -> Result<(), Error> {
     if plan.kubernetes.to.is_none() && kubernetes.to.is_some() {
         plan.kubernetes.unchanged = false;
     }
-    (plan.cluster, plan.kubernetes) = (over(&plan.cluster, &cluster)?, over(&plan.kubernetes, &kubernetes)?);
-    plan.kubernetes.from.take_if(|_| plan.action == Action::Create);
+    (plan.cluster, plan.kubernetes) =
+        (overlay(&plan.cluster, &cluster)?, overlay(&plan.kubernetes, &kubernetes)?);
+    if plan.action == Action::Create {
+        plan.kubernetes.from = None;
+    }
     if !steps.is_empty() {
         plan.steps = steps;
     }
@@ -62,19 +66,25 @@ pub fn add_own(plan: &mut Plan, own: Plan) -> Result<(), Error> {
     for (index, pool) in pools.into_iter().enumerate() {
         let position = positions.get(&pool.name).copied().unwrap_or(plan.pools.len());
         match plan.pools.get_mut(position) {
-            Some(known) => *known = over(known, &pool)?,
+            Some(known) => *known = overlay(known, &pool)?,
             None => plan.pools.push(pool),
         }
-        carry(&provenance, &format!("pools[{index}]"), &format!("pools[{position}]"), &mut plan.provenance);
+        copy_origins(
+            &provenance,
+            &format!("pools[{index}]"),
+            &format!("pools[{position}]"),
+            &mut plan.provenance,
+        );
     }
     add_components(plan, components, &provenance)?;
     for part in ["cluster.", "kubernetes.", "steps["] {
-        carry(&provenance, part, part, &mut plan.provenance);
+        copy_origins(&provenance, part, part, &mut plan.provenance);
     }
     Ok(())
 }
 
-/// Each of the plan's components takes in at most one, since a component is listed again for each hop.
+/// At most one of `components` is merged into each of the plan's components, because a component is listed once for
+/// each hop.
 fn add_components(plan: &mut Plan, components: Vec<Component>, provenance: &Provenance) -> Result<(), Error> {
     let key = |component: &Component, is_timed: bool| {
         let hops = [&component.before, &component.after]
@@ -87,18 +97,20 @@ fn add_components(plan: &mut Plan, components: Vec<Component>, provenance: &Prov
     for (index, component) in components.into_iter().enumerate() {
         let position =
             positions.remove(&key(&component, true)).or_else(|| positions.remove(&key(&component, false)));
-        let takes_it = |known: &Component| !is_terraform || only_describes(&component, known);
-        let position = position.filter(|at| plan.components.get(*at).is_some_and(takes_it));
+        let can_merge = |known: &Component| !is_terraform || only_describes(&component, known);
+        let position = position.filter(|at| plan.components.get(*at).is_some_and(can_merge));
         let position = position.unwrap_or(plan.components.len());
         match plan.components.get_mut(position) {
-            // As JSON a URL would lose its secret.
+            // `overlay` goes through JSON, which redacts a URL's secret, so the URL is copied directly.
             Some(known) => {
-                *known =
-                    Component { url: component.url.clone().or(known.url.take()), ..over(known, &component)? }
+                *known = Component {
+                    url: component.url.clone().or(known.url.take()),
+                    ..overlay(known, &component)?
+                }
             }
             None => plan.components.push(component),
         }
-        carry(
+        copy_origins(
             provenance,
             &format!("components[{index}]"),
             &format!("components[{position}]"),
@@ -118,8 +130,8 @@ fn only_describes(own: &Component, stated: &Component) -> bool {
     is_same_release && is_same_version && is_same_change && own.pools.is_empty()
 }
 
-/// What `more` states, over `base`.
-fn over<T: serde::Serialize + serde::de::DeserializeOwned>(
+/// Returns `base` with every value that `more` sets replaced. Nulls and empty lists in `more` count as unset.
+fn overlay<T: serde::Serialize + serde::de::DeserializeOwned>(
     base: &T,
     more: &T,
 ) -> Result<T, serde_json::Error> {
@@ -142,12 +154,15 @@ fn over<T: serde::Serialize + serde::de::DeserializeOwned>(
     serde_json::from_value(merged)
 }
 
-fn carry(from: &Provenance, prefix: &str, new_prefix: &str, to: &mut Provenance) {
-    for (rest, origin) in under(&from.origins, prefix).filter(|(_, origin)| **origin != Origin::Default) {
+/// Copies the origins of the values under `prefix` to the same paths under `new_prefix`.
+fn copy_origins(from: &Provenance, prefix: &str, new_prefix: &str, to: &mut Provenance) {
+    for (rest, origin) in
+        entries_with_prefix(&from.origins, prefix).filter(|(_, origin)| **origin != Origin::Default)
+    {
         to.settle(&format!("{new_prefix}{rest}"), origin.clone());
     }
-    for (rest, why) in under(&from.unsettled, prefix) {
-        // That one file leaves a value out says nothing about the other.
+    for (rest, why) in entries_with_prefix(&from.unsettled, prefix) {
+        // A value that is merely absent from one file must not be marked as missing in the merged plan.
         if from.origins.contains_key(&format!("{prefix}{rest}")) {
             to.unsettled.insert(format!("{new_prefix}{rest}"), *why);
         }
@@ -155,6 +170,9 @@ fn carry(from: &Provenance, prefix: &str, new_prefix: &str, to: &mut Provenance)
 }
 
 /// The entries whose paths begin with `prefix`, each with the rest of its path.
-fn under<'a, T>(paths: &'a BTreeMap<String, T>, prefix: &'a str) -> impl Iterator<Item = (&'a str, &'a T)> {
+fn entries_with_prefix<'a, T>(
+    paths: &'a BTreeMap<String, T>,
+    prefix: &'a str,
+) -> impl Iterator<Item = (&'a str, &'a T)> {
     paths.range(prefix.to_owned()..).map_while(move |(path, value)| Some((path.strip_prefix(prefix)?, value)))
 }

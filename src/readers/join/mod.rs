@@ -1,5 +1,5 @@
-//! Plans of one cluster become one. A holdshort plan adds to what another tool's file says: a context, steps,
-//! components, or a value in its place.
+//! Merges the plans that describe the same cluster. A holdshort plan can extend another tool's file with a context,
+//! steps or components, or override its values.
 
 mod contradictions;
 mod merge;
@@ -10,7 +10,9 @@ use holdshort_model::Plan;
 
 use crate::error::Error;
 
-/// Each of `own` joins the plan of its cluster's name or, if it has no name, the only one. Otherwise it stands alone.
+/// `foreign` are the plans from other tools' files, and `own` are holdshort plans. Each of `own` is merged into the
+/// plan with the same cluster name or, if it has no name, into the only plan. If none matches, it stays a separate
+/// plan.
 pub fn join(foreign: Vec<Plan>, own: Vec<Plan>) -> Result<Vec<Plan>, Error> {
     let (mut foreign, mut alone) = (join_parts(foreign), Vec::new());
     let (all, mut by_name) = (Vec::from_iter(0..foreign.len()), HashMap::<_, Vec<_>>::new());
@@ -26,7 +28,7 @@ pub fn join(foreign: Vec<Plan>, own: Vec<Plan>) -> Result<Vec<Plan>, Error> {
                 let Some(base) = foreign.get_mut(only) else { continue };
                 contradictions::refuse(base, &plan)?;
                 merge::add_own(base, plan)?;
-                // It may have given the cluster its name.
+                // The merge may have given an unnamed cluster a name, so the index is updated.
                 if name.is_some() && !by_name.contains_key(&name) {
                     by_name.remove(&None);
                     by_name.insert(name, vec![only]);
@@ -44,12 +46,12 @@ pub fn join(foreign: Vec<Plan>, own: Vec<Plan>) -> Result<Vec<Plan>, Error> {
     Ok(foreign.into_iter().chain(alone).collect())
 }
 
-/// Node groups and add-ons often have a Terraform state or an eksctl file of their own. Apart from its cluster's
-/// upgrade, a node group's would look as if it ran ahead of the control plane.
+/// Merges each plan that has only node groups or add-ons into its cluster's plan. They often have their own Terraform
+/// state or eksctl file. Checked separately, a node group's upgrade would appear to run ahead of the control plane.
 fn join_parts(plans: Vec<Plan>) -> Vec<Plan> {
     let (mut parts, mut joined): (Vec<_>, Vec<_>) = plans.into_iter().partition(holds_only_parts);
     parts.sort_by_key(|part| part.cluster.name.is_none());
-    // Each plan is listed under its format with its name, and with none.
+    // Each plan is indexed twice: by its format and name, and by its format alone.
     let mut index = HashMap::<_, Vec<usize>>::new();
     let keys = |plan: &Plan| {
         let names = plan.cluster.name.clone().map(Some).into_iter().chain([None]);

@@ -1,4 +1,4 @@
-//! The parts of a cluster's plan that are the same for every provider: its control plane, and its Helm releases.
+//! Reads the parts of a Terraform plan that are the same for every provider: the control plane, and Helm releases.
 
 use holdshort_engine::readers::terraform::{
     ClusterType, ComponentKeys, Resource, TERRAFORM_FORMAT, TerraformCluster, add_component,
@@ -11,7 +11,7 @@ use holdshort_model::{Plan, quote};
 use super::owners::{AmbiguousParts, Cluster};
 use super::types::{HELM_RELEASE, ResourceTypes};
 
-/// These attributes of a cluster affect nothing in it.
+/// Changing these attributes of a cluster resource does not affect the running cluster.
 const HARMLESS_KEYS: [&str; 2] = ["tags", "timeouts"];
 const HELM_KEYS: ComponentKeys = ComponentKeys {
     name: "chart",
@@ -26,7 +26,7 @@ pub fn begin<'a>(Cluster { source, mut parts }: Cluster<'a>, types: &ResourceTyp
     match types.cluster_type(source) {
         Some(cluster_type) => {
             control_plane(&mut draft, source, cluster_type);
-            // What goes with a deleted cluster is not a change of its own.
+            // Resources that are deleted along with their cluster are not separate changes.
             parts.retain(|part| !(source.is_deleted() && part.is_gone()));
         }
         None => draft.keep_version(source.actions()),
@@ -66,7 +66,7 @@ fn control_plane(draft: &mut PlanDraft, cluster: Resource, cluster_type: Cluster
         let paths = cluster.0.at("change.replace_paths").items();
         let paths = all_of(paths.map(|path| Vec::from_iter(path.items().filter_map(Field::text)).join(".")));
         let because = if paths.is_empty() { paths } else { format!(", because of {paths}") };
-        let what = if cluster.is_gone() { "deleted" } else { "deleted and made anew" };
+        let what = if cluster.is_gone() { "deleted" } else { "deleted and recreated" };
         let text = format!("{} will be {what}{because}", cluster.address());
         draft.remark(RemarkKind::DestroysCluster, cluster.actions(), &text);
     } else if !cluster.is_created() && !cluster.may_change(key) {

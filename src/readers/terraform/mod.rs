@@ -1,5 +1,5 @@
-//! `terraform show -json` of a plan, and OpenTofu's. A plan can be large and full of secrets, so only the resources
-//! that matter are parsed; the rest is read past where it lies.
+//! Reads the output of `terraform show -json` for a plan, or OpenTofu's equivalent. A plan can be large and full of
+//! secrets, so only the relevant resources are parsed, and the rest is skipped without being copied.
 
 mod cluster;
 
@@ -29,7 +29,7 @@ use self::unread::Unread;
 use crate::error::Error;
 
 #[derive(Deserialize)]
-struct Shown<'a> {
+struct ShowOutput<'a> {
     format_version: Option<IgnoredAny>,
     #[serde(borrow)]
     resource_changes: Option<Vec<&'a RawValue>>,
@@ -40,7 +40,7 @@ struct Shown<'a> {
     variables: Variables<'a>,
     #[serde(borrow, default)]
     configuration: Configuration<'a>,
-    /// Only a state has it.
+    /// Only a state file has this key.
     values: Option<IgnoredAny>,
     #[serde(default)]
     errored: bool,
@@ -53,14 +53,14 @@ struct Deferred<'a> {
 }
 
 #[derive(Deserialize)]
-struct Head<'a> {
+struct ResourceHeader<'a> {
     #[serde(borrow)]
     r#type: Option<Cow<'a, str>>,
     #[serde(borrow)]
     mode: Option<Cow<'a, str>>,
 }
 
-/// What a Terraform plan states is what will happen, so nothing else may say otherwise.
+/// Fails if a version that the user gave differs from the Terraform plan's, because Terraform will use its own.
 pub fn require_same(
     plan: &Plan,
     what: &str,
@@ -78,19 +78,22 @@ pub fn require_same(
     }
 }
 
-/// With no cluster and no part of one, says what the file holds.
+/// Reads the plans in the file. If it has no cluster and no part of one, the inner error describes what it contains.
 pub fn read(file: &str, whole: &str, registry: &Registry) -> Result<Result<Vec<Plan>, String>, Error> {
     let (text, types) = (Text::new(file, whole), ResourceTypes::of(registry));
-    let objects = text.objects::<Shown>()?;
+    let objects = text.objects::<ShowOutput>()?;
     let (mut plans, mut resources) = (Vec::new(), 0);
     for (shown, json) in &objects {
         if shown.errored {
             return Err(Error::input(file)(InputError::new(
-                "Terraform failed while it made this plan, so it is not whole; plan again",
+                "Terraform failed while it made this plan, so it is incomplete; plan again",
             )));
         } else if objects.len() > 1 && (shown.values.is_some() || shown.format_version.is_none()) {
             return Err(text
-                .error(json, "this JSON beside a Terraform plan is not one; take it out of the file")
+                .error(
+                    json,
+                    "this JSON value is not a Terraform plan, unlike the rest of the file; remove it",
+                )
                 .into());
         } else if shown.values.is_some() {
             let advice = "give `terraform show -json` the file that `terraform plan -out` wrote";
@@ -109,12 +112,12 @@ pub fn read(file: &str, whole: &str, registry: &Registry) -> Result<Result<Vec<P
     Ok(Ok(plans))
 }
 
-fn read_one(text: &Text, shown: &Shown, types: &ResourceTypes) -> Result<Vec<Plan>, Error> {
+fn read_one(text: &Text, shown: &ShowOutput, types: &ResourceTypes) -> Result<Vec<Plan>, Error> {
     let (mut trees, mut unread) = (Vec::new(), Unread::default());
     let deferred = shown.deferred_changes.iter().flatten().map(|deferred| &deferred.resource_change);
     for change in shown.resource_changes.iter().flatten().chain(deferred) {
         let broken = |error| text.broken(change.get(), &error);
-        let Head { r#type, mode } = serde_json::from_str(change.get()).map_err(broken)?;
+        let ResourceHeader { r#type, mode } = serde_json::from_str(change.get()).map_err(broken)?;
         match r#type.filter(|_| mode.is_none_or(|mode| mode != "data")) {
             Some(kind) if types.is_read(&kind) => trees.extend(text.tree(change)?),
             Some(kind) => unread.add(&kind, change.get(), types).map_err(broken)?,
@@ -129,7 +132,7 @@ fn read_one(text: &Text, shown: &Shown, types: &ResourceTypes) -> Result<Vec<Pla
     for reader in &types.readers {
         reader.drop_unrelated(&mut related);
     }
-    let (clusters, ambiguous_parts) = owners::sort_out(&related, types);
+    let (clusters, ambiguous_parts) = owners::group_by_cluster(&related, types);
     let mut clusters = Vec::from_iter(clusters.into_iter().map(|cluster| cluster::begin(cluster, types)));
     for reader in &types.readers {
         reader.read(&mut clusters, &file);

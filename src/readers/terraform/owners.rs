@@ -1,4 +1,5 @@
-//! Which cluster each resource is part of. The cluster itself may be in another state.
+//! Assigns each Terraform resource, such as a node group, to its cluster. The cluster's own resource may be in another
+//! Terraform state.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -9,7 +10,7 @@ use holdshort_model::text::some_of;
 use super::types::ResourceTypes;
 
 pub struct Cluster<'a> {
-    /// Its own resource or, if the plan has none, the first part that tells which cluster it is.
+    /// The cluster's own resource or, if the plan has none, the first part that identifies the cluster.
     pub source: Resource<'a>,
     pub parts: Vec<Resource<'a>>,
 }
@@ -22,7 +23,7 @@ pub struct AmbiguousParts<'a> {
     pub addresses: String,
 }
 
-pub fn sort_out<'a>(
+pub fn group_by_cluster<'a>(
     resources: &[Resource<'a>],
     types: &ResourceTypes,
 ) -> (Vec<Cluster<'a>>, Vec<AmbiguousParts<'a>>) {
@@ -32,13 +33,13 @@ pub fn sort_out<'a>(
     for cluster in own {
         index.add(cluster, types);
     }
-    // The parts that show most of their cluster go first, so that the others can join them.
-    let mut telling = parts.clone();
-    telling.sort_by_cached_key(|part| {
+    // The parts that identify their cluster most precisely go first, so that the others can be matched to it.
+    let mut most_specific_first = parts.clone();
+    most_specific_first.sort_by_cached_key(|part| {
         let ResourceIdentity { platform, name, id } = types.identity(*part);
         (id.is_none(), platform.is_none(), name.is_none())
     });
-    for part in telling {
+    for part in most_specific_first {
         if index.candidates(part, types).is_empty() {
             index.add(part, types);
         }
@@ -70,14 +71,14 @@ pub fn sort_out<'a>(
     (index.clusters, summaries)
 }
 
-/// What a part may know of its cluster. Each cluster is listed under every key that fits it.
+/// What a part may say about its cluster. Each cluster is indexed under every key that matches it.
 #[derive(PartialEq, Eq, Hash)]
 struct Key<'a> {
     platform: Option<Platform>,
     name: Option<String>,
     /// The start of a module's address.
     module: &'a str,
-    /// The key of `count` or `for_each`, where that is asked for.
+    /// The `count` or `for_each` key of the resource. `None` matches any instance.
     instance: Option<&'a str>,
 }
 
@@ -107,7 +108,8 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// By id or name where that is known. An id is not until the cluster exists, and the nearest module then tells.
+    /// Returns the clusters that a part may belong to, matched by id or name where those are known. An id is unknown
+    /// until the cluster exists, and the nearest module then decides.
     fn candidates(&self, part: Resource<'a>, types: &ResourceTypes) -> &[usize] {
         let ResourceIdentity { platform, name, id } = types.identity(part);
         if let Some(only) = id.as_ref().and_then(|id| self.by_id.get(&id.to_lowercase())) {
@@ -115,14 +117,14 @@ impl<'a> Index<'a> {
         }
         let nearest = keys(part, platform, name).find_map(|key| self.by_key.get(&key));
         match nearest.map(Vec::as_slice).unwrap_or_default() {
-            // That cluster has the same name in another region, account or resource group.
+            // The ids differ, so that cluster only has the same name, in another region, account or resource group.
             [first, ..] if id.is_some() && self.has_id.get(*first) == Some(&true) => &[],
             nearest => nearest,
         }
     }
 }
 
-/// From the resource's own module and instance out to the root module.
+/// Returns a resource's lookup keys, from its own module and instance outwards to the root module.
 fn keys<'a>(
     resource: Resource<'a>,
     platform: Option<Platform>,

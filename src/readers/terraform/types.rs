@@ -1,4 +1,4 @@
-//! Which resource types of a Terraform plan are read, and by which provider.
+//! Looks up which resource types of a Terraform plan are read, and by which provider's reader.
 
 use holdshort_engine::Registry;
 use holdshort_engine::readers::terraform::Resource;

@@ -1,4 +1,5 @@
-//! Changes to resources that are not read, and that act on a cluster all the same.
+//! Tracks changes to Terraform resources that holdshort does not read but that still affect a cluster, so that the
+//! report can mention them.
 
 use holdshort_engine::readers::terraform::UnreadEffect;
 use holdshort_model::plan::{Action, Remark, RemarkKind};
@@ -8,7 +9,7 @@ use serde::Deserialize;
 
 use super::types::ResourceTypes;
 
-/// How the types begin that change objects in a cluster on any platform.
+/// The prefixes of the resource types that change Kubernetes objects on any platform.
 const KUBERNETES_PREFIXES: [&str; 2] = ["kubernetes_", "kubectl_"];
 
 #[derive(Deserialize)]
@@ -22,7 +23,7 @@ struct Actions {
     actions: Vec<String>,
 }
 
-/// Their addresses, by what they may do to nodes.
+/// The addresses of the unread resources, grouped by what their change may do to nodes.
 #[derive(Default)]
 pub struct Unread {
     move_nodes: Vec<String>,
@@ -60,7 +61,8 @@ impl Unread {
         Ok(())
     }
 
-    /// Nothing says which of a file's clusters they act on, so each gets the remarks.
+    /// Adds remarks about these resources to a plan. It is unknown which of a file's clusters they affect, so this is
+    /// called for each.
     pub fn remark_on(&self, plan: &mut Plan) {
         let (mut move_nodes, mut others) = (Vec::from_iter(&self.move_nodes), Vec::from_iter(&self.others));
         let drifting = if plan.kubernetes.unchanged { &mut move_nodes } else { &mut others };

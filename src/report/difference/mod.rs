@@ -1,4 +1,5 @@
-//! Two reports compared: their inputs, and their findings by fingerprint and extent.
+//! Compares two reports for `holdshort diff`: their inputs, and their findings by fingerprint and extent (how much a
+//! finding affects).
 
 mod render;
 
@@ -20,17 +21,17 @@ const INPUTS_UNKNOWN: &str =
 #[derive(Serialize)]
 pub struct Difference<'a> {
     schema_version: u32,
-    /// Findings that the old report has too play no part in it.
+    /// Findings that are also in the old report do not affect this verdict.
     pub verdict: Verdict,
-    /// With those that have grown, or have lost their waiver.
+    /// Also includes the findings that have grown or have lost their waiver.
     new: Vec<Entry<'a>>,
     fixed: Vec<Entry<'a>>,
     unchanged: Vec<Entry<'a>>,
-    /// Gone from the new report, whose check was not made in full or with the same inputs.
+    /// The findings that are absent from the new report, but whose check did not run fully or with the same inputs.
     unchecked: Vec<Entry<'a>>,
-    /// What the new report could not see, and might have a new finding in.
+    /// What the new report could not read, and which might hide a new finding.
     gaps: Vec<NewGap<'a>>,
-    inputs: Vec<OtherInput<'a>>,
+    inputs: Vec<ChangedInput<'a>>,
     #[serde(skip)]
     fail_on: Severity,
     #[serde(skip)]
@@ -55,7 +56,7 @@ struct NewGap<'a> {
 }
 
 #[derive(Serialize)]
-struct OtherInput<'a> {
+struct ChangedInput<'a> {
     difference: String,
     clusters: Vec<&'a str>,
 }
@@ -91,23 +92,23 @@ impl<'a> Difference<'a> {
 
     fn compare(&mut self, then: Option<&'a ClusterReport>, now: &'a ClusterReport) {
         let before = then.map_or(&[][..], |then| &then.findings);
-        let other_inputs = then.map(|then| then.inputs().compare(&now.inputs())).unwrap_or_default();
-        for other in &other_inputs {
+        let changed_inputs = then.map(|then| then.inputs().compare(&now.inputs())).unwrap_or_default();
+        for other in &changed_inputs {
             match self.inputs.iter_mut().find(|known| known.difference == other.text) {
                 Some(known) => known.clusters.push(&now.name),
-                None => {
-                    self.inputs.push(OtherInput { difference: other.text.clone(), clusters: vec![&now.name] })
-                }
+                None => self
+                    .inputs
+                    .push(ChangedInput { difference: other.text.clone(), clusters: vec![&now.name] }),
             }
         }
-        self.add_present(&then.map(Baseline::of).unwrap_or_default(), now, &other_inputs);
+        self.add_present(&then.map(Baseline::of).unwrap_or_default(), now, &changed_inputs);
         if let Some(then) = then {
-            self.add_gone(then, now, &other_inputs);
+            self.add_gone(then, now, &changed_inputs);
             for (old, gap) in now.unverified_fixes(then, self.fail_on) {
                 self.add_gap(&now.name, &gap.detail, Some(&old.check));
             }
         }
-        // A check that no longer applies hides nothing, and one that was turned off may.
+        // A check that no longer applies hides no finding, but one that was turned off may.
         for check in &now.checks {
             let is_off =
                 check.status == Status::Skipped && check.gaps.iter().any(|gap| gap.cause == Cause::TurnedOff);
@@ -124,22 +125,23 @@ impl<'a> Difference<'a> {
         &mut self,
         baseline: &Baseline,
         now: &'a ClusterReport,
-        other_inputs: &[inputs::Difference],
+        changed_inputs: &[inputs::Difference],
     ) {
         let is_node_gone = now.detected.is_node_gone();
-        let other_cluster = other_inputs.iter().find(|other| other.input == Input::Cluster);
+        let other_cluster = changed_inputs.iter().find(|other| other.input == Input::Cluster);
         for finding in &now.findings {
             let entry = |remark| Entry { cluster: &now.name, finding, remark };
-            let is_grave = finding.severity >= self.fail_on;
+            let reaches_fail_on = finding.severity >= self.fail_on;
             let mut fails = finding.fails(self.fail_on);
             let remark = match baseline.compare(finding, &is_node_gone) {
                 Since::New => None,
                 Since::Grown(earlier, how) => {
-                    // The old report's waivers were given for the finding as it was. A new one covers it as it is.
+                    // The old report's waivers cover only the finding's old extent. A new waiver covers its current
+                    // extent.
                     let is_old = |waiver: &Waiver| {
                         earlier.waiver.as_ref() == Some(waiver) || self.old_waivers.contains(waiver)
                     };
-                    fails |= is_grave && finding.waiver.as_ref().is_some_and(is_old);
+                    fails |= reaches_fail_on && finding.waiver.as_ref().is_some_and(is_old);
                     Some(format!("it has grown: {how}"))
                 }
                 Since::Same(earlier) | Since::Unknown(earlier)
@@ -148,7 +150,7 @@ impl<'a> Difference<'a> {
                     Some("it is no longer waived".to_owned())
                 }
                 Since::Same(_) => {
-                    // What one cluster had excuses nothing in another.
+                    // If the old report is of a different cluster, its findings do not excuse the same ones here.
                     if let Some(other) = other_cluster.filter(|_| fails) {
                         self.add_gap(&now.name, &other.text, Some(&finding.check));
                     }
@@ -156,7 +158,7 @@ impl<'a> Difference<'a> {
                     continue;
                 }
                 Since::Unknown(_) => {
-                    if is_grave {
+                    if reaches_fail_on {
                         self.add_gap(&now.name, EXTENT_UNKNOWN, Some(&finding.check));
                     }
                     self.unchanged.push(entry(Some("whether it has grown is unknown".to_owned())));
@@ -174,12 +176,12 @@ impl<'a> Difference<'a> {
         &mut self,
         then: &'a ClusterReport,
         now: &'a ClusterReport,
-        other_inputs: &[inputs::Difference],
+        changed_inputs: &[inputs::Difference],
     ) {
         let still_found = Baseline::of(now);
         let symptoms = Baseline::default()
             .with(now.findings.iter().flat_map(|finding| &finding.symptoms), BTreeSet::new());
-        let are_inputs_unknown = other_inputs.iter().any(|other| other.input == Input::Unrecorded);
+        let are_inputs_unknown = changed_inputs.iter().any(|other| other.input == Input::Unrecorded);
         for old in &then.findings {
             let entry = |remark: Option<&str>| Entry {
                 cluster: &now.name,
@@ -187,7 +189,7 @@ impl<'a> Difference<'a> {
                 remark: remark.map(Into::into),
             };
             if symptoms.has(old) {
-                self.unchanged.push(entry(Some("it goes on, and another finding now explains it")));
+                self.unchanged.push(entry(Some("it persists, and another finding now explains it")));
                 continue;
             }
             if still_found.has(old) {
@@ -196,7 +198,7 @@ impl<'a> Difference<'a> {
             let check = now.checks.iter().find(|check| check.id == old.check);
             let lacks_its_files = check
                 .is_none_or(|it| it.id == check_ids::REMOVED_API_IN_FILE && it.status == Status::Skipped);
-            let hidden_by = match other_inputs.iter().find(|other| other.may_hide(&old.check)) {
+            let hidden_by = match changed_inputs.iter().find(|other| other.may_hide(&old.check)) {
                 Some(other) => Some(other.text.as_str()),
                 None => (are_inputs_unknown && lacks_its_files).then_some(INPUTS_UNKNOWN),
             };
@@ -204,7 +206,7 @@ impl<'a> Difference<'a> {
                 self.add_gap(&now.name, reason, Some(&old.check));
             }
             let has_new_gap = now.new_gap(then, &old.check).is_some();
-            if hidden_by.is_none() && !has_new_gap && check.is_some_and(was_made_in_full) {
+            if hidden_by.is_none() && !has_new_gap && check.is_some_and(ran_completely) {
                 self.fixed.push(entry(None));
             } else {
                 self.unchecked.push(entry(None));
@@ -224,7 +226,8 @@ impl<'a> Difference<'a> {
     }
 }
 
-/// Takes each cluster's earlier report out of `unpaired`. A name is often only a context's, so the UID comes first.
+/// Pairs each cluster with its earlier report, which is removed from `unpaired`. A cluster's name is often just its
+/// context's name, so UIDs are matched first.
 fn pair_clusters<'a>(
     unpaired: &mut Vec<&'a ClusterReport>,
     clusters: &'a [ClusterReport],
@@ -248,7 +251,7 @@ fn pair_clusters<'a>(
     pairs
 }
 
-fn was_made_in_full(check: &CheckResult) -> bool {
+fn ran_completely(check: &CheckResult) -> bool {
     matches!(check.status, Status::Passed | Status::Failed)
         && check.gaps.iter().all(|gap| gap.routine || gap.cause == Cause::NotApplicable)
 }

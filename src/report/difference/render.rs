@@ -1,10 +1,10 @@
-//! The difference of two reports, as text, JSON or Markdown.
+//! Renders the difference between two reports as text, JSON or Markdown.
 
 use holdshort_model::text::{all_of, some_of};
 
 use super::{Difference, Entry, NewGap};
 use crate::error::Error;
-use crate::report::markdown::{Document, plain};
+use crate::report::markdown::{Document, escape};
 use crate::report::{Layout, Page, Tone, json, text};
 
 #[derive(Clone, Copy)]
@@ -47,10 +47,10 @@ impl Difference<'_> {
             DiffFormat::Markdown => {
                 let mut page = Document::new(self.verdict, &title);
                 for (name, _, lines) in shown() {
-                    let items = lines.iter().map(|line| format!("- {}\n", plain(line)));
+                    let items = lines.iter().map(|line| format!("- {}\n", escape(line)));
                     page.section(&format!("\n### What is {name}\n\n"), &format!("{name} line"), items);
                 }
-                let items = inputs.iter().map(|line| format!("- {}\n", plain(line)));
+                let items = inputs.iter().map(|line| format!("- {}\n", escape(line)));
                 page.section("\n### How the inputs differ\n\n", "input", items);
                 Ok(page.finish())
             }

@@ -1,4 +1,5 @@
-//! One page for a change board, which loads nothing and reads the same without its script.
+//! Renders the report as one self-contained HTML page for a change review. It loads no external resources, and shows
+//! the same content without JavaScript.
 
 mod picture;
 
@@ -6,7 +7,7 @@ use holdshort_model::report::{ClusterReport, Report, Status, Verdict};
 use holdshort_model::text::{all_of, printable};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::digest::{Clusters, Digest, Shared, Unseen};
+use super::digest::{Clusters, Digest, FindingGroup, GapGroup};
 use super::{changes, summary};
 
 const POLICY: &str =
@@ -29,15 +30,15 @@ pub fn render(report: &Report) -> String {
                 header class=(class(report.verdict)) {
                     p.verdict { (report.verdict) }
                     h1 { (title) }
-                    @if let Some(cluster) = summary::only(report) {
+                    @if let Some(cluster) = summary::single_cluster(report) {
                         p { (summary::summary(cluster)) }
                         p.quiet { "Read at " (format!("{:.0}", cluster.observed_at)) (identity(cluster)) "." }
                     }
                 }
                 main {
-                    @match summary::only(report) {
+                    @match summary::single_cluster(report) {
                         Some(cluster) => {
-                            @if let Some(table) = changes::Table::of(cluster) {
+                            @if let Some(table) = changes::ChangeTable::of(cluster) {
                                 section { h2 { "What will change" } (what_changes(&table)) }
                             }
                             section { h2 { "Route" } (picture::of(cluster)) }
@@ -48,11 +49,11 @@ pub fn render(report: &Report) -> String {
                     @if !report.waivers.is_empty() { (waivers(report)) }
                     section {
                         h2 { "What was not checked" }
-                        @if digest.unseen.is_empty() && report.missing.is_empty() { p { "Every check that applies was made." } }
+                        @if digest.gaps.is_empty() && report.missing.is_empty() { p { "Every check that applies was made." } }
                         @if !report.missing.is_empty() { p { "Nothing is known of " (printable(&all_of(&report.missing))) "." } }
-                        @for unseen in &digest.unseen { (gap(unseen)) }
+                        @for gap_group in &digest.gaps { (gap(gap_group)) }
                     }
-                    @if let Some(cluster) = summary::only(report) { (passed(cluster)) }
+                    @if let Some(cluster) = summary::single_cluster(report) { (passed(cluster)) }
                     @let files = summary::files(report);
                     @if !files.is_empty() {
                         section { h2 { "Files" } @for line in files { p { (printable(&line)) } } }
@@ -83,7 +84,7 @@ fn identity(cluster: &ClusterReport) -> String {
         .unwrap_or_default()
 }
 
-fn what_changes(table: &changes::Table) -> Markup {
+fn what_changes(table: &changes::ChangeTable) -> Markup {
     html! {
         @if !table.rows.is_empty() {
             table {
@@ -103,7 +104,7 @@ fn fleet(report: &Report) -> Markup {
                 details.row.(class(cluster.verdict)) {
                     summary { span.badge { (cluster.verdict) } " " b { (printable(&cluster.name)) } " " span.quiet { (summary::row(cluster)) } }
                     p { (printable(&summary::headline(cluster))) }
-                    @if let Some(table) = changes::Table::of(cluster) { (what_changes(&table)) }
+                    @if let Some(table) = changes::ChangeTable::of(cluster) { (what_changes(&table)) }
                     (picture::of(cluster))
                 }
             }
@@ -114,13 +115,9 @@ fn fleet(report: &Report) -> Markup {
     }
 }
 
-fn findings(all: &[Shared]) -> Markup {
-    let kind = |shared: &Shared| {
-        if shared.finding.waiver.is_some() {
-            "waived".to_owned()
-        } else {
-            shared.finding.severity.to_string()
-        }
+fn findings(all: &[FindingGroup]) -> Markup {
+    let kind = |group: &FindingGroup| {
+        if group.finding.waiver.is_some() { "waived".to_owned() } else { group.finding.severity.to_string() }
     };
     html! {
         section {
@@ -129,14 +126,14 @@ fn findings(all: &[Shared]) -> Markup {
                 div #filters hidden {
                     input #words type="search" placeholder="Filter by any text" aria-label="Filter by any text";
                     @for name in ["blocker", "warning", "note", "waived"] {
-                        @let number = all.iter().filter(|shared| kind(shared) == name).count();
+                        @let number = all.iter().filter(|group| kind(group) == name).count();
                         @if number > 0 { label { input type="checkbox" value=(name) checked; " " (name) " (" (number) ")" } }
                     }
                 }
                 p #shown .quiet role="status" {}
             }
-            @for shared @ Shared { finding, clusters } in all {
-                article.finding.(kind(shared)) data-kind=(kind(shared)) {
+            @for group @ FindingGroup { finding, clusters } in all {
+                article.finding.(kind(group)) data-kind=(kind(group)) {
                     h3 { span.badge { @if finding.waiver.is_some() { "waived " } (finding.severity) } " " (printable(&finding.message)) }
                     p.quiet {
                         code { (printable(&finding.subject)) } " · " code { (printable(&finding.check)) }
@@ -144,7 +141,7 @@ fn findings(all: &[Shared]) -> Markup {
                     }
                     (among(clusters))
                     ul { @for line in summary::evidence(finding) { li { (printable(&line)) } } }
-                    @if let Some(waiver) = &finding.waiver { p { b { "Waived " } (printable(&summary::granted(waiver))) } }
+                    @if let Some(waiver) = &finding.waiver { p { b { "Waived " } (printable(&summary::waiver_terms(waiver))) } }
                     p { b { "Fix: " } (printable(&finding.fix)) }
                     @for url in &finding.references {
                         p.source { @if summary::is_link(url) { a href=(url) rel="noreferrer" { (url) } } @else { (printable(url)) } }
@@ -170,15 +167,15 @@ fn waivers(report: &Report) -> Markup {
     }
 }
 
-fn gap(unseen: &Unseen) -> Markup {
-    let (label, detail) = unseen.heading();
+fn gap(gap_group: &GapGroup) -> Markup {
+    let (label, detail) = gap_group.heading();
     html! {
-        article.(if unseen.withholds_go { "warning" } else { "note" }) {
+        article.(if gap_group.withholds_go { "warning" } else { "note" }) {
             h3 { span.badge { (label) } " " (printable(&detail)) }
-            (among(&unseen.clusters))
-            @if !unseen.objects.is_empty() { p { (printable(&all_of(&unseen.objects))) } }
-            @for remedy in &unseen.remedies { p { b { "To check: " } (printable(remedy)) } }
-            p.quiet { "Affects " (printable(&unseen.affects)) }
+            (among(&gap_group.clusters))
+            @if !gap_group.objects.is_empty() { p { (printable(&all_of(&gap_group.objects))) } }
+            @for remedy in &gap_group.remedies { p { b { "To check: " } (printable(remedy)) } }
+            p.quiet { "Affects " (printable(&gap_group.affects)) }
         }
     }
 }

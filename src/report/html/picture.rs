@@ -1,4 +1,4 @@
-//! The route as a line of stops, and the steps that each hop takes.
+//! Renders the HTML report's diagram of the route: the versions that it passes through, and the steps of each hop.
 
 use holdshort_model::plan::{Action, ForEach, Step};
 use holdshort_model::redact;
@@ -29,7 +29,7 @@ pub fn of(cluster: &ClusterReport) -> Markup {
     }
 }
 
-/// Each with what it covers and what it runs. A plan that has none goes pool by pool.
+/// Returns each step's name, the nodes that it covers, and its command. A plan with no steps is shown pool by pool.
 fn steps(cluster: &ClusterReport) -> Vec<(String, String, String)> {
     let (plan, pools) = (&cluster.plan, &cluster.detected.pools);
     let own = |step: &Step| {
@@ -43,7 +43,7 @@ fn steps(cluster: &ClusterReport) -> Vec<(String, String, String)> {
         (
             step.id.clone(),
             covers,
-            crate::report::run::line(redact::command(&step.run).iter().map(String::as_str)),
+            crate::report::run::shell_join(redact::command(&step.run).iter().map(String::as_str)),
         )
     };
     if !plan.steps.is_empty() {

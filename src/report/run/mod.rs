@@ -1,4 +1,4 @@
-//! A guarded run, for people and as JSON: what it will do, and where it stands.
+//! Renders a run as text and as JSON: a preview of what it will do, and its current status.
 
 mod preview;
 mod resume_flags;
@@ -6,8 +6,8 @@ mod status;
 mod timeline;
 
 pub use self::preview::Preview;
-pub use self::resume_flags::{ResumeFlags, line};
+pub use self::resume_flags::{ResumeFlags, shell_join};
 pub use self::status::Status;
-pub use self::timeline::{describe_event, spent};
+pub use self::timeline::{describe_event, format_duration};
 
 const SCHEMA_VERSION: u32 = 1;

@@ -1,4 +1,4 @@
-//! The steps and gates of a run that has not begun.
+//! Renders the preview of a run that has not begun: its steps, its gates and any warnings.
 
 use holdshort_engine::Registry;
 use holdshort_model::plan::ForEach;
@@ -10,8 +10,8 @@ use holdshort_model::text::{all_of, count, some_of};
 use holdshort_runner::{Scope, Step, Timeouts, Work, first_to_wait_for, steps};
 use serde::Serialize;
 
-use super::resume_flags::line;
-use super::{SCHEMA_VERSION, spent};
+use super::resume_flags::shell_join;
+use super::{SCHEMA_VERSION, format_duration};
 use crate::error::Error;
 use crate::report::{Format, Layout, Page, Tone, json};
 use crate::run::NewRun;
@@ -24,14 +24,14 @@ pub struct Preview<'a> {
     route: Vec<String>,
     #[serde(skip)]
     keeps_versions: bool,
-    /// Those of the first hop.
-    steps: Vec<Planned>,
+    /// The steps of the first hop.
+    steps: Vec<PlannedStep>,
     gates: Vec<String>,
     warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Planned {
+struct PlannedStep {
     id: String,
     nodes: Vec<String>,
     action: String,
@@ -47,18 +47,18 @@ impl<'a> Preview<'a> {
         registry: &Registry,
     ) -> Self {
         let steps = steps(&start.spec, &start.hop);
-        let settle = spent(timeouts.settle);
+        let settle = format_duration(timeouts.settle);
         let gates = match start.spec.is_create() {
-            true => vec!["before each step: its downloads are there".to_owned()],
+            true => vec!["before each step: its downloads are available".to_owned()],
             false => vec![
                 "before each step: no other control-plane node or etcd member is down".to_owned(),
                 format!(
-                    "before each step: this run holds the Lease {LOCK_NAMESPACE}/{LOCK_NAME}, and etcd takes writes"
+                    "before each step: this run holds the Lease {LOCK_NAMESPACE}/{LOCK_NAME}, and etcd accepts writes"
                 ),
                 "before a step that may touch a control-plane node: every other one has just shown that it is alive"
                     .to_owned(),
                 format!("before and after each step: no new health problem, for {settle}"),
-                "before each step: its downloads are there".to_owned(),
+                "before each step: its downloads are available".to_owned(),
                 "before each drain: a simulation of it does not stall".to_owned(),
             ],
         };
@@ -83,7 +83,7 @@ impl<'a> Preview<'a> {
         }
     }
 
-    /// As the command line prints it, without colours.
+    /// Renders the preview as the command line prints it, without colours.
     pub fn to_text(&self) -> Result<String, Error> {
         self.render(Format::Text, Layout::PLAIN)
     }
@@ -106,7 +106,7 @@ impl<'a> Preview<'a> {
                 [only] if self.keeps_versions => format!("with the control plane left at {only}"),
                 [only] => format!("to {only}"),
                 [first, later @ ..] => format!(
-                    "to {first}; then a fresh preflight and the steps anew for each of {}",
+                    "to {first}; then a fresh preflight and the steps again for each of {}",
                     all_of(later)
                 ),
             },
@@ -132,7 +132,7 @@ impl<'a> Preview<'a> {
     }
 }
 
-/// The waits for the components that the plan ties to a hop.
+/// Describes the gates that wait for the components which the plan ties to a hop.
 fn component_gates(NewRun { spec, hop, .. }: &NewRun, steps: &[Step]) -> Vec<String> {
     let wanted = |component: &ComponentTarget| {
         let version = component.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
@@ -143,7 +143,7 @@ fn component_gates(NewRun { spec, hop, .. }: &NewRun, steps: &[Step]) -> Vec<Str
         let early = Target::components_before(&spec.plan, stop);
         for component in &early {
             let first = first_to_wait_for(component, spec, steps).filter(|_| hop.to.as_ref() == Some(stop));
-            let state_store =
+            let first_gated =
                 first.map_or("the hop".to_owned(), |step| format!("step {} of the hop", step.key.id));
             let installs = |step| spec.plan.installed_by(step).any(|it| it.name == component.name);
             let is_installed = spec.plan.steps.iter().any(installs)
@@ -153,7 +153,7 @@ fn component_gates(NewRun { spec, hop, .. }: &NewRun, steps: &[Step]) -> Vec<Str
             } else {
                 "; no step's id names it, so the run waits for you to install it"
             };
-            gates.push(format!("before {state_store} to {stop}: {}{by_hand}", wanted(component)));
+            gates.push(format!("before {first_gated} to {stop}: {}{by_hand}", wanted(component)));
         }
         let at_end = Target::at(&spec.plan, stop, &spec.resized).components;
         let is_early =
@@ -165,7 +165,7 @@ fn component_gates(NewRun { spec, hop, .. }: &NewRun, steps: &[Step]) -> Vec<Str
     gates
 }
 
-fn planned(start: &NewRun, alike: &[Step]) -> Option<Planned> {
+fn planned(start: &NewRun, alike: &[Step]) -> Option<PlannedStep> {
     let (first, to) = (alike.first()?, all_of(&start.hop.to));
     let keeps_versions = start.spec.plan.kubernetes.unchanged;
     let (action, done_when) = match &first.work {
@@ -185,14 +185,14 @@ fn planned(start: &NewRun, alike: &[Step]) -> Option<Planned> {
             )
         }
         Work::Command(command) => {
-            let run = line(redact::command(&command.definition.run).iter().map(String::as_str));
+            let run = shell_join(redact::command(&command.definition.run).iter().map(String::as_str));
             let is_drained = command.node.is_some() && command.definition.drains();
             let at =
                 if command.moves_kubelet && !keeps_versions { format!(" at {to}") } else { String::new() };
             let tests = [
                 (!first.is_observable()).then(|| "it exits with 0".to_owned()),
                 command.definition.done.as_ref().map(|done| {
-                    format!("`{}` exits with 0", line(redact::command(done).iter().map(String::as_str)))
+                    format!("`{}` exits with 0", shell_join(redact::command(done).iter().map(String::as_str)))
                 }),
                 command
                     .node
@@ -207,7 +207,7 @@ fn planned(start: &NewRun, alike: &[Step]) -> Option<Planned> {
             (action, tests.into_iter().flatten().collect::<Vec<_>>().join(", and "))
         }
     };
-    Some(Planned {
+    Some(PlannedStep {
         id: first.key.id.clone(),
         nodes: alike.iter().filter_map(|step| step.key.node.clone()).collect(),
         action,
@@ -218,7 +218,7 @@ fn planned(start: &NewRun, alike: &[Step]) -> Option<Planned> {
 fn pools_at_once(start: &NewRun, preflight: Option<&Report>, registry: &Registry) -> Option<String> {
     let driver = registry.driver(&preflight?.clusters.first()?.plan)?;
     let operation = start.hop.operations.iter().find(|operation| driver.includes_pools(operation))?;
-    Some(format!("the cloud upgrades every pool in step {}, so no gate stands between them", operation.part))
+    Some(format!("the cloud upgrades every pool in step {}, so no gate runs between them", operation.part))
 }
 
 fn warnings(NewRun { spec, hop, losses }: &NewRun, view: Option<&View>, steps: &[Step]) -> Vec<String> {
@@ -235,17 +235,17 @@ fn warnings(NewRun { spec, hop, losses }: &NewRun, view: Option<&View>, steps: &
     }
     if let size @ 1..=2 = hop.control_plane_size {
         warnings.push(format!(
-            "the control plane has {}, so expect the API server to be away while one is upgraded",
+            "the control plane has {}, so expect the API server to be unavailable while one is upgraded",
             count(size, "node")
         ));
     }
     match (spec.is_create(), view) {
         (true, Some(view)) => {
-            warnings.push(format!("this is a create, but a cluster answers at {} already", view.server))
+            warnings.push(format!("this is a create, but a cluster already exists at {}", view.server))
         }
         (true, None) if spec.cluster.context.is_none() => {
             warnings.push(
-                "with no `cluster.context`, the new cluster is not looked at, and only its steps are tracked"
+                "with no `cluster.context`, the new cluster is not read, and only its steps are tracked"
                     .into(),
             );
         }

@@ -1,14 +1,14 @@
-//! Commands that can be pasted as they stand.
+//! Builds `holdshort resume` and `holdshort abandon` commands that the user can copy and paste.
 
 use std::fmt::Display;
 
 use crate::access::Access;
 use crate::run::StateStore;
 
-/// The flags that lead back to this store and this cluster.
+/// The flags that a later command needs to reach the same state store and cluster.
 pub struct ResumeFlags {
     flags: Vec<String>,
-    /// Those that `abandon` does not take.
+    /// The flags that only `resume` accepts, and `abandon` does not.
     for_resume: Vec<String>,
 }
 
@@ -35,7 +35,7 @@ impl ResumeFlags {
 
     pub fn command(&self, name: &str, run: u64, more: &[&str]) -> String {
         let (run, own) = (run.to_string(), self.for_resume.iter().filter(|_| name == "resume"));
-        line(
+        shell_join(
             ["holdshort", name, "--run", &run]
                 .into_iter()
                 .chain(self.flags.iter().chain(own).map(String::as_str))
@@ -44,7 +44,7 @@ impl ResumeFlags {
     }
 }
 
-/// Quoted for a shell.
-pub fn line<'a>(summary: impl IntoIterator<Item = &'a str>) -> String {
-    shlex::Quoter::new().allow_nul(true).join(summary).unwrap_or_default()
+/// Joins the words of a command, quoted for a shell.
+pub fn shell_join<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
 }

@@ -1,4 +1,4 @@
-//! Where a run stands: which step, what was seen, what was not touched, and how to go on.
+//! Renders a run's status: its current step, what it observed, what it has not touched, and how to continue it.
 
 use std::collections::BTreeSet;
 
@@ -8,12 +8,12 @@ use holdshort_runner::{Advice, Holder, Identity, Journal, Outcome, Run, Scope, S
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::resume_flags::line;
-use super::{ResumeFlags, SCHEMA_VERSION, describe_event, spent};
+use super::resume_flags::shell_join;
+use super::{ResumeFlags, SCHEMA_VERSION, describe_event, format_duration};
 use crate::error::Error;
 use crate::report::{Format, Layout, Page, Tone, json};
 
-/// Where a run stands.
+/// The current status of a run.
 #[derive(Serialize)]
 pub struct Status<'a> {
     schema_version: u32,
@@ -22,25 +22,25 @@ pub struct Status<'a> {
     cluster: &'a Identity,
     action: Action,
     route: Vec<String>,
-    /// The version of the hop that `steps` are of.
+    /// The target version of the hop that `steps` belong to.
     hop: Option<String>,
     began: Timestamp,
     last_heartbeat: Timestamp,
     holder: Option<&'a Holder>,
-    /// The holder ran on this machine, and is gone.
+    /// Whether the process that holds the run was on this machine, and no longer exists.
     holder_is_dead: bool,
-    /// The step at which it stands.
+    /// The step at which the run is or stopped.
     step: Option<&'a StepKey>,
     reason: Option<&'a str>,
     seen: &'a [String],
     output: Option<&'a str>,
     cordons: &'a BTreeSet<String>,
     not_touched: Vec<String>,
-    /// What a finished run left off its target, or could not verify.
+    /// What a finished run left different from its target, or could not verify.
     exceptions: &'a [String],
-    next: Vec<Next>,
+    next: Vec<NextCommand>,
     steps: Vec<StepStatus>,
-    timeline: Vec<Moment<'a>>,
+    timeline: Vec<TimelineEntry<'a>>,
     #[serde(skip)]
     whole: &'a Run,
     #[serde(skip)]
@@ -48,7 +48,7 @@ pub struct Status<'a> {
 }
 
 #[derive(Serialize)]
-struct Next {
+struct NextCommand {
     when: &'static str,
     command: String,
 }
@@ -61,14 +61,14 @@ struct StepStatus {
 }
 
 #[derive(Serialize)]
-struct Moment<'a> {
+struct TimelineEntry<'a> {
     at: Timestamp,
     text: String,
     step: Option<&'a StepKey>,
 }
 
 impl<'a> Status<'a> {
-    /// JSON always has the timeline.
+    /// `with_timeline` affects only the text format. JSON always includes the timeline.
     pub(crate) fn new(journal: &'a Journal, resume_flags: &ResumeFlags, with_timeline: bool) -> Self {
         let run = journal.run();
         let (state, holder, halt) = match &run.state {
@@ -83,7 +83,11 @@ impl<'a> Status<'a> {
             .map(|step| StepStatus { status: step_status(run, &step.key), key: step.key })
             .collect();
         let timeline = journal.entries().iter().filter_map(|entry| {
-            Some(Moment { at: entry.at, text: describe_event(&entry.event)?, step: entry.event.step() })
+            Some(TimelineEntry {
+                at: entry.at,
+                text: describe_event(&entry.event)?,
+                step: entry.event.step(),
+            })
         });
         Self {
             schema_version: SCHEMA_VERSION,
@@ -123,7 +127,7 @@ impl<'a> Status<'a> {
         self.whole
     }
 
-    /// As the command line prints it, without colours.
+    /// Renders the status as the command line prints it, without colours.
     pub fn to_text(&self) -> Result<String, Error> {
         self.render(Format::Text, Layout::PLAIN)
     }
@@ -137,7 +141,7 @@ impl<'a> Status<'a> {
             return json::render(self);
         }
         let mut page = Page::new(layout);
-        // What matters most comes last, where a long timeline leaves it on the screen.
+        // The summary comes after the timeline, so that a long timeline does not scroll it off the screen.
         if self.with_timeline {
             self.timeline.iter().for_each(|moment| page.aside(&format!("{:.0}  ", moment.at), &moment.text));
             page.blank();
@@ -164,14 +168,20 @@ impl<'a> Status<'a> {
                 &format!(
                     "{holder}{dead}; last heartbeat at {:.0}, {} ago",
                     self.last_heartbeat,
-                    spent(silence)
+                    format_duration(silence)
                 ),
             );
         }
-        self.step.iter().for_each(|step| page.item("  Step: ", &step.to_string()));
-        self.reason.iter().for_each(|reason| page.item("  Why: ", reason));
+        if let Some(step) = self.step {
+            page.item("  Step: ", &step.to_string());
+        }
+        if let Some(reason) = self.reason {
+            page.item("  Why: ", reason);
+        }
         self.seen.iter().for_each(|line| page.item("  Seen: ", line));
-        self.output.iter().for_each(|output| page.verbatim("  Output: ", output));
+        if let Some(output) = self.output {
+            page.verbatim("  Output: ", output);
+        }
         if !self.not_touched.is_empty() {
             page.item("  Not touched: ", &some_of(&self.not_touched));
         }
@@ -223,35 +233,37 @@ fn not_touched(run: &Run, steps: &[StepStatus]) -> Vec<String> {
         .collect()
 }
 
-fn next(journal: &Journal, resume_flags: &ResumeFlags) -> Vec<Next> {
+fn next(journal: &Journal, resume_flags: &ResumeFlags) -> Vec<NextCommand> {
     let resume =
-        |when, more: &[&str]| Next { when, command: resume_flags.command("resume", journal.id, more) };
+        |when, more: &[&str]| NextCommand { when, command: resume_flags.command("resume", journal.id, more) };
     let advice = match &journal.run().state {
         State::Halted(halt) => &halt.advice,
-        State::Held(holder) if holder.is_dead() => return vec![resume("To go on", &["--take-over"])],
+        State::Held(holder) if holder.is_dead() => return vec![resume("To continue", &["--take-over"])],
         State::Held(_) => return vec![resume("Only if that process no longer runs", &["--take-over"])],
         State::Finished | State::Abandoned => {
-            let lift = |node: &String| Next {
-                when: "It could not lift a cordon",
-                command: line(["kubectl", "uncordon", node]),
+            let uncordon = |node: &String| NextCommand {
+                when: "It could not uncordon a node",
+                command: shell_join(["kubectl", "uncordon", node]),
             };
-            return journal.run().cordons.iter().map(lift).collect();
+            return journal.run().cordons.iter().map(uncordon).collect();
         }
     };
     match advice {
-        Advice::Resume => vec![resume("To go on", &[])],
+        Advice::Resume => vec![resume("To continue", &[])],
         Advice::Fix => vec![resume("Fix that, then", &[])],
         Advice::FixOrAccept(ids) => {
             let ids = Vec::from_iter(ids.iter().map(String::as_str)).join(",");
-            vec![resume("Fix that, then", &[]), resume("Or, to go on in spite of it", &["--accept", &ids])]
+            vec![resume("Fix that, then", &[]), resume("Or, to continue despite it", &["--accept", &ids])]
         }
-        Advice::RestoreQuorum => vec![resume("No flag lifts this. Once the control plane is healthy", &[])],
+        Advice::RestoreQuorum => {
+            vec![resume("No flag overrides this. Once the control plane is healthy", &[])]
+        }
         Advice::StillRunning => {
-            vec![resume("What it started goes on by itself. To wait for that and go on", &[])]
+            vec![resume("What it started keeps running. To wait for that and continue", &[])]
         }
         Advice::OtherRun => vec![
             resume("Once that run has ended", &[]),
-            resume("Only if it is given up, and nothing that it started still runs", &["--take-over"]),
+            resume("Only if nobody will resume it, and nothing that it started still runs", &["--take-over"]),
         ],
         Advice::Consent(losses) => vec![
             resume("Move or delete those pods yourself, then", &[]),
@@ -262,8 +274,8 @@ fn next(journal: &Journal, resume_flags: &ResumeFlags) -> Vec<Next> {
         ],
         Advice::StartAgain => {
             let command = resume_flags.command("abandon", journal.id, &[]);
-            vec![Next {
-                when: "Give this run up, then check and apply a plan for the cluster as it is now",
+            vec![NextCommand {
+                when: "Abandon this run, then check and apply a plan for the cluster as it is now",
                 command,
             }]
         }

@@ -1,18 +1,18 @@
-//! Each event in a line.
+//! Describes each journal event in one line of text.
 
 use std::time::Duration;
 
 use holdshort_model::text::{all_of, some_of};
 use holdshort_runner::{DeletedPod, Event, Outcome, Proof};
 
-/// `None` for one that is of no interest to people.
+/// Describes an event in one line. Returns `None` for events that are not worth showing, such as heartbeats.
 pub fn describe_event(event: &Event) -> Option<String> {
     Some(match event {
         Event::Heartbeat => return None,
         Event::Began { holder, .. } => format!("begun by {holder}"),
         Event::Acquired { holder, took_over: true } => format!("taken over by {holder}"),
         Event::Acquired { holder, .. } => format!("taken up by {holder}"),
-        Event::Identified { server, .. } => format!("the cluster answers at {server}"),
+        Event::Identified { server, .. } => format!("the cluster is reachable at {server}"),
         Event::Amended { .. } => "the plan was amended".into(),
         Event::Accepted { problems, .. } => format!("accepted {}", all_of(problems)),
         Event::Waived(waived) => {
@@ -21,7 +21,7 @@ pub fn describe_event(event: &Event) -> Option<String> {
             let covered =
                 Vec::from_iter(findings.chain(waived.gaps.keys().map(|id| format!("{id} being unknown"))));
             if covered.is_empty() {
-                "took waivers that cover nothing".to_owned()
+                "added waivers that cover nothing".to_owned()
             } else {
                 format!("waived {}", some_of(covered))
             }
@@ -35,7 +35,7 @@ pub fn describe_event(event: &Event) -> Option<String> {
         Event::Intent { step, .. } => format!("starting {step}"),
         Event::Following { handle, .. } => format!("following the operation {handle}"),
         Event::OthersDown { nodes, .. } if nodes.is_empty() => {
-            "no other control-plane node stands in its way".into()
+            "no other control-plane node blocks this step".into()
         }
         Event::OthersDown { nodes, .. } => format!("also down: {}", nodes.join(", ")),
         Event::Deleting { pods, .. } => {
@@ -72,11 +72,10 @@ pub fn describe_event(event: &Event) -> Option<String> {
                 Proof::Found => "found done already",
                 Proof::ExitCode => "done, going by its exit code",
                 Proof::EarlierRun => "done by an earlier run",
-                Proof::NodeGone => "passed over, since the node is gone",
+                Proof::NodeGone => "skipped, since the node is gone",
                 Proof::Assumed => "done, on the user's word",
             };
-            let replaced =
-                replacement.as_ref().map(|new| format!("; {} has taken the node's place", new.name));
+            let replaced = replacement.as_ref().map(|new| format!("; {} has replaced the node", new.name));
             format!("{step}: {how}{}", replaced.unwrap_or_default())
         }
         Event::HopDone { .. } => "the last gate of the hop is passed".into(),
@@ -86,7 +85,7 @@ pub fn describe_event(event: &Event) -> Option<String> {
     })
 }
 
-/// `2m 5s`.
-pub fn spent(time: Duration) -> String {
+/// Formats a duration in whole seconds, such as `2m 5s`.
+pub fn format_duration(time: Duration) -> String {
     format!("{:#}", jiff::SignedDuration::from_secs(time.as_secs().try_into().unwrap_or(i64::MAX)))
 }

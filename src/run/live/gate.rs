@@ -1,4 +1,4 @@
-//! What the runner's gates see of the real cluster and of its downloads.
+//! Implements the runner's `Gate` trait: reads the live cluster's health, probes its downloads, and simulates drains.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
@@ -14,16 +14,17 @@ use holdshort_model::run::{Drained, Gate, Heartbeat, PreflightResult, Problem, V
 use holdshort_model::{Fact, Facts, Gap, Plan, Source, Stage, Version, WrittenVersion};
 
 use super::LiveCluster;
-use crate::collect::{run_stages, unasked};
+use crate::collect::{gaps_for_skipped_sources, run_stages};
 use crate::sources;
 
 /// With up to this many nodes, every view is of the whole cluster.
-const SMALL: usize = 50;
-/// A larger cluster is read whole for at most a fifth of the time, which keeps a run linear in its nodes.
-const REST: u32 = 4;
+const MAX_SMALL_CLUSTER_NODES: usize = 50;
+/// After a full read of a larger cluster, the next one waits this many times as long as that read took. Full reads then
+/// take at most a fifth of the time, which keeps a run's duration linear in its number of nodes.
+const FULL_READ_PAUSE_FACTOR: u32 = 4;
 
 /// What is remembered from the last full view, for the partial views that follow it.
-pub struct Survey {
+pub struct LastFullView {
     control_plane: BTreeSet<String>,
     platform: Option<Platform>,
     installer: Facts,
@@ -32,18 +33,18 @@ pub struct Survey {
 
 impl LiveCluster {
     async fn read(&self, scope: ViewScope<'_>) -> Result<View, Gap> {
-        let (login, mut survey) = (self.login().await?, self.survey.lock().await);
-        // A cluster that is being created is judged like any other once it answers.
+        let (login, mut last_full_view) = (self.login().await?, self.last_full_view.lock().await);
+        // A cluster that is being created is evaluated like any other once its API server responds.
         let plan = Plan { action: Action::Upgrade, ..self.plan.clone() };
-        let names: BTreeSet<_> = match (scope, survey.as_ref().filter(|survey| Instant::now() < survey.next))
-        {
-            (ViewScope::ControlPlaneAnd(node), Some(survey)) => {
-                survey.control_plane.iter().cloned().chain(node.map(str::to_owned)).collect()
-            }
-            _ => BTreeSet::new(),
-        };
-        // With no names this only finds out, and soon, whether the server is there.
-        let near = read_around(
+        let names: BTreeSet<_> =
+            match (scope, last_full_view.as_ref().filter(|last| Instant::now() < last.next)) {
+                (ViewScope::ControlPlaneAnd(node), Some(last_full_view)) => {
+                    last_full_view.control_plane.iter().cloned().chain(node.map(str::to_owned)).collect()
+                }
+                _ => BTreeSet::new(),
+            };
+        // With no names, this is only a quick test that the API server is reachable.
+        let partial = read_around(
             &login,
             &names,
             self.all.allowlist(),
@@ -51,27 +52,32 @@ impl LiveCluster {
             self.short_deadline(),
         )
         .await?;
-        let near = self.with_known_roles(near).await;
-        let mut near_plan = plan.clone();
-        near_plan.cluster.platform = survey.as_ref().and_then(|survey| survey.platform.clone());
-        let near = view(&self.health, &near_plan, &near, self.clock(), false)?;
-        // A node that is gone may have a successor, under any name.
-        if !names.is_empty() && near.nodes.len() == names.len() {
-            return Ok(near);
+        let partial = self.with_known_roles(partial).await;
+        let mut partial_plan = plan.clone();
+        partial_plan.cluster.platform = last_full_view.as_ref().and_then(|last| last.platform.clone());
+        let partial = view(&self.health, &partial_plan, &partial, self.clock(), false)?;
+        // If a node is missing, it may have been replaced under another name, so the whole cluster must be read.
+        if !names.is_empty() && partial.nodes.len() == names.len() {
+            return Ok(partial);
         }
         let began = Instant::now();
         let facts = self.with_known_roles(self.health_facts(login, &plan).await).await;
         let whole = view(&self.health, &plan, &facts, self.clock(), true)?;
-        *survey = Some(Survey {
+        *last_full_view = Some(LastFullView {
             control_plane: whole.control_plane().map(|node| node.name.clone()).collect(),
             platform: whole.state.platform.clone(),
             installer: for_installer(&plan, &facts),
             next: Instant::now()
-                + if whole.nodes.len() > SMALL { began.elapsed() * REST } else { Duration::ZERO },
+                + if whole.nodes.len() > MAX_SMALL_CLUSTER_NODES {
+                    began.elapsed() * FULL_READ_PAUSE_FACTOR
+                } else {
+                    Duration::ZERO
+                },
         });
         Ok(whole)
     }
 
+    /// Restores the control-plane role of nodes that had it earlier in the run and have since lost its label.
     pub(super) async fn with_known_roles(&self, facts: Facts) -> Facts {
         let mut known = self.control_plane.lock().await;
         let Ok(nodes) = facts.get::<Nodes>().whole() else { return facts };
@@ -89,7 +95,7 @@ impl LiveCluster {
         Facts::from_iter([facts, Facts::of(Ok(nodes))])
     }
 
-    /// What the checks of health need: the cluster's facts, and those of the providers' sources.
+    /// Collects the facts that the health checks need, from the cluster and from the providers' sources.
     pub(super) async fn health_facts(&self, login: Login, plan: &Plan) -> Facts {
         let for_the_view = [Readiness::ID, ClusterId::ID, NodeLabels::ID];
         let wanted: BTreeSet<_> =
@@ -114,7 +120,7 @@ impl Gate for LiveCluster {
             let observed = self.read(scope).await;
             match &observed {
                 Ok(view) => self
-                    .is_another
+                    .is_different_cluster
                     .store(self.uid.as_ref().is_some_and(|uid| *uid != view.uid), Ordering::Relaxed),
                 Err(_) => *self.login.lock().await = None,
             }
@@ -135,7 +141,7 @@ impl Gate for LiveCluster {
             (plan.kubernetes.via, plan.kubernetes.to) =
                 (Vec::new(), Some(WrittenVersion::Valid(hop.clone())));
             for component in &mut plan.components {
-                // The preflight has hashed it, and doing so again would download it once for each node.
+                // The preflight has verified the checksum. Doing so again would download the file once for each node.
                 component.sha256 = None;
                 if pool.is_some_and(|pool| {
                     !component.pools.is_empty() && !component.pools.iter().any(|own| own == pool)
@@ -143,9 +149,12 @@ impl Gate for LiveCluster {
                     (component.url, component.image) = (None, None);
                 }
             }
-            let known = self.survey.lock().await.as_ref().map(|survey| survey.installer.clone());
-            let facts =
-                Facts::from_iter(known.into_iter().chain([unasked(self.all.registry(), &plan, false)]));
+            let known = self.last_full_view.lock().await.as_ref().map(|last| last.installer.clone());
+            let facts = Facts::from_iter(known.into_iter().chain([gaps_for_skipped_sources(
+                self.all.registry(),
+                &plan,
+                false,
+            )]));
             let wanted = self.downloads.needs().iter().map(|fact| fact.id).collect();
             let (change, earlier) = self.downloads.derive(&plan, &facts, self.clock());
             let probes = self.artifacts.collect(self.request(&wanted, &change.plan, &earlier)).await;
@@ -165,7 +174,8 @@ impl Gate for LiveCluster {
             plan.kubernetes.via.clear();
             let reader = match drained {
                 Drained::Node(node) => {
-                    // Most nodes need no look at the whole cluster.
+                    // If no PodDisruptionBudget covers a pod on the node, the simulation and its full read of the
+                    // cluster are skipped.
                     if let Ok(login) = &login
                         && is_guarded(login, node, self.short_deadline()).await == Ok(false)
                     {

@@ -20,7 +20,7 @@ use holdshort_runner::RunSpec;
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 
-use self::gate::Survey;
+use self::gate::LastFullView;
 use super::Flags;
 use crate::Holdshort;
 use crate::access::Access;
@@ -31,27 +31,31 @@ const SHORT_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct LiveCluster {
     holdshort: Holdshort,
-    /// With its context, and without the URLs that cannot be probed.
+    /// The plan with its context filled in, and without the URLs that cannot be probed.
     plan: Plan,
     flags: Flags,
     routes: Routes,
     /// Kept for the whole run, so that it can remember which manifests it has fetched.
     artifacts: Artifacts,
+    /// The engine with all selected checks. The engines below have the subsets that each gate needs.
     all: Engine,
-    /// It has no waiver until some are bound, so the first look shows all that is wrong before the run.
+    /// This engine has no waivers until some are bound, so the first read shows every problem from before the run.
     health: Engine,
     downloads: Engine,
     drains: Engine,
-    /// Also reads how the cloud surges and scales its pools, which a simulation does not ask for by itself.
+    /// Also collects the pools' surge and autoscaling settings from the cloud, which the drain simulation alone does
+    /// not.
     pool_drains: Engine,
     /// `None` until a preflight has bound the waivers. A line of a runbook has no preflight.
     waived: Option<BoundWaivers>,
+    /// The UID of the run's cluster, if it is known.
     uid: Option<String>,
-    is_another: AtomicBool,
-    /// Dropped after any failure, since a step may have written a new kubeconfig.
+    /// Whether the last successful read returned another UID than `uid`. Writes are refused while this is set.
+    is_different_cluster: AtomicBool,
+    /// The cached credentials. They are dropped after any failure, since a step may have written a new kubeconfig.
     login: Mutex<Option<Login>>,
-    survey: Mutex<Option<Survey>>,
-    /// Every node that has been seen in the control plane. One that registers again can lose its role's label.
+    last_full_view: Mutex<Option<LastFullView>>,
+    /// Every node that has been seen in the control plane. A node that registers again can lose its role label.
     control_plane: Mutex<BTreeSet<String>>,
 }
 
@@ -72,14 +76,14 @@ impl LiveCluster {
             flags,
             waived: None,
             uid: None,
-            is_another: AtomicBool::new(false),
+            is_different_cluster: AtomicBool::new(false),
             login: Mutex::default(),
-            survey: Mutex::default(),
+            last_full_view: Mutex::default(),
             control_plane: Mutex::default(),
         })
     }
 
-    /// `given` stands in for the stored plan.
+    /// Creates the connection for an existing run. `given` is used instead of the stored plan, if it is set.
     pub fn of_run(
         spec: &RunSpec,
         given: Option<Plan>,
@@ -94,7 +98,7 @@ impl LiveCluster {
             {
                 component.url = None;
                 holdshort.notify(&printable(&format!(
-                    "The URL of {} lost its secret in the journal, and is not probed again.",
+                    "The URL of {} has a secret that the journal does not store, and is not probed again.",
                     component.name
                 )));
             }
@@ -102,7 +106,7 @@ impl LiveCluster {
         });
         for mirror in flags.lost_mirrors() {
             holdshort.notify(&printable(&format!(
-                "The mirror of {mirror} lost its secret in the journal, so no download is probed; pass --mirror again."
+                "The mirror of {mirror} has a secret that the journal does not store, so no download is probed; pass --mirror again."
             )));
         }
         plan.cluster.context = access.context.first().cloned().or(spec.cluster.context.clone());
@@ -111,7 +115,7 @@ impl LiveCluster {
         Ok(live.bound_to(spec.cluster.uid.clone()))
     }
 
-    /// `uid` is the run's. No node of a cluster with another is written to.
+    /// Sets the UID of the run's cluster. Nothing is written to a cluster that has another UID.
     pub fn bound_to(self, uid: Option<String>) -> Self {
         Self { uid, ..self }
     }

@@ -1,4 +1,4 @@
-//! The preflight of a run, and what its driver makes of the plan.
+//! Runs the preflight checks for a run, and gets the cloud operations for its plan from the platform's driver.
 
 use std::collections::BTreeSet;
 
@@ -10,25 +10,25 @@ use holdshort_model::{Cause, Facts, Gap, Plan, Snapshot, Version};
 use holdshort_runner::{Run, StepKey, Work};
 
 use super::LiveCluster;
-use crate::collect::{inspector, run_stages, unasked};
+use crate::collect::{gaps_for_skipped_sources, inspector, run_stages};
 use crate::run::Flags;
 use crate::sources;
 
 impl LiveCluster {
-    /// The whole preflight of `plan`.
+    /// Runs all preflight checks on `plan`.
     pub async fn check(&self, plan: Plan, manifests: &Facts) -> (ClusterReport, Snapshot) {
         let mut sources = sources::all(self.all.registry(), self.login().await, self.artifacts.clone());
         if self.flags.inspect_images {
             sources.push(inspector(&self.routes));
         }
         let mut snapshot = run_stages(&self.holdshort, &self.all, plan, sources, self.deadline(), None).await;
-        // A run deals with the cluster's lock itself, and must not report its own as a run in progress.
+        // A run handles the cluster's lock itself, and must not report its own lock as another run in progress.
         let no_other_run = Facts::of(snapshot.facts.get::<RunLock>().map(|_| RunLock::default()));
         snapshot.facts = Facts::from_iter([
             snapshot.facts,
             no_other_run,
             manifests.clone(),
-            unasked(self.all.registry(), &snapshot.plan, false),
+            gaps_for_skipped_sources(self.all.registry(), &snapshot.plan, false),
         ]);
         (self.all.evaluate(&snapshot.plan, &snapshot.facts, self.clock(), self.policy()), snapshot)
     }
@@ -41,8 +41,9 @@ impl LiveCluster {
         plan
     }
 
-    /// What forbids a go for the amended plan, and did not for the stored one on the cluster as it is now. A halted
-    /// run's cluster is often unhealthy, and the amendment is meant to fix that.
+    /// Returns the problems that prevent a go for the amended plan, but not for the stored plan on the current cluster.
+    /// Only new problems count, because a halted run's cluster is often unhealthy, and the amendment is meant to fix
+    /// that.
     pub async fn problems_of_amendment(&self, run: &Run) -> Option<(Verdict, Vec<String>)> {
         let stored = &run.spec.plan;
         let (mut amended, seen) = self.check(self.plan.clone(), &Facts::default()).await;
@@ -78,7 +79,7 @@ impl LiveCluster {
         (!problems.is_empty()).then_some((verdict, problems))
     }
 
-    /// Whether the driver would now send other add-on releases than the hop has left to send.
+    /// Whether the driver would now request other add-on versions than the hop's pending steps do.
     async fn changes_add_on_steps(&self, run: &Run, seen: &Snapshot) -> Result<bool, Gap> {
         let Some(hop) = run.hop.to.as_ref().filter(|_| !run.hop.operations.is_empty()) else {
             return Ok(false);
@@ -102,7 +103,7 @@ impl LiveCluster {
         resized_pools(&self.all.change(&seen.plan, &seen.facts, self.clock()), &seen.facts)
     }
 
-    /// `None` also for a plan whose own steps replace the built-in ones.
+    /// Returns `None` if the platform has no driver, or if the plan's own steps replace the built-in ones.
     pub(super) fn driver(&self, plan: &Plan) -> Option<Box<dyn Driver>> {
         self.all.registry().driver(plan).filter(|_| plan.has_built_in_steps())
     }
@@ -124,7 +125,7 @@ impl LiveCluster {
         let mut lines = Vec::new();
         for operation in &run.hop.operations {
             let request = PoolRequest::parse(&operation.version);
-            // The cluster itself shows a Kubernetes version.
+            // A change of Kubernetes version alone is verified in the cluster, so the cloud need not be called.
             if !plan.kubernetes.unchanged && !request.names_image_or_template() {
                 continue;
             }

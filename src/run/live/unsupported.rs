@@ -1,4 +1,4 @@
-//! What a plan asks for, and neither its cloud's driver nor a step of its own carries out.
+//! Finds the changes in a plan that neither the cloud's driver nor one of the plan's own steps would carry out.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,8 @@ use holdshort_model::{Gap, Plan, Snapshot};
 use super::LiveCluster;
 
 impl LiveCluster {
-    /// Each as a sentence. Empty for a plan whose own steps replace the built-in ones.
+    /// Returns a sentence for each unsupported change. There are none if the plan's own steps replace the built-in
+    /// ones.
     pub async fn unsupported(
         &self,
         seen: &Snapshot,
@@ -51,7 +52,9 @@ impl LiveCluster {
             Err(_) if change.hops()?.len() > 1 => return Ok(lines),
             Err(gap) => return Err(gap),
         };
-        lines.extend(components.iter().filter_map(|it| left_behind(it, &target, plan, view, &operations)));
+        lines.extend(
+            components.iter().filter_map(|it| unsupported_component(it, &target, plan, view, &operations)),
+        );
         lines.extend(ignored_by_driver(&target, plan, &operations));
         Ok(lines)
     }
@@ -69,12 +72,13 @@ fn has_own_step(plan: &Plan, pool: &str) -> bool {
     })
 }
 
-/// `Resize_web` as `-resize-web-`.
+/// Normalises a name for whole-word matching: `Resize_web` becomes `-resize-web-`.
 fn as_words(name: &str) -> String {
     format!("-{}-", name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-"))
 }
 
-/// The plan without the values that no driver sends, for the pools that have a step to do that.
+/// Returns the part of the plan that the driver is responsible for. For each pool that has its own step, the values
+/// that no driver sets are removed.
 fn left_to_driver(plan: &Plan) -> Plan {
     let mut rest = plan.clone();
     for pool in rest.pools.iter_mut().filter(|pool| has_own_step(plan, &pool.name)) {
@@ -118,8 +122,9 @@ fn additions_and_removals(plan: &Plan) -> Vec<String> {
     lines
 }
 
-/// A sentence if the component is tied to no hop, and neither an operation nor new nodes would bring it to its target.
-fn left_behind(
+/// Returns an error sentence if the component is tied to no hop, and neither an operation nor new nodes would bring it
+/// to its target.
+fn unsupported_component(
     component: &ComponentTarget,
     target: &Target,
     plan: &Plan,
@@ -129,12 +134,12 @@ fn left_behind(
     let name = &component.name;
     let is_sent = operations.iter().any(|operation| operation.part == Part::Addon(name.clone()));
     let replaces_nodes = operations.iter().any(|operation| matches!(operation.part, Part::Pool(_)));
-    let comes_along = view.state.components.get(name).into_iter().flatten().any(|found| {
+    let moves_with_upgrade = view.state.components.get(name).into_iter().flatten().any(|found| {
         found.moves_with_cluster && (!target.keeps_versions || (replaces_nodes && found.pool.is_some()))
     });
     if component.is_tied_to_hop
         || (is_sent && !component.is_chart)
-        || comes_along
+        || moves_with_upgrade
         || view.state.image_namings.is_release_component(name)
     {
         return None;
@@ -156,12 +161,12 @@ fn left_behind(
     ))
 }
 
-/// An outside provider's driver may know only upgrades, and would then pass over the rest of the plan in silence.
+/// A third-party driver may support only version upgrades, and would then silently ignore the rest of the plan.
 fn ignored_by_driver(target: &Target, plan: &Plan, operations: &[Operation]) -> Vec<String> {
-    let way_out = "Give the plan steps of its own.";
+    let advice = "Give the plan steps of its own.";
     if target.keeps_versions && operations.iter().any(|operation| operation.part == Part::ControlPlane) {
         return vec![format!(
-            "The plan has no `kubernetes.to`, but this platform's driver only upgrades. {way_out}"
+            "The plan has no `kubernetes.to`, but this platform's driver only upgrades. {advice}"
         )];
     }
     let is_asked_for = |name: &String| {
@@ -177,12 +182,12 @@ fn ignored_by_driver(target: &Target, plan: &Plan, operations: &[Operation]) -> 
     stated
         .filter(|pool| !is_asked_for(&pool.name) && !has_own_step(plan, &pool.name))
         .map(|pool| {
-            format!("Pool {}: no built-in step asks for its image or launch template. {way_out}", pool.name)
+            format!("Pool {}: no built-in step sets its image or launch template. {advice}", pool.name)
         })
         .collect()
 }
 
-/// An operation carries only a version, an image or a launch template, and only forwards.
+/// A driver's operation can only set a version, an image or a launch template, and cannot downgrade.
 fn changes_that_no_driver_sends(target: &Target, plan: &Plan, view: &View) -> Vec<String> {
     let comparison = target.compare(&view.state);
     let mut lines = Vec::new();
@@ -192,7 +197,8 @@ fn changes_that_no_driver_sends(target: &Target, plan: &Plan, view: &View) -> Ve
             "the control plane is at {newest}, and the built-in steps do not go back to {wanted}"
         ));
     }
-    // The drivers of managed platforms hold sizes and images against the cloud's own record, which knows mixed pools.
+    // On a managed platform, the driver compares sizes and images with the cloud API's data, which accounts for mixed
+    // pools.
     let is_managed = view.state.is_managed;
     for (difference, _) in comparison.grouped() {
         let is_taken_care_of = match (difference.aspect, difference.subject.strip_prefix("Pool/")) {

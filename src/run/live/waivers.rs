@@ -1,4 +1,4 @@
-//! In a run, a waiver covers only what it covered when the run first had it.
+//! Binds a run's waivers to findings. During a run, a waiver covers only what it covered when it was first given.
 
 use holdshort_engine::Policy;
 use holdshort_model::plan::Action;
@@ -9,8 +9,9 @@ use holdshort_runner::{Consent, Scope};
 use super::LiveCluster;
 
 impl LiveCluster {
-    /// For a line of a runbook, the gates of its downloads and its drain are the first to see those problems. They
-    /// come before its only action, so there its waivers hold as they are written.
+    /// Limits the waivers to the findings in `waived`. A `holdshort step` run has no preflight, so its download and
+    /// drain gates are the first to detect those problems. They come before its only action, so for them the waivers
+    /// apply as written.
     pub fn bind_waivers(&mut self, waived: &BoundWaivers, scope: Scope) {
         self.health.bind_waivers(waived);
         if scope == Scope::Plan {
@@ -21,8 +22,8 @@ impl LiveCluster {
         }
     }
 
-    /// What `waivers` cover of the health of the cluster that `view` shows.
-    pub async fn waived_of_health(&self, waivers: &[Waiver], view: &View) -> BoundWaivers {
+    /// Returns the health findings that `waivers` cover in the cluster that `view` shows.
+    pub async fn waived_health_findings(&self, waivers: &[Waiver], view: &View) -> BoundWaivers {
         let login = match self.login().await {
             Ok(login) if !waivers.is_empty() => login,
             _ => return BoundWaivers::default(),
@@ -34,21 +35,25 @@ impl LiveCluster {
         BoundWaivers::to(&engine.evaluate(&plan, &facts, self.clock(), Policy::default()), waivers)
     }
 
-    /// What `waivers` cover in a preflight of the way from where the cluster is now to `hop` and beyond.
-    pub async fn waived_of_preflight(&self, waivers: &[Waiver], hop: &Version) -> BoundWaivers {
+    /// Returns the findings that `waivers` cover in a preflight from the cluster's current version, through `hop`, to
+    /// the target.
+    pub async fn waived_preflight_findings(&self, waivers: &[Waiver], hop: &Version) -> BoundWaivers {
         let (_, seen) = self.check(self.plan_from_here(hop), &Facts::default()).await;
         let engine = self.all.clone().with_only_waivers(waivers);
         BoundWaivers::to(&engine.evaluate(&seen.plan, &seen.facts, self.clock(), self.policy()), waivers)
     }
 
-    /// The losses that the flags agree to, and those whose finding is waived.
+    /// Returns the losses of pods and data that a drain may cause: those that the flags allow, and those whose finding
+    /// is waived.
     pub fn consent(&self) -> Consent {
         let mut consent = Consent { for_any_pod: self.flags.consent.clone(), ..Consent::default() };
         let today = self.clock().waiver_day;
         for loss in Loss::ALL {
-            // Where no check has named the workloads, the waiver holds as it is written.
-            if self.waived.as_ref().is_none_or(|waived| waived.unchecked_losses.contains(&loss)) {
-                consent.for_any_pod.extend(self.has_waiver_for(loss).then_some(loss));
+            // If no check has listed the affected workloads, the waiver applies as written, to any pod.
+            let is_unchecked =
+                self.waived.as_ref().is_none_or(|waived| waived.unchecked_losses.contains(&loss));
+            if is_unchecked && self.has_waiver_for(loss) {
+                consent.for_any_pod.insert(loss);
             }
             let findings = self.waived.iter().flat_map(BoundWaivers::findings).filter(|finding| {
                 finding.check == loss.check()

@@ -1,4 +1,4 @@
-//! A run's only writes to the cluster: its Lease, its cordons and its evictions.
+//! Implements the only writes that a run makes to the cluster: its Lease, its cordons and its evictions.
 
 use std::sync::atomic::Ordering;
 
@@ -10,23 +10,23 @@ use holdshort_model::{Cause, Gap};
 use super::LiveCluster;
 
 impl LiveCluster {
-    async fn own_login(&self) -> Result<Login, Gap> {
-        if self.is_another.load(Ordering::Relaxed) {
+    async fn verified_login(&self) -> Result<Login, Gap> {
+        if self.is_different_cluster.load(Ordering::Relaxed) {
             return Err(Gap::new(
                 Cause::NoCluster,
-                "another cluster answers",
-                "pass the --context of the run's own",
+                "connected to a different cluster",
+                "pass the --context of the run's cluster",
             ));
         }
         self.login().await
     }
 
     async fn drainer(&self) -> Result<Drainer, Gap> {
-        Drainer::connect(&self.own_login().await?, self.short_deadline()).await
+        Drainer::connect(&self.verified_login().await?, self.short_deadline()).await
     }
 
     pub(super) async fn coordination(&self) -> Result<Coordination, Gap> {
-        Coordination::connect(&self.own_login().await?, self.short_deadline()).await
+        Coordination::connect(&self.verified_login().await?, self.short_deadline()).await
     }
 }
 
@@ -42,7 +42,7 @@ impl NodeDriver for LiveCluster {
     /// A consistent list may have to read every pod from etcd, so it gets the whole of `--timeout`.
     fn evictable_pods<'a>(&'a self, node: Option<&'a str>) -> BoxFuture<'a, Result<Vec<EvictablePod>, Gap>> {
         Box::pin(async move {
-            Drainer::connect(&self.own_login().await?, self.deadline()).await?.evictable_pods(node).await
+            Drainer::connect(&self.verified_login().await?, self.deadline()).await?.evictable_pods(node).await
         })
     }
 

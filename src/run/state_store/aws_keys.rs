@@ -1,4 +1,4 @@
-//! The AWS SDK's credentials for a journal in S3, renewed before they expire.
+//! Provides the AWS SDK's credentials for a journal in S3, and renews them before they expire.
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};

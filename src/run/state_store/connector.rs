@@ -1,7 +1,7 @@
-//! The HTTP client of a remote store.
+//! The HTTP client for a remote state store, which follows redirects only within the same origin.
 //!
-//! object_store's own client follows a redirect to any host, and takes the session token, the signature or a service
-//! principal's secret along. It has no setting for that, so this one is built from the same options.
+//! object_store's own client follows a redirect to any host, and sends it the session token, the signature or a service
+//! principal's secret. It has no setting to prevent that, so this client is built from the same options.
 
 use std::error::Error;
 
@@ -65,7 +65,7 @@ fn client(options: &ClientOptions) -> Result<Client, Box<dyn Error + Send + Sync
     Ok(builder.build()?)
 }
 
-/// A redirect that is not followed comes back as the answer, and the store reports its status.
+/// A redirect that is not followed is returned as the response, and the store reports its status.
 fn within_origin(attempt: Attempt) -> Action {
     if attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin()) {
         Policy::default().redirect(attempt)

@@ -1,4 +1,4 @@
-//! Journals in a local folder, and the reasons why a folder cannot hold them.
+//! Stores journals in a local folder, and checks that the folder can hold them.
 
 use std::collections::BTreeMap;
 use std::fs::{DirBuilder, File, Permissions};
@@ -20,8 +20,8 @@ pub struct Folder {
 pub enum UnusableFolder {
     #[error("no file can be created in this folder: {0}; pass --state with a folder that is writable")]
     NotWritable(io::Error),
-    /// A hard link publishes an entry whole, and fails if another process has published that entry first. The lease
-    /// depends on both, so there is no fallback to a rename or a plain write.
+    /// A hard link publishes an entry atomically, and fails if another process has published that entry first. The
+    /// lease depends on both, so there is no fallback to a rename or a plain write.
     #[error(
         "a journal needs hard links, and none can be made in this folder: {0}; pass --state with a folder on \
          another file system, s3://BUCKET/PREFIX or az://CONTAINER/PREFIX"
@@ -42,7 +42,8 @@ impl Folder {
     pub fn check_writable(&self) -> Result<(), UnusableFolder> {
         let runs = self.path.join("runs");
         create_private_folder(&runs).map_err(UnusableFolder::NotWritable)?;
-        // The files are beside the runs' folders, and their names are not numbers, so no reader takes them for entries.
+        // The files are beside the runs' folders, and their names are not numbers, so no reader mistakes them for
+        // entries.
         let original = tempfile::NamedTempFile::new_in(&runs).map_err(UnusableFolder::NotWritable)?;
         tempfile::Builder::new()
             .make_in(&runs, |link| fs::hard_link(original.path(), link))
@@ -62,7 +63,8 @@ impl Store for Folder {
 
     fn create(&self, run: u64, number: u64, content: Vec<u8>) -> BoxFuture<'_, Result<(), StoreError>> {
         Box::pin(async move {
-            // object_store makes its files with the umask's mode, so the folder guards each until its mode is set.
+            // object_store creates files with the umask's mode, so the private folder protects each until its mode is
+            // set.
             let folder = self.path.join("runs").join(run.to_string());
             create_private_folder(&folder)
                 .map_err(|error| StoreError::lasting(UnusableFolder::NotWritable(error).to_string()))?;
@@ -89,7 +91,7 @@ fn create_private_folder(folder: &Path) -> io::Result<()> {
     folder.ancestors().skip(1).take(missing).try_for_each(|parent| File::open(parent)?.sync_all())
 }
 
-/// object_store takes no `..` in a path, so the part of the path that exists is made canonical.
+/// object_store rejects `..` in a path, so the part of the path that exists is made canonical.
 fn resolved(folder: &Path) -> PathBuf {
     let from_existing =
         |existing: &Path| Some(existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?));

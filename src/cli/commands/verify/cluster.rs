@@ -1,4 +1,4 @@
-//! Reads each cluster once, and judges it against its own snapshot.
+//! Reads each cluster once for `verify`, and evaluates it against its own `--before` snapshot.
 
 use holdshort_checks::{Before, Verification};
 use holdshort_engine::Engine;
@@ -9,14 +9,14 @@ use holdshort_model::target::without_restated_values;
 use holdshort_model::{Cause, Facts, Gap, Plan, Snapshot};
 use jiff::Timestamp;
 
-use super::snapshots::{Snapshots, Stored};
+use super::snapshots::{BeforeSnapshot, Snapshots};
 use crate::access::Access;
 use crate::cli::args::VerifyArgs;
 use crate::collect::Collector;
 use crate::error::Error;
 use crate::inputs;
 use crate::judge::Judge;
-use crate::logins::Finder;
+use crate::logins::LoginFinder;
 use crate::options::DEFAULT_TIMEOUT;
 use crate::threads::Worker;
 
@@ -25,12 +25,12 @@ pub struct Verifier<'a> {
     pub worker: &'a Worker,
     pub access: &'a Access,
     pub engine: &'a Engine,
-    /// Has the checks whose facts give a pool's release and launch template.
+    /// Has only the checks whose facts contain a pool's image version and launch template.
     pub cloud_reader: Engine,
     pub given: Given,
-    pub finder: &'a Finder<'a>,
+    pub finder: &'a LoginFinder<'a>,
     pub snapshots: &'a Snapshots,
-    /// There are several clusters or several snapshots, so the two must be paired.
+    /// Whether there are several clusters or several snapshots, in which case they must be matched to each other.
     pub is_fleet: bool,
 }
 
@@ -48,18 +48,18 @@ impl Verifier<'_> {
         }
     }
 
-    /// A report for each snapshot that is of none of the clusters that were read.
+    /// Returns a report for each snapshot that matches none of the clusters that were read.
     pub fn report_unreached(&self, read: &[ClusterReport]) -> Vec<ClusterReport> {
-        let is_reached = |stored: &&Stored| {
+        let is_reached = |stored: &&BeforeSnapshot| {
             read.iter().any(|report| {
                 let uid = report.detected.id.as_ref().map(|id| id.uid.as_str());
-                stored.is_of(uid, report.plan.cluster.context.as_deref())
+                stored.matches_cluster(uid, report.plan.cluster.context.as_deref())
             })
         };
-        let report = |stored: &Stored| {
+        let report = |stored: &BeforeSnapshot| {
             let gap = Gap::new(
                 Cause::NoCluster,
-                "there is a snapshot of this cluster, but none of the contexts that were read leads to it",
+                "there is a snapshot of this cluster, but none of the contexts that were read points to it",
                 "add its context, or leave its snapshot out of --before",
             );
             let ids = self.engine.needs().into_iter().map(|fact| fact.id);
@@ -74,7 +74,8 @@ impl Verifier<'_> {
         if let Some(stored) = stored.filter(|_| self.is_fleet && self.args.plan.files.is_empty()) {
             now.plan = with_context_of(&now.plan, stored.plan.clone());
         }
-        // Only the cloud knows a pool's release, and it is not asked for a plan that states none.
+        // Only the cloud API has a pool's image version. It is called only if the plan sets an image version or a
+        // launch template.
         if states_image_or_template(&now.plan) && now.facts.get::<Nodes>().whole().is_ok() {
             let from_cloud = self.collector(&self.cloud_reader).one(now.plan.clone())?;
             now.facts = Facts::from_iter([from_cloud.facts, now.facts]);
@@ -102,7 +103,7 @@ impl Verifier<'_> {
         Ok(self.evaluate(&engine, &now.with(&Facts::of(before)).with(&Facts::of(Ok(verification)))))
     }
 
-    fn snapshot_of(&self, now: &Snapshot) -> Result<Option<&Stored>, Error> {
+    fn snapshot_of(&self, now: &Snapshot) -> Result<Option<&BeforeSnapshot>, Error> {
         if self.is_fleet {
             return Ok(self.snapshots.of_cluster(now));
         }
@@ -118,7 +119,7 @@ impl Verifier<'_> {
         }
     }
 
-    /// Each cluster has an engine of its own, which recalls its snapshot.
+    /// The engine is a parameter because each cluster has its own, which holds that cluster's `--before` snapshot.
     fn evaluate(&self, engine: &Engine, now: &Snapshot) -> ClusterReport {
         let limit = self.access.timeout.unwrap_or(DEFAULT_TIMEOUT);
         Judge::new(engine, self.args.report.options()).evaluate_within(limit, now, &self.given)
@@ -135,7 +136,8 @@ impl Verifier<'_> {
     }
 }
 
-/// The report names the context that was read, whichever the snapshot was taken through.
+/// Copies the context that was read into the snapshot's plan. The report must name that context, even if the snapshot
+/// was taken through another one.
 fn with_context_of(read: &Plan, mut stored: Plan) -> Plan {
     if let Some(origin) = read.provenance.origins.get("cluster.context") {
         stored.provenance.settle("cluster.context", origin.clone());

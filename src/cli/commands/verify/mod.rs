@@ -1,4 +1,4 @@
-//! `verify`: works out which clusters to read, and reads them until they are go or `--wait` has run out.
+//! `holdshort verify`: selects the clusters, and reads them until their verdict is go or `--wait` has run out.
 
 mod cluster;
 mod snapshots;
@@ -18,10 +18,10 @@ use crate::access::Access;
 use crate::cli::args::VerifyArgs;
 use crate::cli::outputs::ReportOutputs;
 use crate::cli::terminal;
-use crate::contexts::{for_each_context, log_rows_of_one_cluster};
+use crate::contexts::{for_each_context, warn_about_duplicate_clusters};
 use crate::error::Error;
 use crate::judge::Judge;
-use crate::logins::Finder;
+use crate::logins::LoginFinder;
 use crate::readers::{self, Inventory};
 use crate::threads::{Worker, on_own_thread};
 use crate::{Holdshort, engines, inputs};
@@ -36,14 +36,14 @@ pub async fn run(holdshort: Holdshort, args: VerifyArgs) -> Result<Verdict, Erro
 fn verify(holdshort: &Holdshort, worker: &Worker, args: &VerifyArgs) -> Result<Verdict, Error> {
     let access = &Access::to_fleet(holdshort, &args.access.options())?;
     let (timeout, rules) = (access.timeout, &args.rules.options());
-    let all_checks = engines::knowing(holdshort, rules)?;
+    let all_checks = engines::with_all_checks(holdshort, rules)?;
     let mut engine = all_checks.clone().verifying()?;
     engines::select(&mut engine, rules)?;
     let inventory = &Inventory::new(&args.report.out.output);
     let snapshots = worker.reading_files(timeout, || Snapshots::read(args, &all_checks, inventory))?;
     let inputs = args.plan.files.iter().chain(&access.kubeconfig).chain(rules.files());
     let outputs = ReportOutputs::new(&args.report.out, inputs.chain(snapshots.paths()))?;
-    let finder = &Finder::new(access, !args.plan.files.is_empty());
+    let finder = &LoginFinder::new(access, !args.plan.files.is_empty());
     let plans = if args.plan.files.is_empty() && !snapshots.is_empty() {
         stored_plans(args, &snapshots, access)?
     } else {
@@ -70,7 +70,7 @@ fn verify(holdshort: &Holdshort, worker: &Worker, args: &VerifyArgs) -> Result<V
 
     let mut clusters = verify_until_go(&verifier, &plans, args.wait.unwrap_or_default())?;
     if is_fleet {
-        log_rows_of_one_cluster(holdshort, &clusters);
+        warn_about_duplicate_clusters(holdshort, &clusters);
         clusters.extend(verifier.report_unreached(&clusters));
     }
     let report =
@@ -78,8 +78,8 @@ fn verify(holdshort: &Holdshort, worker: &Worker, args: &VerifyArgs) -> Result<V
     outputs.send(&report).map(|()| report.verdict)
 }
 
-/// With no FILE. Which snapshot is a cluster's is known only once that has been read, so for a selection of contexts
-/// these plans only say what to read.
+/// Returns the plans to verify when no FILE is given. A cluster can be matched to its snapshot only after it has been
+/// read, so when the flags select several contexts, these plans only identify the clusters to read.
 fn stored_plans(args: &VerifyArgs, snapshots: &Snapshots, access: &Access) -> Result<Vec<Plan>, Error> {
     let stored = Vec::from_iter(snapshots.iter().map(|stored| stored.plan.clone()));
     stored.iter().try_for_each(readers::require_target)?;
@@ -92,12 +92,12 @@ fn stored_plans(args: &VerifyArgs, snapshots: &Snapshots, access: &Access) -> Re
     for_each_context(vec![as_upgrade(plan)], access, args.fleet.all_contexts)
 }
 
-/// What a create has made is looked at like any other cluster.
+/// A cluster that has just been created is verified in the same way as an upgraded one.
 fn as_upgrade(plan: Plan) -> Plan {
     Plan { action: Action::Upgrade, ..plan }
 }
 
-/// A cluster that is go is not read again. The last read begins when `wait` has run out.
+/// Polls the clusters. One whose verdict is go is not read again. The last read begins when `wait` has run out.
 fn verify_until_go(verifier: &Verifier, plans: &[Plan], wait: Duration) -> Result<Vec<ClusterReport>, Error> {
     let mut read_at = Instant::now();
     let deadline = read_at + wait;
@@ -118,7 +118,7 @@ fn verify_until_go(verifier: &Verifier, plans: &[Plan], wait: Duration) -> Resul
             terminal::log(&printable(&format!("Waiting up to {}s more for {awaited}", left.as_secs() + 1)));
             announced = awaited;
         }
-        // A large cluster is read for at most half of the time.
+        // Pause for at least as long as the last read took, so that a large cluster is read at most half of the time.
         thread::sleep(read_at.elapsed().max(PAUSE).min(left));
         read_at = Instant::now();
         for (report, later) in open.into_iter().zip(verifier.verify(plans, false)?) {

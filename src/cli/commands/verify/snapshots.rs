@@ -1,4 +1,4 @@
-//! The `--before` snapshots, and which cluster each is of.
+//! Loads the `--before` snapshots, and matches each to its cluster.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,17 +14,17 @@ use crate::error::Error;
 use crate::files::{self, Hidden};
 use crate::readers::{self, Inventory};
 
-pub struct Snapshots(Vec<Stored>);
+pub struct Snapshots(Vec<BeforeSnapshot>);
 
-pub struct Stored {
+pub struct BeforeSnapshot {
     pub path: PathBuf,
     pub snapshot: Snapshot,
-    /// Its own plan, with what the flags change.
+    /// The snapshot's plan, with the command's flags applied.
     pub plan: Plan,
 }
 
-impl Stored {
-    /// `None` if kube-system could not be read when it was taken.
+impl BeforeSnapshot {
+    /// The cluster's UID, or `None` if the kube-system namespace could not be read when the snapshot was taken.
     pub fn uid(&self) -> Option<&str> {
         uid_of(&self.snapshot)
     }
@@ -33,8 +33,9 @@ impl Stored {
         self.snapshot.plan.cluster.context.as_deref()
     }
 
-    /// The UIDs decide. Only where one of the two is not known does the name of the context.
-    pub fn is_of(&self, uid: Option<&str>, context: Option<&str>) -> bool {
+    /// Whether this snapshot is of the given cluster. The UIDs are compared if both are known, and otherwise the
+    /// context names.
+    pub fn matches_cluster(&self, uid: Option<&str>, context: Option<&str>) -> bool {
         match (self.uid(), uid) {
             (Some(ours), Some(theirs)) => ours == theirs,
             _ => context.is_some() && self.context() == context,
@@ -47,11 +48,11 @@ pub fn uid_of(snapshot: &Snapshot) -> Option<&str> {
 }
 
 impl Snapshots {
-    /// They keep the facts of `all_checks` too, since what the cloud said of the pools is part of the target.
+    /// Also loads the facts that `all_checks` needs, because the cloud's data on the pools is part of the target state.
     pub fn read(args: &VerifyArgs, all_checks: &Engine, inventory: &Inventory) -> Result<Self, Error> {
         let mut engine = all_checks.clone();
         engine.add_verification()?;
-        let mut all = Vec::<Stored>::new();
+        let mut all = Vec::<BeforeSnapshot>::new();
         for given in &args.before {
             let found = inventory.candidates(given, GivenAs::Snapshot, Hidden::LeaveOut, files::is_data)?;
             if found.is_empty() {
@@ -71,13 +72,13 @@ impl Snapshots {
                     &args.plan.options(),
                     engine.registry(),
                 )?);
-                all.push(Stored { path, snapshot, plan });
+                all.push(BeforeSnapshot { path, snapshot, plan });
             }
         }
         require_one_for_each_cluster(&all).map(|()| Self(all))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Stored> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = &BeforeSnapshot> + Clone {
         self.0.iter()
     }
 
@@ -93,18 +94,20 @@ impl Snapshots {
         self.0.is_empty()
     }
 
-    /// Of several that were taken of the cluster through different contexts, that of its present context is preferred.
-    pub fn of_cluster(&self, now: &Snapshot) -> Option<&Stored> {
+    /// Finds the cluster's snapshot. If several were taken through different contexts, the one from the context that is
+    /// being read now is preferred.
+    pub fn of_cluster(&self, now: &Snapshot) -> Option<&BeforeSnapshot> {
         let context = now.plan.cluster.context.as_deref();
-        let own = self.iter().filter(|stored| stored.is_of(uid_of(now), context));
+        let own = self.iter().filter(|stored| stored.matches_cluster(uid_of(now), context));
         own.min_by_key(|stored| {
             (stored.uid().is_none(), stored.context() != context, stored.snapshot.taken_at)
         })
     }
 }
 
-/// Either choice between two could be the wrong one: the older may be of an earlier change.
-fn require_one_for_each_cluster(all: &[Stored]) -> Result<(), Error> {
+/// Two snapshots of one cluster are an error, because either could be the wrong one: the older may be from an earlier
+/// change.
+fn require_one_for_each_cluster(all: &[BeforeSnapshot]) -> Result<(), Error> {
     let mut seen = BTreeMap::new();
     for stored in all.iter().filter(|stored| stored.uid().is_some()) {
         if let Some(other) = seen.insert((stored.uid(), stored.context()), &stored.path) {
