@@ -1,10 +1,10 @@
-//! Which environment variables and flags the rules ask about. All others may be secrets, and are not kept.
+//! The environment variables and flags that rules inspect. All others may be secrets, so they are not kept.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-/// Values by name. `None` means set, to a value that was withheld or cannot be seen.
+/// Values by name. `None` means that the setting is present, but its value was withheld or cannot be read.
 pub type Settings = BTreeMap<String, Option<String>>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct SettingAllowlist {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Names {
-    /// A rule asks only whether these are set.
+    /// Rules only test whether these are set.
     presence: BTreeSet<String>,
     /// A rule compares the values of these.
     values: BTreeSet<String>,
@@ -25,7 +25,8 @@ pub struct Names {
 
 impl Names {
     pub fn add(&mut self, name: &str, needs_value: bool) {
-        if needs_value { &mut self.values } else { &mut self.presence }.insert(name.to_owned());
+        let names = if needs_value { &mut self.values } else { &mut self.presence };
+        names.insert(name.to_owned());
     }
 
     pub fn contains(&self, name: &str) -> bool {
@@ -36,7 +37,7 @@ impl Names {
         self.values.contains(name)
     }
 
-    /// The value, if it may be kept. An empty one always may, and tells "set" from "set to nothing".
+    /// Returns the value if it may be kept. An empty value is always kept, to distinguish "set" from "set but empty".
     pub fn keep(&self, name: &str, value: &str) -> Option<String> {
         (value.is_empty() || self.values.contains(name)).then(|| crate::quote(value))
     }

@@ -1,6 +1,6 @@
 //! The groups that checks belong to.
 
-/// The part of a check's id before the slash. It decides where the check is used besides a preflight.
+/// The part of a check's id before the slash. It decides whether the check also runs outside a preflight.
 ///
 /// The first four are in the order in which a report lists equally severe findings: causes before their effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +16,7 @@ pub enum Area {
     Extension,
     Drain,
     Verify,
-    /// An area of a provider's own, such as that of a cloud.
+    /// An area that a provider defines, such as that of a cloud.
     Other,
 }
 
@@ -38,13 +38,14 @@ impl Area {
         }
     }
 
-    /// Whether its checks run between the steps of a run and in `verify`. A new finding of theirs halts a run.
+    /// Whether this area's checks run between the steps of a run and in `verify`. A new finding there halts a run.
     pub fn is_health_gate(self) -> bool {
         matches!(self, Self::Health | Self::Storage | Self::Extension)
     }
 
-    /// Whether its checks judge only the state of the cluster, so that no data file or date can change a finding.
-    pub fn ignores_data(self) -> bool {
+    /// Whether this area's checks depend only on the cluster's state, so that no data file or date can change a
+    /// finding.
+    pub fn is_independent_of_data(self) -> bool {
         self.is_health_gate() || matches!(self, Self::Drain | Self::Verify)
     }
 }

@@ -1,4 +1,5 @@
-//! Waivers that hold only for what they covered when a review or a run's preflight applied them.
+//! Waivers that are bound to the findings and gaps that they covered when a review or a run's preflight applied them.
+//! They do not cover anything that appears later.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,29 +13,30 @@ use crate::{Baseline, Cause, Finding, Waiver};
 /// Part of the journal format.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BoundWaivers {
-    /// With those that covered nothing, so that giving one again does not bind it to what has happened since.
+    /// This includes waivers that covered nothing, so that passing one again does not bind it to later problems.
     pub waivers: Vec<Waiver>,
-    /// One for each time that waivers were bound to findings, oldest first.
+    /// One entry for each time that waivers were bound to findings, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bindings: Vec<Binding>,
-    /// By the id of the check that may be unknown.
+    /// The waivers that allow a check to be `unknown`, by the check's id.
     pub gaps: BTreeMap<String, Waiver>,
-    /// Their checks were turned off, so no finding names the workloads that a waiver consents for.
+    /// The losses whose checks were turned off, so that no finding names the workloads that a waiver consents to
+    /// losing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unchecked_losses: BTreeSet<Loss>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Binding {
-    /// Each has its waiver.
+    /// The waived findings. Each includes the waiver that covered it.
     findings: Vec<Finding>,
-    /// All that the cluster had. Left out if no finding is about nodes.
+    /// The names of the cluster's nodes at the time. Omitted if no finding is about nodes.
     #[serde(default, skip_serializing_if = "is_default")]
     nodes: BTreeSet<String>,
 }
 
 impl BoundWaivers {
-    /// `report` was made with `waivers`.
+    /// Binds `waivers` to what they cover in `report`, which must have been made with them.
     pub fn to(report: &ClusterReport, waivers: &[Waiver]) -> Self {
         let mut findings = Vec::from_iter(report.findings.iter().filter(|it| it.waiver.is_some()).cloned());
         // Evidence can be long, and is compared only where there is no extent.
@@ -67,22 +69,23 @@ impl BoundWaivers {
         self.bindings.iter().flat_map(|binding| &binding.findings)
     }
 
-    /// A waiver that was bound later is for a problem as it was later, so it is tried first.
+    /// Returns the waived findings as a baseline. Later bindings come first, because they describe a problem's more
+    /// recent state.
     pub fn baseline(&self) -> Baseline {
         let add = |all: Baseline, binding: &Binding| all.with(&binding.findings, binding.nodes.clone());
         self.bindings.iter().rev().fold(Baseline::default(), add)
     }
 
-    /// Only the findings whose waivers consent to what a drain destroys.
+    /// Keeps only the findings whose waivers consent to a drain deleting bare pods or local data.
     #[must_use]
-    pub fn of_losses(&self) -> Self {
+    pub fn only_drain_losses(&self) -> Self {
         let is_loss = |finding: &&Finding| Loss::ALL.iter().any(|loss| loss.check() == finding.check);
         let findings = Vec::from_iter(self.findings().filter(is_loss).cloned());
         let binding = (!findings.is_empty()).then_some(Binding { findings, nodes: BTreeSet::new() });
         Self { bindings: Vec::from_iter(binding), ..Self::default() }
     }
 
-    /// Whether it has a finding or a gap that `other` lacks.
+    /// Whether this covers a finding or a gap that `other` does not.
     pub fn adds_to(&self, other: &Self) -> bool {
         self.findings().any(|finding| other.findings().all(|known| known != finding))
             || self.gaps.iter().any(|(check, waiver)| other.gaps.get(check) != Some(waiver))

@@ -1,11 +1,11 @@
-//! What a change does, as the table at the top of a report gives it.
+//! The summary of what a change does, which is shown in the table at the top of a report.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::is_default;
 
-/// The subject of a change that no check judges.
+/// The subject of a change to settings that no check evaluates.
 pub const SETTINGS: &str = "Settings";
 
 /// What happens to the control plane, to one pool or to one component.
@@ -14,12 +14,12 @@ pub struct PlannedChange {
     /// `ControlPlane`, `Pool/NAME`, `Component/NAME` or `Settings`.
     pub subject: String,
     pub action: ChangeAction,
-    /// Its version, and each other value that changes. Null where that is not known.
+    /// The version before the change, with each other value that changes. Null if that is not known.
     pub from: Option<String>,
     pub to: Option<String>,
-    /// Null where it has no nodes of its own, or they were not read.
+    /// Null if the subject has no nodes of its own, or if its nodes were not read.
     pub nodes: Option<NodeCounts>,
-    /// Why it changes though the plan does not say so, or why that is not certain.
+    /// Why the subject changes although the plan does not say so, or why the change is not certain.
     #[serde(default, skip_serializing_if = "is_default")]
     pub note: Option<String>,
 }
@@ -44,16 +44,16 @@ pub struct NodeCounts {
     pub left_alone: usize,
 }
 
-/// Where a report's facts are from, if not from the cluster at the time of the check.
+/// Where a report's facts came from, if they were not read from the cluster at the time of the check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "source", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Basis {
-    /// No cluster, cloud or download was looked at.
+    /// No cluster, cloud or download was read.
     Offline,
     Snapshot {
         age_hours: u64,
     },
-    /// A merge took it from a report of more than a day before.
+    /// `holdshort merge` took this result from a report that was more than a day older.
     EarlierReport,
 }

@@ -1,7 +1,7 @@
-//! The ids of the checks that have to be found again in a stored report, which records nothing else about a check.
+//! The ids of the checks that other code looks up in a stored report, where the id is all that identifies a check.
 //!
-//! Each check takes its id from here, so the two cannot drift apart. Code that has the engine at hand uses a rule's
-//! area and tags instead.
+//! Each of these checks takes its id from here, so the two cannot differ. Code that has access to the engine uses a
+//! rule's area and tags instead.
 
 pub const BARE_POD: &str = "drain/bare-pod";
 pub const LOCAL_DATA: &str = "drain/local-data";

@@ -1,5 +1,5 @@
-//! Other tools' YAML and JSON, as trees that know their lines. A scalar stays the text that was written, so `1.10` is
-//! never 1.1, and an unknown field does no harm.
+//! Parses other tools' YAML and JSON into trees that record line numbers. A scalar is kept as the text that was
+//! written, so `1.10` never becomes 1.1, and unknown fields are not errors.
 
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
@@ -8,15 +8,15 @@ use serde_saphyr::granit_parser::{Event, Parser, ScalarKind, StrInput};
 
 use crate::yaml::InputError;
 
-/// A CustomResourceDefinition's schema goes far deeper than any file of our own.
+/// This is high because a CustomResourceDefinition's schema is nested far deeper than holdshort's own files.
 pub const MAX_DEPTH: usize = 128;
 /// How many keys and values of one document are kept in memory. No real file of 16 MiB has this many.
 pub const MAX_VALUES: usize = 2_500_000;
-/// How many values the aliases of all the documents may stand for. The limit for each byte keeps many small files
-/// from costing more than one large one.
+/// The most values that the aliases of all the documents may expand to. There is also a limit per byte of input, so
+/// that many small files cannot cost more than one large file.
 const MAX_ALIASED: usize = 1_000_000;
 const MAX_ALIASED_PER_BYTE: usize = 20;
-/// A long text that an alias repeats counts as one value for this many bytes.
+/// When an alias repeats a long string, each run of this many bytes counts as one value.
 const BYTES_PER_VALUE: usize = 32;
 
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ enum Value {
 }
 
 impl Node {
-    /// Of a key that is there twice, the last.
+    /// Returns the value of `key`. If the key appears twice, the last value wins.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().rfind(|(name, _)| *name == key).map(|(_, node)| node)
     }
@@ -56,62 +56,63 @@ impl Node {
         matches!(self.value, Value::Null)
     }
 
-    /// Its number of values and of levels, with the aliases in it expanded.
+    /// Returns the node's number of values and its depth, with aliases expanded.
     fn size_and_depth(&self) -> (usize, usize) {
         let own = 1 + self.text().map_or(0, |text| text.len() / BYTES_PER_VALUE);
         let children = self.items().iter().chain(self.entries().map(|(_, node)| node));
-        children.map(Self::size_and_depth).fold((own, 0), |(size, depth), (its_size, its_depth)| {
-            (size + its_size, depth.max(its_depth + 1))
+        children.map(Self::size_and_depth).fold((own, 0), |(size, depth), (child_size, child_depth)| {
+            (size + child_size, depth.max(child_depth + 1))
         })
     }
 
-    /// Whether a reader that goes by YAML's types would take it for a number.
+    /// Whether a parser that applies YAML's typing rules would read this as a number.
     pub fn is_number(&self) -> bool {
         matches!(&self.value, Value::Text { text, is_quoted: false } if text.parse::<f64>().is_ok())
     }
 }
 
-/// The documents of a text that are not empty. None follows an error.
+/// An iterator over the non-empty documents of a text. It ends after the first error.
 pub struct Documents<'a> {
     text: &'a str,
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Node>,
     lines_before: u64,
-    only: Option<&'a [&'a str]>,
+    kept_keys: Option<&'a [&'a str]>,
     values: usize,
     aliased: usize,
     has_failed: bool,
 }
 
-enum Piece {
+enum Parsed {
     Node(Node),
-    /// Of the list or map that is open.
+    /// The end of the list or map that is being parsed.
     End,
     EndOfText,
 }
 
 impl<'a> Documents<'a> {
-    /// `lines_before` is for a text that stands within a file.
+    /// If `text` is embedded in a file, `lines_before` is the number of lines that precede it.
     pub fn of(text: &'a str, lines_before: u64) -> Self {
         Self {
             text,
             events: Parser::new_from_str(text),
             anchors: HashMap::new(),
             lines_before,
-            only: None,
+            kept_keys: None,
             values: 0,
             aliased: 0,
             has_failed: false,
         }
     }
 
-    /// Keeps only the values of these keys, and lets a key be there twice, as Helm does.
+    /// Keeps only the values of these keys, and allows duplicate keys, as Helm does.
     #[must_use]
     pub fn keeping(self, keys: &'a [&'a str]) -> Self {
-        Self { only: Some(keys), ..self }
+        Self { kept_keys: Some(keys), ..self }
     }
 
-    /// A template is no YAML, and what the parser makes of one would baffle.
+    /// Builds the error for `line`. If the text looks like an unrendered template, the error says that instead, because
+    /// the parser's own message would be confusing.
     fn error(&self, line: usize, message: impl Into<String>) -> InputError {
         let is_templated = |text: &str| {
             let code = text.trim_start();
@@ -119,17 +120,11 @@ impl<'a> Documents<'a> {
                 && (["{%", "%{", ": {{", "- {{"].iter().any(|mark| code.contains(mark))
                     || code.starts_with("{{"))
         };
-        let mut lines = (1..).zip(self.text.lines()).take(line);
-        let here = self
-            .text
-            .lines()
-            .nth(line.saturating_sub(1))
-            .filter(|text| text.contains("{{") || text.contains("${"));
-        match lines
-            .find(|(_, text)| is_templated(text))
-            .map(|(number, _)| number)
-            .or(here.map(|_| line as u64))
-        {
+        let mut lines_so_far = (1_u64..).zip(self.text.lines()).take(line);
+        let first_templated_line = lines_so_far.find(|(_, text)| is_templated(text)).map(|(number, _)| number);
+        let failed_line = self.text.lines().nth(line.saturating_sub(1));
+        let has_placeholder = failed_line.is_some_and(|text| text.contains("{{") || text.contains("${"));
+        match first_templated_line.or(has_placeholder.then_some(line as u64)) {
             Some(line) => InputError::on_line(
                 self.lines_before + line,
                 "this is a template that has not been rendered; render it first",
@@ -138,10 +133,10 @@ impl<'a> Documents<'a> {
         }
     }
 
-    /// With `is_kept` false the value is read past, and only what has an anchor is built.
-    fn piece(&mut self, depth: usize, is_kept: bool) -> Result<Piece, InputError> {
+    /// Parses the next value. If `is_kept` is false, the value is skipped, and only its anchored parts are built.
+    fn parse_next(&mut self, depth: usize, is_kept: bool) -> Result<Parsed, InputError> {
         loop {
-            let Some(event) = self.events.next() else { return Ok(Piece::EndOfText) };
+            let Some(event) = self.events.next() else { return Ok(Parsed::EndOfText) };
             let (event, span) = event.map_err(|error| {
                 self.error(
                     error.marker().line(),
@@ -155,7 +150,7 @@ impl<'a> Documents<'a> {
                 );
             }
             let (anchor, value) = match event {
-                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => return Ok(Piece::End),
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => return Ok(Parsed::End),
                 Event::Alias { anchor_id, .. } => (0, self.alias(anchor_id, depth, line)?),
                 Event::Scalar { anchor_id: 0, .. } if !is_kept => (0, Value::Null),
                 Event::Scalar { value, style, anchor_id, .. } => {
@@ -179,11 +174,12 @@ impl<'a> Documents<'a> {
                 self.values += 1;
                 self.anchors.insert(anchor, node.clone());
             }
-            return Ok(Piece::Node(node));
+            return Ok(Parsed::Node(node));
         }
     }
 
-    /// The value is shared and not copied, but whoever walks the tree meets it once for each alias.
+    /// The value is shared, not copied. It still counts towards the limits, because code that walks the tree visits it
+    /// once for each alias.
     fn alias(&mut self, anchor: usize, depth: usize, line: usize) -> Result<Value, InputError> {
         let Some(node) = self.anchors.get(&anchor) else { return Ok(Value::Null) };
         let (size, own_depth) = node.size_and_depth();
@@ -199,10 +195,10 @@ impl<'a> Documents<'a> {
 
     fn list(&mut self, depth: usize, is_kept: bool) -> Result<Value, InputError> {
         let mut items = Vec::new();
-        while let Piece::Node(item) = self.piece(depth + 1, is_kept)? {
-            // Whoever wants only some keys has no use for an item that has none.
+        while let Parsed::Node(item) = self.parse_next(depth + 1, is_kept)? {
+            // A caller that wants only certain keys does not need scalar items, since those have no keys.
             let has_keys = matches!(item.value, Value::List(_) | Value::Map(_));
-            if is_kept && (has_keys || self.only.is_none()) {
+            if is_kept && (has_keys || self.kept_keys.is_none()) {
                 self.values += 1;
                 items.push(item);
             }
@@ -212,22 +208,22 @@ impl<'a> Documents<'a> {
 
     fn map(&mut self, depth: usize, is_kept: bool) -> Result<Value, InputError> {
         let (mut merged, mut own, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-        while let Piece::Node(key) = self.piece(depth + 1, true)? {
+        while let Parsed::Node(key) = self.parse_next(depth + 1, true)? {
             let line = usize::try_from(key.line - self.lines_before).unwrap_or(usize::MAX);
             let name = match key.value {
                 Value::Text { text, .. } => text,
                 Value::Null => "".into(),
                 Value::List(_) | Value::Map(_) => return Err(self.error(line, "a key is a list or a map")),
             };
-            let is_wanted = is_kept && self.only.is_none_or(|keys| &*name == "<<" || keys.contains(&&*name));
-            let Piece::Node(node) = self.piece(depth + 1, is_wanted)? else { break };
+            let is_wanted = is_kept && self.kept_keys.is_none_or(|keys| &*name == "<<" || keys.contains(&&*name));
+            let Parsed::Node(node) = self.parse_next(depth + 1, is_wanted)? else { break };
             if &*name == "<<" {
                 for source in node.items().iter().rev().chain([&node]) {
                     if let Value::Map(entries) = &source.value {
                         merged.extend(entries.iter().cloned());
                     }
                 }
-            } else if self.only.is_none() && !seen.insert(name.clone()) {
+            } else if self.kept_keys.is_none() && !seen.insert(name.clone()) {
                 return Err(self.error(line, "this key is given twice; remove one"));
             } else if is_wanted {
                 self.values += 2;
@@ -239,7 +235,7 @@ impl<'a> Documents<'a> {
     }
 }
 
-/// The parser may quote what it found, and that may be part of a secret.
+/// Cuts a parser message at its first quotation, because the quoted input may be part of a secret.
 fn without_quotes(message: &str) -> &str {
     message.split(['`', '"']).next().unwrap_or_default().trim_end()
 }
@@ -251,10 +247,10 @@ impl Iterator for Documents<'_> {
         while !self.has_failed {
             self.values = 0;
             self.anchors.clear();
-            match self.piece(0, true) {
-                Ok(Piece::Node(node)) if node.is_null() => {}
-                Ok(Piece::Node(node)) => return Some(Ok(node)),
-                Ok(Piece::End | Piece::EndOfText) => break,
+            match self.parse_next(0, true) {
+                Ok(Parsed::Node(node)) if node.is_null() => {}
+                Ok(Parsed::Node(node)) => return Some(Ok(node)),
+                Ok(Parsed::End | Parsed::EndOfText) => break,
                 Err(error) => {
                     self.has_failed = true;
                     return Some(Err(error));

@@ -1,4 +1,4 @@
-//! How far a problem reaches, and whether it has grown.
+//! The extent of a finding (the nodes, pods and objects that it affects), and whether that has grown.
 
 use std::collections::BTreeSet;
 
@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::is_default;
-use crate::text::some_of;
+use crate::text::join_truncated;
 
-/// What a finding covers besides its subject. It is empty where the subject says it all.
+/// What a finding affects besides its subject. It is empty if the finding affects only its subject.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Extent {
     #[serde(default, skip_serializing_if = "is_default")]
@@ -16,12 +16,12 @@ pub struct Extent {
     /// Pods are counted and not named, because a drain gives them new names and nodes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pods: usize,
-    /// Downloads, workloads, volumes, conditions and whatever else keeps its name.
+    /// Downloads, workloads, volumes, conditions and anything else that has a stable name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub objects: BTreeSet<String>,
 }
 
-/// Says whether the cluster is known to have no node of this name any more.
+/// Returns true if the node of this name is known to have left the cluster.
 pub type IsNodeGone<'a> = &'a dyn Fn(&str) -> bool;
 
 impl Extent {
@@ -29,8 +29,9 @@ impl Extent {
         *self == Self::default()
     }
 
-    /// What it covers and `earlier` did not, as a clause. `earlier_nodes` are all that the cluster had then. A node that
-    /// has joined since may take the place of one that is gone, since a problem that follows a replaced node has only moved.
+    /// Returns a clause that describes what this extent affects and `earlier` did not, or `None` if it has not grown.
+    /// `earlier_nodes` are the names of all the cluster's nodes at the time of `earlier`. A node that has joined since
+    /// then may take the place of a node that is gone: a problem that follows a replaced node has moved, not grown.
     pub fn growth_since(
         &self,
         earlier: &Self,
@@ -46,7 +47,7 @@ impl Extent {
         spread_to.extend(self.objects.difference(&earlier.objects));
         let mut clauses = Vec::new();
         if !spread_to.is_empty() {
-            clauses.push(format!("it has spread to {}", some_of(spread_to)));
+            clauses.push(format!("it has spread to {}", join_truncated(spread_to)));
         }
         if self.pods > earlier.pods {
             let noun = if self.pods == 1 { "pod is" } else { "pods are" };

@@ -1,4 +1,4 @@
-//! The store of what was seen. It is keyed by type, so any crate can add a fact.
+//! The store of collected facts. It is keyed by type, so any crate can add a fact.
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -11,12 +11,13 @@ use serde_json::value::RawValue;
 
 use crate::{Cause, Gap};
 
-/// A small, secret-free record of something that a source saw.
+/// A small record of something that a source read, such as the list of nodes. It must contain no secrets.
 ///
-/// Its serialised form is part of the snapshot format. What a later release needs in addition goes in a
-/// new fact: in an old snapshot a new fact is a gap, where a new field would quietly take its default.
+/// Its serialised form is part of the snapshot format. If a later release needs more data, add a new fact instead of a
+/// new field. In an old snapshot, a missing fact is reported as a gap, but a missing field would silently get its
+/// default value.
 pub trait Fact: Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// `source/name`.
+    /// The fact's id, in the form `source/name`.
     const ID: &'static str;
 
     /// The facts that must be collected before this one can be.
@@ -25,7 +26,7 @@ pub trait Fact: Serialize + DeserializeOwned + Send + Sync + 'static {
     }
 }
 
-/// A fact is known (no gap), partial (both) or unavailable (no value).
+/// The result of reading a fact: the complete value, part of the value with a gap, or only a gap.
 #[derive(Clone, Debug)]
 pub enum Observed<T> {
     Known(T),
@@ -50,42 +51,42 @@ impl<T> Observed<T> {
         }
     }
 
-    /// Joins two reads that make one fact. It is known only if both are.
+    /// Merges two reads that together make one fact. The result is `Known` only if both reads are.
     #[must_use]
     pub fn and(self, other: Self, merge: impl FnOnce(&mut T, T)) -> Self {
-        let join = |mut ours, theirs| {
-            merge(&mut ours, theirs);
-            ours
+        let join = |mut first, second| {
+            merge(&mut first, second);
+            first
         };
         match (self, other) {
-            (Self::Known(ours), other @ (Self::Known(_) | Self::Partial(..))) => {
-                other.map(|theirs| join(ours, theirs))
+            (Self::Known(first), other @ (Self::Known(_) | Self::Partial(..))) => {
+                other.map(|second| join(first, second))
             }
-            (Self::Partial(ours, gap), Self::Known(theirs)) => Self::Partial(join(ours, theirs), gap),
-            (Self::Partial(ours, gap), Self::Partial(theirs, also)) => {
-                Self::Partial(join(ours, theirs), gap.and(also))
+            (Self::Partial(first, gap), Self::Known(second)) => Self::Partial(join(first, second), gap),
+            (Self::Partial(first, gap), Self::Partial(second, other_gap)) => {
+                Self::Partial(join(first, second), gap.and(other_gap))
             }
             (Self::Known(value), Self::Unavailable(gap)) | (Self::Unavailable(gap), Self::Known(value)) => {
                 Self::Partial(value, gap)
             }
-            (Self::Partial(value, gap), Self::Unavailable(also))
-            | (Self::Unavailable(gap), Self::Partial(value, also)) => Self::Partial(value, gap.and(also)),
-            (Self::Unavailable(gap), Self::Unavailable(also)) => Self::Unavailable(gap.and(also)),
+            (Self::Partial(value, gap), Self::Unavailable(other_gap))
+            | (Self::Unavailable(gap), Self::Partial(value, other_gap)) => Self::Partial(value, gap.and(other_gap)),
+            (Self::Unavailable(gap), Self::Unavailable(other_gap)) => Self::Unavailable(gap.and(other_gap)),
         }
     }
 
-    /// For a fact that an ordinary read-only login is not given.
+    /// Marks a permission error as routine. Use this for a fact that ordinary read-only credentials cannot read.
     #[must_use]
     pub fn routine_if_denied(self) -> Self {
-        let excused = |gap: Gap| if gap.cause == Cause::Denied { gap.routine() } else { gap };
+        let routine_if_denied = |gap: Gap| if gap.cause == Cause::Denied { gap.routine() } else { gap };
         match self {
             Self::Known(value) => Self::Known(value),
-            Self::Partial(value, gap) => Self::Partial(value, excused(gap)),
-            Self::Unavailable(gap) => Self::Unavailable(excused(gap)),
+            Self::Partial(value, gap) => Self::Partial(value, routine_if_denied(gap)),
+            Self::Unavailable(gap) => Self::Unavailable(routine_if_denied(gap)),
         }
     }
 
-    /// The value, if all of it was seen. Only then does something's absence from it mean anything.
+    /// Returns the value only if it was read completely. Only then does an item's absence from it prove anything.
     pub fn whole(self) -> Result<T, Gap> {
         match self {
             Self::Known(value) => Ok(value),
@@ -93,6 +94,7 @@ impl<T> Observed<T> {
         }
     }
 
+    /// Returns the value and the gap separately. A partial read has both.
     pub fn split(self) -> (Option<T>, Option<Gap>) {
         match self {
             Self::Known(value) => (Some(value), None),
@@ -112,7 +114,7 @@ trait AnyFact: Any + erased_serde::Serialize + Send + Sync {}
 impl<F: Fact> AnyFact for F {}
 erased_serde::serialize_trait_object!(AnyFact);
 
-/// A fact's type as a value: what a check declares, and what a snapshot is read with.
+/// A run-time description of a fact's type. Checks use it to declare their facts, and snapshots to decode them.
 #[derive(Clone, Copy)]
 pub struct FactType {
     pub id: &'static str,
@@ -125,7 +127,7 @@ impl FactType {
         Self { id: F::ID, inputs: F::inputs, decode: |json| Ok(Arc::new(serde_json::from_str::<F>(json)?)) }
     }
 
-    /// `types` and all that they depend on, each once, in order of id.
+    /// Returns `types` and everything that they depend on, without duplicates, sorted by id.
     pub fn with_inputs(types: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let mut pending: Vec<Self> = types.into_iter().collect();
         let mut found = BTreeMap::new();
@@ -138,7 +140,7 @@ impl FactType {
     }
 }
 
-/// Cheap to clone.
+/// A set of facts, by id. It is cheap to clone.
 #[derive(Clone, Default)]
 pub struct Facts(BTreeMap<&'static str, Observed<Arc<dyn AnyFact>>>);
 
@@ -147,7 +149,7 @@ impl Facts {
         Self(BTreeMap::from([(F::ID, fact.into().map(|fact| Arc::new(fact) as Arc<dyn AnyFact>))]))
     }
 
-    /// The same gap for each of `ids`.
+    /// Marks each of `ids` as unavailable, with the same gap.
     pub fn unavailable(ids: impl IntoIterator<Item = &'static str>, gap: &Gap) -> Self {
         Self(ids.into_iter().map(|id| (id, Observed::Unavailable(gap.clone()))).collect())
     }
@@ -175,7 +177,7 @@ impl Facts {
         })
     }
 
-    /// Reads the stored facts that are of one of `types`. An error comes with the id of its fact.
+    /// Decodes the stored facts whose type is in `types`. An error includes the id of the fact that failed.
     pub(crate) fn decode(
         mut stored: BTreeMap<String, Stored<&RawValue>>,
         types: &[FactType],

@@ -1,4 +1,4 @@
-//! One problem, with its object, its evidence and its fix.
+//! A finding: one problem that a check found, with its subject, its evidence and its fix.
 
 use std::fmt;
 
@@ -37,19 +37,19 @@ pub struct Finding {
     pub evidence: Vec<String>,
     pub fix: String,
     pub references: Vec<String>,
-    /// The same from run to run for as long as the problem is the same.
+    /// An id that stays the same from run to run for as long as the problem is the same.
     pub fingerprint: String,
-    /// How far it reaches. Where that is left out, it was not recorded.
+    /// The nodes, pods and objects that the finding affects. Omitted if that was not recorded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extent: Option<Extent>,
-    /// The findings of other checks that it explains. Their evidence is part of its own.
+    /// The findings of other checks that this finding explains. Their evidence is included in its evidence.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub symptoms: Vec<Finding>,
     pub waiver: Option<Waiver>,
-    /// It was waived, and has grown beyond what the waiver covered. Its first line of evidence says how.
+    /// The finding was waived, but has grown beyond what the waiver covered. Its first line of evidence says how.
     #[serde(skip)]
     pub has_outgrown_waiver: bool,
-    /// The line of the user's file that it is about.
+    /// The line of the user's file that the finding is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
 }
@@ -61,7 +61,7 @@ pub struct Location {
 }
 
 impl Location {
-    /// From `file:line`.
+    /// Parses `file:line`.
     pub fn parse(place: &str) -> Option<Self> {
         let (file, line) = place.rsplit_once(':')?;
         Some(Self { file: file.to_owned(), line: line.parse().ok()? })
@@ -73,16 +73,17 @@ impl Finding {
         Area::of(&self.check)
     }
 
-    /// Whether it means no-go.
+    /// Whether this finding makes the verdict no-go.
     pub fn fails(&self, fail_on: Severity) -> bool {
         self.severity >= fail_on && self.waiver.is_none()
     }
 
+    /// Iterates over this finding, and then its symptoms.
     pub fn with_symptoms(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(&self.symptoms)
     }
 
-    /// `aspect` tells apart the problems that one check finds on one subject.
+    /// `aspect` distinguishes the problems that one check finds on one subject.
     pub fn fingerprint(check: &str, subject: &str, aspect: &str) -> String {
         let digest = Sha256::digest([check, subject, aspect].join("\0"));
         hex::encode(digest.iter().take(8).copied().collect::<Vec<_>>())

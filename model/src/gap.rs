@@ -1,4 +1,4 @@
-//! Why something could not be seen.
+//! A gap: something that holdshort could not read or check, with the cause and how to fix it.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -8,31 +8,31 @@ use serde::{Deserialize, Serialize};
 
 use crate::redact::scrub;
 
-const ALSO: &str = ", and also ";
+const REMEDY_SEPARATOR: &str = ", and also ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cause {
-    /// There is nothing to see, as with the nodes of a cluster that is yet to be created.
+    /// There is nothing to read, as with the nodes of a cluster that has not been created yet.
     NotApplicable,
-    /// The user asked not to look.
+    /// The user turned this read or check off.
     TurnedOff,
     NoCluster,
     Unreachable,
-    /// The login itself failed or was refused.
+    /// The credentials could not be obtained, or were rejected.
     Unauthenticated,
     Denied,
     TimedOut,
     Throttled,
     ServerError,
     Unparsable,
-    /// The snapshot or the sources at hand do not hold it.
+    /// The snapshot does not contain it, or no available source collects it.
     NotCollected,
-    /// The API does not show it.
+    /// The API does not expose it.
     NotVisible,
     BeyondData,
-    /// The plan does not say.
+    /// The plan does not state the value.
     Unsettled,
 }
 
@@ -41,13 +41,14 @@ pub struct Gap {
     pub cause: Cause,
     /// What happened, as a clause with no full stop. Reports group gaps whose details are equal.
     pub detail: String,
-    /// How to get it checked.
+    /// What the user can do so that it gets checked.
     #[serde(default)]
     pub remedy: String,
-    /// Normal on a healthy cluster with an ordinary login: it spoils the verdict only under `--strict`.
+    /// The gap is expected on a healthy cluster with ordinary credentials. It affects the verdict only under
+    /// `--strict`.
     #[serde(default)]
     pub routine: bool,
-    /// The things that went unseen, where it is not all that the check looks at.
+    /// The objects that could not be read. Empty if the gap applies to everything that the check examines.
     #[serde(default)]
     pub objects: BTreeSet<String>,
 }
@@ -61,7 +62,7 @@ impl Gap {
         Self::new(Cause::NotApplicable, detail, "")
     }
 
-    /// What stands for each fact of the live cluster in a create.
+    /// The gap that replaces each fact about the live cluster when the plan creates the cluster.
     pub fn no_cluster_yet() -> Self {
         Self::not_applicable("a create has no running cluster")
     }
@@ -83,11 +84,12 @@ impl Gap {
         self
     }
 
-    /// One gap for two failed reads. It has the first one's cause and both remedies, and is routine only if both are.
+    /// Merges the gaps of two failed reads. The result has the first gap's cause and both remedies, and is routine only
+    /// if both gaps are.
     #[must_use]
     pub fn and(mut self, other: Self) -> Self {
         if other.remedy != self.remedy {
-            self.remedy = [self.remedy, other.remedy].join(ALSO);
+            self.remedy = [self.remedy, other.remedy].join(REMEDY_SEPARATOR);
         }
         self.routine &= other.routine;
         self.objects.extend(other.objects);
@@ -95,22 +97,22 @@ impl Gap {
     }
 
     pub fn remedies(&self) -> impl Iterator<Item = &str> {
-        self.remedy.split(ALSO).filter(|remedy| !remedy.is_empty())
+        self.remedy.split(REMEDY_SEPARATOR).filter(|remedy| !remedy.is_empty())
     }
 
-    /// Whether the server is away or overloaded, as opposed to refusing the request. It may then answer later.
+    /// Whether the server is down or overloaded, as opposed to refusing the request. If so, a retry may succeed.
     pub fn is_transient(&self) -> bool {
         matches!(self.cause, Cause::Unreachable | Cause::TimedOut | Cause::ServerError | Cause::Throttled)
     }
 
-    /// Whether all that `other` leaves unseen is unseen here too, and for the same reason.
+    /// Whether this gap covers everything that `other` does, and for the same reason.
     pub fn includes(&self, other: &Self) -> bool {
         let has_its_objects =
             self.objects.is_empty() || (!other.objects.is_empty() && other.objects.is_subset(&self.objects));
         self.cause == other.cause && scrub(&self.detail) == scrub(&other.detail) && has_its_objects
     }
 
-    /// Whether holdshort should have seen this and did not.
+    /// Whether holdshort needed this and could not get it, as opposed to it being turned off or not applicable.
     pub fn is_unknown(&self) -> bool {
         !matches!(self.cause, Cause::NotApplicable | Cause::TurnedOff)
     }
@@ -126,7 +128,7 @@ impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.detail)?;
         if !self.objects.is_empty() {
-            write!(f, " ({})", crate::text::some_of(&self.objects))?;
+            write!(f, " ({})", crate::text::join_truncated(&self.objects))?;
         }
         if self.remedy.is_empty() { Ok(()) } else { write!(f, ": {}", self.remedy) }
     }
@@ -137,7 +139,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_routine_gap_excuses_no_other() {
+    fn a_merged_gap_is_routine_only_if_both_are() {
         let (denied, broken) =
             (Gap::new(Cause::Denied, "", "").routine(), Gap::new(Cause::ServerError, "", ""));
         assert!(denied.clone().and(denied.clone()).routine);

@@ -39,7 +39,7 @@ impl ImageRef {
         self.tag.as_deref()
     }
 
-    /// What a runtime asks the registry for: a digest wins over a tag.
+    /// The digest or tag that a runtime requests from the registry. A digest takes precedence over a tag.
     pub fn selector(&self) -> &str {
         self.digest.as_deref().or(self.tag()).unwrap_or("latest")
     }

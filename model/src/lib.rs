@@ -1,4 +1,4 @@
-//! The vocabulary that every part of holdshort shares. Nothing here does I/O.
+//! The types and traits that all of holdshort's crates share. Nothing in this crate does I/O.
 
 mod allowlist;
 mod area;
@@ -33,7 +33,7 @@ pub mod yaml;
 
 pub use allowlist::{Names, SettingAllowlist, Settings, is_on};
 pub use area::Area;
-pub use baseline::{Baseline, Since};
+pub use baseline::{Baseline, FindingChange};
 pub use bound_waivers::BoundWaivers;
 pub use detection::{Detection, NodeMetadata};
 pub use extent::{Extent, IsNodeGone};

@@ -1,4 +1,4 @@
-//! Answers that the clusters of a fleet share.
+//! A cache of read results that the clusters of a fleet share, so that the same request is sent only once.
 
 use std::any::{Any, type_name};
 use std::collections::HashMap;
@@ -13,24 +13,24 @@ pub struct Lookups(Mutex<HashMap<(&'static str, String), Arc<Slot>>>);
 #[derive(Default)]
 struct Slot {
     reads_begun: AtomicU64,
-    /// This is locked for the length of a read.
-    latest: futures::lock::Mutex<Option<Stored>>,
+    /// This lock is held for the whole of a read.
+    latest: futures::lock::Mutex<Option<CachedResult>>,
 }
 
-struct Stored {
+struct CachedResult {
     answer: Box<dyn Any + Send>,
-    /// How many reads had begun before the one that gave this answer.
+    /// The number of reads that had started before the read that produced this result.
     earlier_reads: u64,
     is_transient: bool,
 }
 
 impl Lookups {
-    /// The first to ask for a `T` under this key reads it, and the others wait for that answer.
+    /// The first caller that needs a `T` under this key runs `read`. The other callers wait for its result.
     ///
-    /// A transient failure, such as a 429 or a 503, goes only to those who asked before the failed read began: a read
-    /// of their own would have been no more recent. Everybody else reads again. So one failure costs one cluster its
-    /// answer, and a service that is down is not tried by each waiting cluster in turn. A timeout goes to nobody
-    /// else, since the next to ask may have more time.
+    /// A transient failure, such as a 429 or a 503, is shared only with callers that were already waiting when the
+    /// failed read started, since their own read would have been no more recent. Every other caller reads again. So a
+    /// single failure affects a single cluster, and a service that is down is not tried by each waiting cluster in
+    /// turn. A timeout is never shared, since the next caller may have more time.
     pub async fn once<T: Clone + Send + 'static>(
         &self,
         key: String,
@@ -39,7 +39,7 @@ impl Lookups {
         self.once_with_inner_gap(key, read, |_| None).await
     }
 
-    /// As [`Lookups::once`], for a value that can hold the failure of a part of its read.
+    /// Like [`Lookups::once`], for a value that can record that part of its read failed.
     pub(crate) async fn once_with_inner_gap<T: Clone + Send + 'static>(
         &self,
         key: String,
@@ -69,7 +69,7 @@ impl Lookups {
         };
         if gap.is_none_or(|gap| gap.cause != Cause::TimedOut) {
             let is_transient = gap.is_some_and(Gap::is_transient);
-            *latest = Some(Stored { answer: Box::new(answer.clone()), earlier_reads, is_transient });
+            *latest = Some(CachedResult { answer: Box::new(answer.clone()), earlier_reads, is_transient });
         }
         answer
     }

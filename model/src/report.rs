@@ -1,4 +1,4 @@
-//! The report: one shape for one cluster or many.
+//! The report of a check. It has the same structure for one cluster as for a fleet.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
@@ -39,7 +39,7 @@ pub enum Status {
 pub struct Report {
     pub schema_version: u32,
     pub verdict: Verdict,
-    /// A check that applies was not made, or not in full.
+    /// At least one applicable check did not run, or ran only in part.
     pub partial: bool,
     pub clusters: Vec<ClusterReport>,
     /// Every waiver that was given.
@@ -47,7 +47,7 @@ pub struct Report {
     pub waivers: Vec<WaiverUse>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
-    /// The clusters of the shards that a merge was not given.
+    /// The clusters whose shards were not passed to `holdshort merge`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
     /// The files that were given or found, and whether each was read.
@@ -55,14 +55,14 @@ pub struct Report {
     pub files: Vec<InputFile>,
 }
 
-/// A share of a fleet: the clusters whose places in it leave `index` when divided by `of`.
+/// One part of a fleet: the clusters whose position in the fleet, modulo `of`, equals `index`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
     pub index: usize,
     pub of: NonZeroUsize,
     /// The names of all the fleet's clusters.
     pub fleet: Vec<String>,
-    /// A digest of their plans.
+    /// A digest of the plans of all the fleet's clusters.
     pub question: String,
 }
 
@@ -74,7 +74,7 @@ impl Report {
             clusters.iter().map(|cluster| cluster.verdict).chain(missing.iter().map(|_| Verdict::Incomplete));
         Self {
             schema_version: Self::SCHEMA_VERSION,
-            // Only a shard can have no cluster, and the merge answers for the others.
+            // Only a shard can have no clusters. The merged report has the verdict for the rest of the fleet.
             verdict: verdicts.max().unwrap_or(Verdict::Go),
             partial: !missing.is_empty() || clusters.iter().any(|cluster| cluster.partial),
             clusters,
@@ -85,7 +85,7 @@ impl Report {
         }
     }
 
-    /// Says what came of each waiver.
+    /// Records whether each waiver was applied, has expired or was unused.
     #[must_use]
     pub fn with_waivers(self, waivers: &[Waiver], today: Date) -> Self {
         let applied = self.clusters.iter().flat_map(|cluster| {
@@ -94,10 +94,12 @@ impl Report {
         });
         let applied: HashSet<&Waiver> = applied.collect();
         let used = |waiver: &Waiver| {
-            let state = match applied.contains(waiver) {
-                true => WaiverState::Applied,
-                false if waiver.until < today => WaiverState::Expired,
-                false => WaiverState::Unused,
+            let state = if applied.contains(waiver) {
+                WaiverState::Applied
+            } else if waiver.until < today {
+                WaiverState::Expired
+            } else {
+                WaiverState::Unused
             };
             WaiverUse { waiver: waiver.clone(), state }
         };
@@ -115,7 +117,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-fn blocker() -> Severity {
+fn default_fail_on() -> Severity {
     Severity::Blocker
 }
 
@@ -124,12 +126,12 @@ pub struct ClusterReport {
     pub name: String,
     pub verdict: Verdict,
     pub partial: bool,
-    /// Routine gaps counted against the verdict.
+    /// Whether routine gaps counted against the verdict.
     pub strict: bool,
-    /// The least grave finding that meant no-go.
-    #[serde(default = "blocker")]
+    /// The lowest severity of finding that caused a no-go.
+    #[serde(default = "default_fail_on")]
     pub fail_on: Severity,
-    /// It is of `verify`, after the change.
+    /// The report was made by `verify`, after the change.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_verification: bool,
     /// When the facts were read.
@@ -138,10 +140,10 @@ pub struct ClusterReport {
     /// The day up to which the release data is complete.
     #[schemars(with = "String")]
     pub data_as_of: Date,
-    /// Left out where the facts were read from the cluster for this report.
+    /// Omitted if the facts were read from the cluster for this report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
-    /// All that the verdict was made from. Where that is left out, it was not recorded.
+    /// Everything that the verdict was made from. Omitted if that was not recorded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inputs: Option<Inputs>,
     /// What the change does, and what it leaves alone.
@@ -150,31 +152,32 @@ pub struct ClusterReport {
     /// The plan changes no version, node or component.
     #[serde(default)]
     pub no_change: bool,
-    /// The plan, with what it left out filled in from the cluster.
+    /// The plan, with its omitted values filled in from the cluster.
     pub plan: Plan,
     pub detected: Detected,
     pub findings: Vec<Finding>,
     pub checks: Vec<CheckResult>,
-    /// A better way to the target than the plan's.
+    /// A better upgrade path to the target version than the one in the plan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub route: Option<Route>,
 }
 
 impl ClusterReport {
-    /// Its record of inputs, or as much as a report without one shows.
+    /// Returns the report's record of inputs. If it has none, returns the part that can be derived from the report.
     pub fn inputs(&self) -> Inputs {
         let uid = || self.detected.id.as_ref().map(|id| id.uid.clone());
         self.inputs.clone().unwrap_or_else(|| Inputs::unrecorded(&self.plan, uid(), self.observed_at))
     }
 
-    /// A gap of the check that it did not have in `earlier`. Even a routine one may hide what was found then.
+    /// Returns a gap that `check` has now and did not have in `earlier`. Routine gaps count too, since even those may
+    /// hide an earlier finding.
     pub fn new_gap(&self, earlier: &Self, check: &str) -> Option<&Gap> {
         let old_gaps = earlier.checks.iter().filter(|it| it.id == check).flat_map(|it| &it.gaps);
         let mut gaps = self.checks.iter().filter(|it| it.id == check).flat_map(|it| &it.gaps);
         gaps.find(|gap| gap.is_unknown() && !old_gaps.clone().any(|old| old.includes(gap)))
     }
 
-    /// The findings that made `earlier` no-go and are gone or milder here, but whose check has a new gap.
+    /// Returns the findings that made `earlier` no-go and are now gone or less severe, but whose check has a new gap.
     pub fn unverified_fixes<'a>(
         &'a self,
         earlier: &'a Self,
@@ -191,16 +194,16 @@ impl ClusterReport {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Route {
     pub hops: Vec<Stop>,
-    /// What no choice of patches and releases gets round. With any, there is no route.
+    /// The problems that no choice of patches and releases avoids. If there are any, there is no route.
     pub obstacles: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Stop {
     pub to: Version,
-    /// The pitfalls of the plan's patch or, where it has none, of the newest.
+    /// The pitfalls that are avoided: those of the plan's patch or, if the plan names no patch, of the newest patch.
     pub avoids: Vec<String>,
-    /// The pitfalls that this patch has all the same.
+    /// The pitfalls that this patch still has.
     pub meets: Vec<String>,
     pub moves: Vec<Move>,
 }
@@ -210,11 +213,13 @@ pub struct Move {
     pub name: String,
     pub from: Version,
     pub to: Version,
-    /// Otherwise no release is for both sides of the hop, and it moves just after.
+    /// The component is upgraded before the hop. If false, no release supports the Kubernetes versions on both sides of
+    /// the hop, so the component is upgraded just after it.
     pub before: bool,
 }
 
 impl Route {
+    /// Returns a copy of `original` that follows this route.
     pub fn plan(&self, original: &Plan) -> Plan {
         let mut plan = original.clone();
         plan.kubernetes.via = self.hops.iter().map(|stop| WrittenVersion::Valid(stop.to.clone())).collect();
@@ -227,7 +232,7 @@ impl Route {
                 .iter_mut()
                 .filter(|component| !component.chart)
                 .filter_map(|component| component.version.as_mut());
-            // Only a patch is unlikely to be another component's version by chance.
+            // A component follows the target only if it has the same full patch version. A minor could match by chance.
             for version in components.filter(|version| {
                 old.valid().is_some_and(|old| {
                     old.patch().is_some() && version.parse().is_ok_and(|own: Version| own == *old)
@@ -249,14 +254,14 @@ impl Route {
     }
 }
 
-/// What the cluster says of itself, whatever the plan says.
+/// What was read from the cluster itself, regardless of what the plan states.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Detected {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<ClusterId>,
     pub platform: Option<Platform>,
     pub region: Option<String>,
-    /// Of the oldest API server.
+    /// The version of the oldest API server.
     pub version: Option<Version>,
     pub pools: Vec<DetectedPool>,
     pub components: Vec<DetectedComponent>,
@@ -267,7 +272,7 @@ impl Detected {
         self.pools.iter().flat_map(|pool| &pool.nodes).cloned().collect()
     }
 
-    /// No node is known to be gone where none was read.
+    /// Returns a test for whether a node has left the cluster. If no nodes were read, the test is always false.
     pub fn is_node_gone(&self) -> impl Fn(&str) -> bool {
         let nodes: HashSet<&str> =
             self.pools.iter().flat_map(|pool| &pool.nodes).map(String::as_str).collect();
@@ -296,15 +301,15 @@ pub struct DetectedComponent {
 pub struct CheckResult {
     pub id: String,
     pub status: Status,
-    /// How many things it judged. A check from an outside provider need not say.
+    /// How many objects the check examined. A check from an outside provider need not report this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub examined: Option<usize>,
     pub reason: Option<String>,
-    /// What the check could not see. A `failed` check can have gaps too.
+    /// What the check could not read. A `failed` check can have gaps too.
     pub gaps: Vec<Gap>,
-    /// Its gaps forbid a `go`.
+    /// The check's gaps prevent a `go` verdict.
     pub withholds_go: bool,
-    /// But for this, they would.
+    /// The waiver without which the check's gaps would prevent a `go` verdict.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiver: Option<Waiver>,
 }

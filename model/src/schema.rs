@@ -9,7 +9,7 @@ use crate::facts::NodePlatform;
 use crate::plan::{ForEach, Platform, Surge};
 use crate::{ImageRef, Link, Minor, Version, WrittenVersion};
 
-/// Text that YAML lets people write without quotes, so that other tools see a number or a truth value.
+/// The schema of a string that may be written without quotes in YAML, so that other tools see a number or a boolean.
 pub struct Scalar;
 
 macro_rules! schemas {
@@ -43,7 +43,7 @@ schemas! {
 
 }
 
-/// This one is a named definition, so that `holdshort schema` can fill in the platforms that its providers add.
+/// This schema is a named definition, so that `holdshort schema` can fill in the platforms that its providers add.
 impl JsonSchema for Platform {
     fn schema_name() -> String {
         "Platform".to_owned()

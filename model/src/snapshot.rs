@@ -16,7 +16,7 @@ pub struct Snapshot {
     holdshort_snapshot: u32,
     /// Ages are measured from this moment, so a snapshot's findings do not drift.
     pub taken_at: Timestamp,
-    /// What it was taken with, once it is saved.
+    /// The files and flags that the snapshot was taken with. This is set when the snapshot is saved.
     #[serde(skip_serializing_if = "Option::is_none")]
     inputs: Option<Inputs>,
     pub plan: Plan,
@@ -42,18 +42,18 @@ impl Snapshot {
         Self { holdshort_snapshot: Self::FORMAT, taken_at, inputs: None, plan, facts }
     }
 
-    /// The record of a verdict that is made from this snapshot and from `given`.
+    /// Returns the record of inputs for a verdict that is made from this snapshot and from `given`.
     pub fn inputs_with(&self, given: Given) -> Inputs {
         Inputs::new(&self.plan, self.cluster_uid(), self.taken_at, given)
     }
 
-    /// Records that it was taken with `given`.
+    /// Records that the snapshot was taken with the files and flags in `given`.
     #[must_use]
     pub fn taken_with(self, given: Given) -> Self {
         Self { inputs: Some(self.inputs_with(given)), ..self }
     }
 
-    /// Its record of inputs, or as much as a snapshot without one shows.
+    /// Returns the snapshot's record of inputs. If it has none, returns the part that can be derived from the snapshot.
     pub fn inputs(&self) -> Inputs {
         self.inputs
             .clone()
@@ -65,11 +65,11 @@ impl Snapshot {
     }
 
     #[must_use]
-    pub fn with(self, more: &Facts) -> Self {
-        Self { facts: Facts::from_iter([self.facts, more.clone()]), ..self }
+    pub fn with(self, more_facts: &Facts) -> Self {
+        Self { facts: Facts::from_iter([self.facts, more_facts.clone()]), ..self }
     }
 
-    /// Reads the plan and the facts of the given `types`; other facts are passed over.
+    /// Reads the plan and the facts of the given `types`. Other facts are ignored.
     pub fn from_json(json: &str, types: &[FactType]) -> Result<Self, SnapshotError> {
         #[derive(Deserialize)]
         struct Header {
@@ -90,7 +90,7 @@ impl Snapshot {
             return Err(SnapshotError::OtherFormat(header.holdshort_snapshot));
         }
         let body: Body =
-            serde_json::from_str(json).map_err(|error| SnapshotError::Damaged("its outline", error))?;
+            serde_json::from_str(json).map_err(|error| SnapshotError::Damaged("its top-level fields", error))?;
         let facts =
             Facts::decode(body.facts, types).map_err(|(id, error)| SnapshotError::Damaged(id, error))?;
         Ok(Self { inputs: body.inputs, ..Self::new(body.taken_at, body.plan, facts) })

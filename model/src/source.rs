@@ -1,4 +1,4 @@
-//! What a provider implements in order to be read from.
+//! The `Source` trait, which a provider implements to collect facts, and the request that a source receives.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -8,34 +8,34 @@ use futures::future::BoxFuture;
 
 use crate::{Fact, Facts, Gap, Lookups, Plan, SettingAllowlist};
 
-/// The sources of one stage run side by side, and see the facts of the stages before.
+/// The sources of one stage run concurrently, and can use the facts of earlier stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// Reads the running cluster. Left out of a create.
+    /// Reads the running cluster. This stage is skipped when the plan creates a cluster.
     Cluster,
-    /// Reads what the plan and the cluster point to.
+    /// Reads the external systems that the plan and the cluster refer to, such as clouds and registries.
     Surroundings,
 }
 
-/// Reads, and never writes. A read that fails becomes a gap and cancels nothing else.
+/// Collects facts, and never writes anything. A read that fails becomes a gap, and does not cancel other reads.
 pub trait Source: Send + Sync {
     fn stage(&self) -> Stage;
 
-    /// The ids of the facts that this source can give.
+    /// The ids of the facts that this source can collect.
     fn provides(&self) -> Vec<&'static str>;
 
-    /// What a login must be allowed, for `holdshort permissions`.
+    /// The permissions that the user's credentials need, for `holdshort permissions`.
     fn permissions(&self) -> Option<Permissions> {
         None
     }
 
-    /// What `holdshort permissions` prints for these actions: the system's own form of a role called `name`.
+    /// What `holdshort permissions` prints for these actions: a role or policy called `name`, in the system's format.
     fn policy_document(&self, _name: &str, actions: &BTreeSet<&str>) -> serde_json::Value {
         serde_json::json!(actions)
     }
 
-    /// Whether another plan could get other facts. If so, a snapshot's facts hold only for the plan that it was taken
-    /// with. A provider that knows what each read depends on says so in `Provider::replay` instead.
+    /// Whether a different plan could produce different facts. If so, a snapshot's facts are valid only for the plan
+    /// that it was taken with. A provider that knows what each read depends on implements `Provider::replay` instead.
     fn depends_on_plan(&self) -> bool {
         true
     }
@@ -44,14 +44,15 @@ pub trait Source: Send + Sync {
     fn collect<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Facts>;
 }
 
-/// Each action is in its system's own words. Kubernetes' read `VERB RESOURCE[.GROUP] [NAME]`, or `get /PATH`.
+/// The permissions that a provider needs. Each action is in its system's own syntax. For Kubernetes, that is `VERB
+/// RESOURCE[.GROUP] [NAME]` or `get /PATH`.
 #[derive(Clone, Copy)]
 pub struct Permissions {
     /// `kubernetes`, `aws`, `azure`, or another provider's name.
     pub system: &'static str,
-    /// For any fact at all.
+    /// The actions that are needed to read any fact.
     pub always: &'static [&'static str],
-    /// By the id of the fact.
+    /// The actions that are needed to read each fact, by the fact's id.
     pub to_read: &'static [(&'static str, &'static [&'static str])],
     pub to_apply: &'static [&'static str],
 }
@@ -64,7 +65,7 @@ pub struct Request<'a> {
     pub allowlist: &'a SettingAllowlist,
     pub deadline: Instant,
     pub progress: &'a dyn Progress,
-    /// Those of the fleet, if the cluster is one of a fleet.
+    /// The fleet's cache of shared reads, if the cluster is part of a fleet.
     pub lookups: Option<&'a Lookups>,
 }
 
@@ -73,7 +74,8 @@ impl Request<'_> {
         self.wanted.contains(F::ID)
     }
 
-    /// For a read that gives every cluster with this key the same answer, such as one about a region.
+    /// Runs `read` once for the whole fleet. Use it for a read that has the same result for every cluster with this
+    /// key, such as a read about a region.
     pub async fn shared<T: Clone + Send + 'static>(
         self,
         key: impl Display,
@@ -82,8 +84,8 @@ impl Request<'_> {
         self.shared_with_inner_gap(key, read, |_| None).await
     }
 
-    /// As [`Request::shared`], for a value that can hold the failure of a part of its read. `inner_gap` finds that
-    /// failure, so that a transient one is not kept for the rest of the fleet.
+    /// Like [`Request::shared`], for a value that can record that part of its read failed. `inner_gap` returns that
+    /// failure, so that a transient one is not cached for the rest of the fleet.
     pub async fn shared_with_inner_gap<T: Clone + Send + 'static>(
         self,
         key: impl Display,
@@ -98,11 +100,11 @@ impl Request<'_> {
 }
 
 pub trait Progress: Send + Sync {
-    /// `done` items of the named task are in hand, out of `total` where that is known.
+    /// Reports that `done` items of the named task are finished, out of `total` if that is known.
     fn report(&self, task: &str, done: u64, total: Option<u64>);
 }
 
-/// For reads that nobody is watching.
+/// Discards progress reports.
 impl Progress for () {
     fn report(&self, _: &str, _: u64, _: Option<u64>) {}
 }

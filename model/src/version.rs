@@ -1,4 +1,4 @@
-//! Versions as Kubernetes and its vendors write them.
+//! Parses and compares versions in the forms that Kubernetes and its vendors use.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -47,15 +47,15 @@ impl fmt::Display for Minor {
     }
 }
 
-/// A minor or a release. The vendor's suffix is kept apart, so `1.30.2-eks-1552ad0` is no pre-release,
-/// and `1.30` is not `1.30.0`.
+/// A minor version, such as `1.30`, or a full release. A vendor's suffix is stored separately, so `1.30.2-eks-1552ad0`
+/// is not a pre-release. `1.30` is not the same as `1.30.0`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Version {
     minor: Minor,
     patch: Option<u32>,
     pre: semver::Prerelease,
-    /// With its leading `-` or `+`.
+    /// The vendor's suffix, including its leading `-` or `+`.
     suffix: String,
 }
 
@@ -97,18 +97,18 @@ impl Version {
         Self { suffix: String::new(), ..self.clone() }
     }
 
-    /// The three numbers, for matching against ranges. `None` for a minor.
+    /// Returns the major, minor and patch numbers, for matching against version ranges. `None` if there is no patch.
     pub fn core(&self) -> Option<semver::Version> {
         Some(semver::Version::new(self.minor.major.into(), self.minor.minor.into(), self.patch?.into()))
     }
 
-    /// The 2 of `+rke2r2` or `+k3s2`.
+    /// Returns the vendor's revision number, such as the 2 in `+rke2r2` or `+k3s2`.
     pub fn revision(&self) -> Option<u32> {
         let word = self.suffix.split(['-', '+']).nth(1)?;
         REVISION_PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix))?.parse().ok()
     }
 
-    /// Whether the first word of its suffix begins with this, as that of `1.34.1-acme.2` begins with `acme`.
+    /// Whether the first word of the suffix begins with `start`. For example, `1.34.1-acme.2` has the suffix `acme`.
     pub fn has_suffix(&self, start: &str) -> bool {
         self.suffix.split(['-', '+']).nth(1).is_some_and(|word| word.starts_with(start))
     }
@@ -117,11 +117,11 @@ impl Version {
     /// That is not a total order: sort by [`Version::sort_key`].
     pub fn compare(&self, other: &Self) -> Ordering {
         let within_minor = match (self.patch, other.patch) {
-            (Some(ours), Some(theirs)) => {
+            (Some(left), Some(right)) => {
                 let revisions = self.revision().zip(other.revision());
-                (ours, &self.pre)
-                    .cmp(&(theirs, &other.pre))
-                    .then(revisions.map_or(Ordering::Equal, |(ours, theirs)| ours.cmp(&theirs)))
+                (left, &self.pre)
+                    .cmp(&(right, &other.pre))
+                    .then(revisions.map_or(Ordering::Equal, |(left, right)| left.cmp(&right)))
             }
             _ => Ordering::Equal,
         };
@@ -198,7 +198,7 @@ impl From<Version> for String {
     }
 }
 
-/// Text that stands where a version belongs. One that does not parse is kept, so that it can be reported.
+/// A version as it was written. Text that does not parse is kept, so that it can be reported.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub enum WrittenVersion {

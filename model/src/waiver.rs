@@ -1,4 +1,4 @@
-//! Someone's word that a finding, or a check that cannot be made, need not stop a change.
+//! Waivers. A waiver records someone's decision that a finding, or a check that cannot run, need not block a change.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -8,34 +8,35 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use wildmatch::WildMatch;
 
-use crate::yaml::{self, InputError, Spanned, Whole};
+use crate::yaml::{self, InputError, Spanned, WholeNumber};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
     /// A check's id, or a glob.
     pub check: String,
-    /// A finding's subject, or a glob. Left out, the waiver is for the check being unknown, and for no finding.
+    /// A finding's subject, or a glob. If omitted, the waiver covers the check being `unknown`, and covers no finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
-    /// A cluster's name or context, or a glob. Left out, any.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    /// A cluster's name or context, or a glob. If omitted, the waiver applies to every cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "null_as_empty")]
     #[schemars(with = "String")]
     pub cluster: Option<String>,
     pub owner: String,
     pub reason: String,
-    /// The last day on which it holds, in UTC.
+    /// The last day on which the waiver is valid, in UTC.
     #[schemars(with = "String")]
-    #[serde(deserialize_with = "day")]
+    #[serde(deserialize_with = "parse_until")]
     pub until: Date,
 }
 
-/// A key with no value, as from an unset variable, must not make the waiver one for every cluster.
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+/// Reads null as an empty string, which is rejected later. A key with no value, as an unset variable leaves it, must
+/// not make the waiver apply to every cluster.
+fn null_as_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     Ok(Some(Option::<String>::deserialize(deserializer)?.unwrap_or_default()))
 }
 
-fn day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
+fn parse_until<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
     String::deserialize(deserializer)?
         .trim()
         .parse()
@@ -46,10 +47,10 @@ fn day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Waivers {
-    /// The format.
+    /// The version of the file format.
     #[schemars(with = "Option<u32>")]
     #[serde(rename = "holdshort")]
-    _format: Option<Whole>,
+    _format: Option<WholeNumber>,
     #[schemars(with = "Option<Vec<Waiver>>")]
     #[serde(deserialize_with = "Option::deserialize")]
     waivers: Option<Vec<Spanned<Waiver>>>,
@@ -59,8 +60,8 @@ impl Waivers {
     pub const FORMAT: u32 = 1;
 
     pub fn parse(bytes: &[u8]) -> Result<Vec<Waiver>, InputError> {
-        yaml::allow_format(bytes, Self::FORMAT)?;
-        let checked = |waiver: Spanned<Waiver>| {
+        yaml::check_format(bytes, Self::FORMAT)?;
+        let validate = |waiver: Spanned<Waiver>| {
             let Waiver { check, subject, cluster, owner, reason, .. } = &waiver.value;
             let values = [
                 ("check", Some(check), ""),
@@ -77,23 +78,24 @@ impl Waivers {
             }
         };
         let Self { waivers, .. } = yaml::parse(bytes)?;
-        waivers.into_iter().flatten().map(checked).collect()
+        waivers.into_iter().flatten().map(validate).collect()
     }
 }
 
 impl Waiver {
-    /// `names` are the cluster's. With no `subject`, the question is about the check's gaps.
+    /// Whether the waiver applies to a finding of `check` on `subject`. If `subject` is `None`, whether it applies to
+    /// the check's gaps. `names` are the names that the cluster is known by.
     pub fn covers(&self, names: &[&str], check: &str, subject: Option<&str>, today: Date) -> bool {
-        let fits = |glob: &str, text: &str| WildMatch::new(glob.trim()).matches(text);
-        let is_its_subject = match (self.subject.as_deref(), subject) {
-            (Some(glob), Some(subject)) => fits(glob, subject),
-            (own, None) => own.is_none_or(|glob| glob.trim() == "*"),
+        let glob_matches = |glob: &str, text: &str| WildMatch::new(glob.trim()).matches(text);
+        let subject_matches = match (self.subject.as_deref(), subject) {
+            (Some(glob), Some(subject)) => glob_matches(glob, subject),
+            (glob, None) => glob.is_none_or(|glob| glob.trim() == "*"),
             (None, Some(_)) => false,
         };
         today <= self.until
-            && is_its_subject
-            && fits(&self.check, check)
-            && self.cluster.as_ref().is_none_or(|glob| names.iter().any(|name| fits(glob, name)))
+            && subject_matches
+            && glob_matches(&self.check, check)
+            && self.cluster.as_ref().is_none_or(|glob| names.iter().any(|name| glob_matches(glob, name)))
     }
 }
 
@@ -102,9 +104,10 @@ impl Waiver {
 pub struct WaiverIndex {
     waivers: Vec<Waiver>,
     known: HashSet<Waiver>,
-    /// Each waiver's position, under one piece of its globs that has no wildcard. What it covers contains that piece.
-    by_piece: HashMap<Vec<u8>, Vec<usize>>,
-    piece_lengths: BTreeSet<usize>,
+    /// Each waiver's position, keyed by one wildcard-free substring of its globs. Anything that the waiver covers must
+    /// contain that substring.
+    by_substring: HashMap<Vec<u8>, Vec<usize>>,
+    substring_lengths: BTreeSet<usize>,
     only_wildcards: Vec<usize>,
 }
 
@@ -114,13 +117,13 @@ impl WaiverIndex {
             return;
         }
         let globs = waiver.subject.iter().chain(&waiver.cluster).chain([&waiver.check]);
-        let pieces = globs.flat_map(|glob| glob.trim().split(['*', '?'])).filter(|piece| !piece.is_empty());
+        let substrings = globs.flat_map(|glob| glob.trim().split(['*', '?'])).filter(|substring| !substring.is_empty());
         let rarest =
-            pieces.map(str::as_bytes).min_by_key(|piece| self.by_piece.get(*piece).map_or(0, Vec::len));
+            substrings.map(str::as_bytes).min_by_key(|substring| self.by_substring.get(*substring).map_or(0, Vec::len));
         match rarest {
-            Some(piece) => {
-                self.piece_lengths.insert(piece.len());
-                self.by_piece.entry(piece.to_vec()).or_default().push(self.waivers.len());
+            Some(substring) => {
+                self.substring_lengths.insert(substring.len());
+                self.by_substring.entry(substring.to_vec()).or_default().push(self.waivers.len());
             }
             None => self.only_wildcards.push(self.waivers.len()),
         }
@@ -131,20 +134,20 @@ impl WaiverIndex {
         &self.waivers
     }
 
-    /// The first waiver that [covers](Waiver::covers) it.
+    /// Returns the first waiver that [covers](Waiver::covers) the finding or the check's gaps.
     pub fn find(&self, names: &[&str], check: &str, subject: Option<&str>, today: Date) -> Option<&Waiver> {
         let texts = names.iter().copied().chain([check]).chain(subject);
-        let pieces = texts.flat_map(|text| {
-            self.piece_lengths.range(..=text.len()).flat_map(|length| text.as_bytes().windows(*length))
+        let substrings = texts.flat_map(|text| {
+            self.substring_lengths.range(..=text.len()).flat_map(|length| text.as_bytes().windows(*length))
         });
-        let candidates = pieces.filter_map(|piece| self.by_piece.get(piece)).chain([&self.only_wildcards]);
+        let candidates = substrings.filter_map(|substring| self.by_substring.get(substring)).chain([&self.only_wildcards]);
         let covers =
             |at: &&usize| self.waivers.get(**at).is_some_and(|it| it.covers(names, check, subject, today));
         self.waivers.get(*candidates.filter_map(|positions| positions.iter().find(covers)).min()?)
     }
 }
 
-/// Ordered so that the greatest of a waiver's states in several reports is its state in all.
+/// The variants are ordered so that a waiver's overall state is the maximum of its states in several reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum WaiverState {

@@ -16,7 +16,7 @@ pub const MAX_DEPTH: usize = 32;
 /// Counted after aliases are expanded.
 pub const MAX_VALUES: usize = 100_000;
 
-/// A fault in a user's file. It prints as `:line:column: message`, to follow the file's name.
+/// An error in a user's file. It prints as `:line:column: message`, to follow the file's name.
 #[derive(Debug, thiserror::Error)]
 pub struct InputError {
     line: Option<u64>,
@@ -34,10 +34,10 @@ impl InputError {
     }
 
     pub fn at<T>(value: &Spanned<T>, message: impl Into<String>) -> Self {
-        Self::placed(Some(position(value.referenced)), message)
+        Self::at_position(Some(position(value.referenced)), message)
     }
 
-    fn placed(position: Option<(u64, u64)>, message: impl Into<String>) -> Self {
+    fn at_position(position: Option<(u64, u64)>, message: impl Into<String>) -> Self {
         let (line, column) = position.unzip();
         Self { line, column, message: message.into() }
     }
@@ -53,9 +53,9 @@ impl fmt::Display for InputError {
 /// A whole number, with or without quotes: templates often add them.
 #[derive(Clone, Copy, Debug, serde::Deserialize)]
 #[serde(try_from = "String")]
-pub struct Whole(pub u32);
+pub struct WholeNumber(pub u32);
 
-impl TryFrom<String> for Whole {
+impl TryFrom<String> for WholeNumber {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
@@ -75,7 +75,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
     }
 }
 
-/// Reads the one document of a file. Empty documents around it are passed over.
+/// Parses a file that has exactly one document. Empty documents around it are ignored.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, InputError> {
     if bytes.len() > MAX_BYTES {
         return Err(InputError::new(format!("the file is over the limit of {} MiB", MAX_BYTES >> 20)));
@@ -94,13 +94,13 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, InputError> {
         let position = error.location().map(position);
         let line =
             position.and_then(|(line, _)| text.lines().nth(usize::try_from(line).ok()?.checked_sub(1)?));
-        // Text copied from a web page looks right, so the fault cannot be found by eye.
+        // Text copied from a web page can contain no-break spaces, which look like ordinary spaces.
         let hint = if line.is_some_and(|line| line.contains('\u{a0}')) {
             " (this line has a no-break space)"
         } else {
             ""
         };
-        InputError::placed(position, format!("{}{hint}", describe(&error)))
+        InputError::at_position(position, format!("{}{hint}", describe(&error)))
     })?;
     let mut documents = documents.into_iter();
     match (documents.next(), documents.next()) {
@@ -110,12 +110,12 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, InputError> {
     }
 }
 
-/// Looks at the `holdshort:` line alone, so that a file of a later format is not blamed for its new keys. Returns
-/// whether there is one.
-pub fn allow_format(bytes: &[u8], current: u32) -> Result<bool, InputError> {
+/// Checks the format version in the `holdshort:` key, and returns whether that key is present. It reads nothing else,
+/// so that a file of a later format gets a version error instead of errors about its new keys.
+pub fn check_format(bytes: &[u8], current: u32) -> Result<bool, InputError> {
     #[derive(serde::Deserialize)]
     struct Header {
-        holdshort: Option<Spanned<Whole>>,
+        holdshort: Option<Spanned<WholeNumber>>,
     }
     match parse::<Header>(bytes)?.holdshort {
         Some(stated) if stated.value.0 != current => {
@@ -133,14 +133,14 @@ pub fn require_format(bytes: &[u8], current: u32) -> Result<(), InputError> {
     let message = format!(
         "the key `holdshort` is missing; a file of holdshort's own begins `holdshort: {current}`, and a snapshot goes after --snapshot"
     );
-    allow_format(bytes, current)?.then_some(()).ok_or(InputError::placed(Some((1, 1)), message))
+    check_format(bytes, current)?.then_some(()).ok_or(InputError::at_position(Some((1, 1)), message))
 }
 
 fn describe(error: &Error) -> String {
     match error.original_error() {
         Error::SerdeUnknownField { field, expected, .. } => unknown_key(field, expected),
         Error::SerdeUnknownVariant { variant, expected, .. } => {
-            format!("unknown value{}; {}", named(variant), suggest(variant, expected))
+            format!("unknown value{}; {}", quoted_if_safe(variant), suggest(variant, expected))
         }
         Error::SerdeMissingField { field, .. } => format!("`{field}` is missing"),
         Error::SerdeInvalidType { expected, .. } | Error::SerdeInvalidValue { expected, .. } => {
@@ -168,11 +168,11 @@ fn describe(error: &Error) -> String {
 
 /// The message for a key that is not one of the `expected` ones.
 pub fn unknown_key(key: &str, expected: &[&str]) -> String {
-    format!("unknown key{}; {}", named(key), suggest(key, expected))
+    format!("unknown key{}; {}", quoted_if_safe(key), suggest(key, expected))
 }
 
 /// Only a plain word is repeated in a message, because anything else may be a secret that was pasted in.
-fn named(text: &str) -> String {
+fn quoted_if_safe(text: &str) -> String {
     let is_word = text.len() <= 40 && text.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c));
     if is_word { format!(" `{text}`") } else { String::new() }
 }

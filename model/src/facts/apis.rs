@@ -1,4 +1,4 @@
-//! Who uses which version of an API, in files and in the cluster.
+//! Facts about which API versions are in use, in files and in the cluster.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -15,11 +15,11 @@ list_fact! {
     HelmReleases(HelmRelease) = "kubernetes/helm-releases"
 }
 list_fact! {
-    /// The live objects, of the kinds that were asked about, that somebody has written through an alpha or beta API.
+    /// The live objects of the kinds in [`RemovableApis`] that a client has written through an alpha or beta API.
     ApiWrites(WrittenObject) = "kubernetes/api-writes"
 }
 list_fact! {
-    /// What the API server that answered has been asked for since it started, as `group/version resource`.
+    /// The deprecated APIs that the responding API server has served since it started, as `group/version resource`.
     DeprecatedRequests(String) = "kubernetes/deprecated-requests"
 }
 list_fact! {
@@ -27,16 +27,16 @@ list_fact! {
     UnservedVersions(UnservedVersion) = "kubernetes/unserved-versions"
 }
 list_fact! {
-    /// The group versions that the API server has, among those that are ever removed.
+    /// The group versions that the API server serves, among those that some Kubernetes release removes.
     ServedOldApis(String) = "kubernetes/served-old-apis"
 }
 list_fact! {
-    /// The subjects of the objects that are labelled as Helm's, among those that were read for [`ApiWrites`].
+    /// The subjects of the objects that have Helm's labels, among those that were read for [`ApiWrites`].
     HelmObjects(String) = "kubernetes/helm-objects"
 }
 list_fact! {
-    /// The APIs that are ever removed. It comes from the data, and is never stored.
-    ApiQuestions(ApiQuestion) = "apis/questions"
+    /// The APIs that some Kubernetes release removes. This fact comes from the release data, and is never stored.
+    RemovableApis(RemovableApi) = "apis/questions"
 }
 
 /// How many objects `--manifests` holds, of any API.
@@ -64,7 +64,7 @@ impl Fact for HelmConfigMaps {
 }
 
 /// Whether an object has one of the labels that Helm, or by convention a chart, gives it.
-pub fn is_helms(labels: &Labels) -> bool {
+pub fn has_helm_labels(labels: &Labels) -> bool {
     let says_helm = |key| labels.get(key).is_some_and(|value| value == "Helm");
     says_helm("app.kubernetes.io/managed-by") || says_helm("heritage") || labels.contains_key("helm.sh/chart")
 }
@@ -78,7 +78,7 @@ pub struct ApiUse {
     /// `file:line`, or empty in a Helm release.
     #[serde(default)]
     pub place: String,
-    /// It is only an annotation that has this API.
+    /// This API version appears only in the object's last-applied annotation.
     #[serde(default)]
     pub is_record: bool,
 }
@@ -94,7 +94,7 @@ pub struct HelmRelease {
     pub app_version: Option<String>,
     /// The chart's `kubeVersion`.
     pub kube_version: Option<String>,
-    /// Its objects of alpha and beta APIs.
+    /// The release's objects that use alpha or beta APIs.
     pub uses: Vec<ApiUse>,
 }
 
@@ -109,9 +109,9 @@ impl HelmRelease {
 pub struct WrittenObject {
     pub kind: String,
     pub subject: String,
-    /// From `managedFields`, without writes to its status.
+    /// The entries of `managedFields`, without writes to the object's status.
     pub writes: Vec<Write>,
-    /// The API in its last-applied annotation.
+    /// The API version in the object's last-applied annotation.
     pub recorded: Option<String>,
 }
 
@@ -132,7 +132,7 @@ pub struct UnservedVersion {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ApiQuestion {
+pub struct RemovableApi {
     pub api: String,
     pub kind: String,
     pub resource: String,

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::NodePlatform;
 use crate::{Fact, FactType, Gap, ImageRef, Link};
 
-/// What to ask file servers and registries about. It is worked out from the plan and the cluster.
+/// The files and images to probe on file servers and registries. This is derived from the plan and the cluster.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ProbeList {
-    /// By the key under which [`Probes`] gives the answer.
-    pub files: BTreeMap<String, FileQuestion>,
-    pub images: BTreeMap<ImageRef, ImageQuestion>,
-    pub image_lists: BTreeMap<String, ListQuestion>,
+    /// The result for each file is under the same key in [`Probes`].
+    pub files: BTreeMap<String, FileProbeSpec>,
+    pub images: BTreeMap<ImageRef, ImageProbeSpec>,
+    pub image_lists: BTreeMap<String, ImageListSpec>,
 }
 
 impl Fact for ProbeList {
@@ -21,7 +21,7 @@ impl Fact for ProbeList {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FileQuestion {
+pub struct FileProbeSpec {
     pub url: Link,
     /// The hashes that the plan expects. If there is one, all of the file is downloaded.
     #[serde(default)]
@@ -29,18 +29,18 @@ pub struct FileQuestion {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct ImageQuestion {
-    /// Its platforms could be a blocker, so they are worth a metered request.
+pub struct ImageProbeSpec {
+    /// The image's platforms could cause a blocker, so reading them is worth a rate-limited request.
     pub platforms_in_doubt: bool,
 }
 
-/// A text file in which a release names its images. They are probed in turn.
+/// A text file in which a release lists its images. Each listed image is then probed too.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ListQuestion {
+pub struct ImageListSpec {
     pub url: Link,
-    /// Pull them from here, not from the registry that the list names.
+    /// Pull the images from this registry, instead of the one that the list names.
     pub registry: Option<String>,
-    /// Only the images of these names.
+    /// If set, only the images with these names are probed.
     pub only: Option<BTreeSet<String>>,
 }
 
@@ -60,7 +60,7 @@ impl Fact for Probes {
     }
 }
 
-/// The images to look inside, and the Go modules to look for. It is worked out, and never stored.
+/// The images to inspect, and the Go modules to look for in them. This fact is derived, and never stored.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inspections {
     pub images: Vec<ImageRef>,
@@ -71,7 +71,7 @@ impl Fact for Inspections {
     const ID: &'static str = "artifacts/inspections";
 }
 
-/// For each image, the versions of those modules that its entry point links.
+/// For each image, the versions of the wanted Go modules that its entry point links.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct GoModules(pub BTreeMap<ImageRef, Result<BTreeMap<String, String>, Gap>>);
 
@@ -90,9 +90,9 @@ pub enum Probe<T> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Absence {
-    /// Who said so, and how.
+    /// The host that reported the artifact missing, and its status code.
     pub answer: String,
-    /// The registry did not admit to the repository either, as some do not when it is private.
+    /// The registry did not confirm that the repository exists. Some registries hide a private repository in this way.
     #[serde(default)]
     pub may_be_hidden: bool,
 }
@@ -103,10 +103,10 @@ pub struct FoundFile {
     /// Where the content came from, after mirrors and redirects.
     pub served_by: Link,
     pub content: Content,
-    /// `None` if it was not asked for, or is not one that the plan expects.
+    /// `None` if the hash was not requested, or is not one that the plan expects.
     #[serde(default)]
     pub sha256: Option<Result<String, Gap>>,
-    /// The expected hashes that it was found not to have.
+    /// The expected hashes that the file does not match.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub sha256_is_not: BTreeSet<String>,
 }
@@ -114,13 +114,13 @@ pub struct FoundFile {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FoundImage {
-    /// A runtime refuses an index that lacks its platform, but tries a single image whatever that says.
+    /// A runtime rejects an index that lacks its platform, but tries a single image whatever platform that declares.
     pub is_index: bool,
-    /// `None` if they were not asked for.
+    /// `None` if the platforms were not requested.
     pub platforms: Option<Result<Vec<NodePlatform>, Gap>>,
 }
 
-/// What a file's first bytes say that it is.
+/// The type of a file, as detected from its first bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Content {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Selector, is_default};
 
 list_fact! {
-    /// The PodDisruptionBudgets that have a selector. Without one, a budget covers no pod.
+    /// The PodDisruptionBudgets that have a selector. One without a selector covers no pods.
     Budgets(Budget) = "kubernetes/budgets"
 }
 
@@ -17,7 +17,7 @@ pub struct Budget {
     pub namespace: String,
     pub name: String,
     pub selector: Selector,
-    /// A budget with none allows no eviction.
+    /// A PodDisruptionBudget with no limit allows no evictions.
     pub limit: Option<Limit>,
     /// Its `unhealthyPodEvictionPolicy` is `AlwaysAllow`.
     #[serde(skip_serializing_if = "is_default")]
@@ -25,10 +25,10 @@ pub struct Budget {
     /// The kind of the object that owns it.
     #[serde(skip_serializing_if = "is_default")]
     pub owner: Option<String>,
-    /// How many pods the controller expects, if it has counted since the budget last changed.
+    /// How many pods the disruption controller expects, if it has counted since the PodDisruptionBudget last changed.
     #[serde(skip_serializing_if = "is_default")]
     pub expected: Option<u32>,
-    /// Why the controller cannot count them.
+    /// Why the disruption controller cannot count the pods.
     #[serde(skip_serializing_if = "is_default")]
     pub failure: Option<String>,
 }
@@ -60,8 +60,8 @@ impl Limit {
         }
     }
 
-    /// Whether the expected pods are the replicas that their controllers ask for, and not the pods that exist.
-    pub fn goes_by_scale(self) -> bool {
+    /// Whether the expected number of pods is their controllers' desired replicas, instead of the pods that exist.
+    pub fn uses_controller_scale(self) -> bool {
         !matches!(self, Self::MinAvailable(_))
     }
 }

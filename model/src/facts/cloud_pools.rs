@@ -1,7 +1,7 @@
 //! Compares the pools of a plan with those of a managed cluster, for `Driver::unsupported`.
 //!
-//! The checks judge a pool as the plan states it. A value that a driver would not send must therefore refuse the
-//! run, unless the cloud has that value already.
+//! The checks evaluate a pool as the plan states it. So if the plan has a value that the driver would not send, the run
+//! must be refused, unless the cloud already has that value.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -12,7 +12,7 @@ use crate::target::{is_last_hop, without_restated_values};
 use crate::text::suggest;
 use crate::{Facts, Plan, Version, WrittenVersion};
 
-/// Collects what one pool of the plan asks for and a driver cannot send.
+/// Collects the values that the plan states for one pool, and that a driver cannot send.
 pub struct PoolComparison<'a> {
     /// `AKS` or `EKS`.
     cloud: &'static str,
@@ -34,9 +34,9 @@ impl<'a> PoolComparison<'a> {
         comparison
     }
 
-    pub fn refuse(&mut self, key: &str, value: impl Display, reason: &str, way_out: &str) {
+    pub fn refuse(&mut self, key: &str, value: impl Display, reason: &str, remedy: &str) {
         let pool = &self.stated.name;
-        self.problems.push(format!("Pool {pool}: `{key}` is {value}, but {reason}. {way_out}"));
+        self.problems.push(format!("Pool {pool}: `{key}` is {value}, but {reason}. {remedy}"));
     }
 
     /// For a key that the driver never sends. It is accepted if the plan leaves it out or the cloud agrees.
@@ -57,7 +57,7 @@ impl<'a> PoolComparison<'a> {
         );
     }
 
-    /// For a pool that gets no request.
+    /// Refuses a stated image version or launch template, for a pool that the driver sends no request for.
     pub fn refuse_image_and_template(&mut self, reason: &str) {
         if let Some(release) = &self.stated.image_version {
             self.refuse(
@@ -81,7 +81,7 @@ impl<'a> PoolComparison<'a> {
         }
     }
 
-    /// `sent` is the version that the driver would ask for, or `None` if it leaves the pool alone.
+    /// `sent` is the version that the driver would request, or `None` if it leaves the pool alone.
     pub fn require_version(&mut self, sent: Option<&Version>, actual: Option<&Version>) {
         let Some(stated) = self.stated.version.as_ref().and_then(WrittenVersion::valid) else { return };
         let is_met_by = |version: &Version| {
@@ -108,16 +108,17 @@ impl<'a> PoolComparison<'a> {
     }
 }
 
-/// What the plan asks of a pool in the hop to `hop`. Images and launch templates belong to the last hop.
-pub struct PoolOrder {
-    /// The version that it is upgraded to. `None` if it keeps its own.
+/// The upgrade that the plan specifies for one pool in one hop. Images and launch templates change only in the last
+/// hop.
+pub struct PoolUpgrade {
+    /// The version that the pool is upgraded to. `None` if it keeps its version.
     pub version: Option<Version>,
     pub image_version: Option<String>,
     pub template_version: Option<String>,
     pub force: bool,
 }
 
-impl PoolOrder {
+impl PoolUpgrade {
     pub fn of(plan: &Plan, name: &str, hop: &Version) -> Self {
         let stated = plan.pools.iter().find(|pool| pool.name == name && !pool.remove);
         let stated = stated.map(|pool| without_restated_values(plan, pool)).unwrap_or_default();
@@ -128,7 +129,7 @@ impl PoolOrder {
         };
         let is_last = is_last_hop(plan, hop);
         Self {
-            version: version.filter(|_| plan.lists(name)).cloned(),
+            version: version.filter(|_| plan.upgrades_pool(name)).cloned(),
             image_version: stated.image_version.filter(|_| is_last),
             template_version: stated.launch_template_version.filter(|_| is_last),
             force: stated.force,
@@ -136,14 +137,14 @@ impl PoolOrder {
     }
 }
 
-/// The nodes of a pool, as far as the preflight saw them.
+/// Returns the nodes of a pool that the preflight was able to read.
 pub fn pool_nodes<'a>(facts: &'a Facts, pool: &str) -> Vec<&'a Node> {
     let (nodes, _) = facts.get::<Nodes>().split();
     nodes.iter().flat_map(|nodes| nodes.iter()).filter(|node| node.group() == pool).collect()
 }
 
-/// A sentence for each pool of the plan that the cloud does not list and that has no nodes. A pool that only has
-/// nodes belongs to something else, such as Karpenter, and the run waits for it at its last gate.
+/// Returns an error message for each pool of the plan that the cloud does not list and that has no nodes. An unlisted
+/// pool that has nodes is managed by something else, such as Karpenter, and the run waits for it at its last gate.
 pub fn unknown_pools(cloud: &str, plan: &Plan, listed: &[&str], facts: &Facts) -> Vec<String> {
     let (nodes, _) = facts.get::<Nodes>().split();
     let of_nodes = nodes.iter().flat_map(|nodes| nodes.iter()).map(Node::group);
@@ -156,7 +157,7 @@ pub fn unknown_pools(cloud: &str, plan: &Plan, listed: &[&str], facts: &Facts) -
     unknown.map(problem).collect()
 }
 
-/// A sentence if the target is older than the control plane.
+/// Returns an error message if the target is older than the control plane.
 pub fn downgrade(cloud: &str, target: &Version, control_plane: &Version) -> Option<String> {
     target.compare(control_plane).is_lt().then(|| {
         format!(
@@ -166,7 +167,7 @@ pub fn downgrade(cloud: &str, target: &Version, control_plane: &Version) -> Opti
     })
 }
 
-/// `2` or `33%`, as plans and clouds write it.
+/// Formats a surge as plans and clouds write it, such as `2` or `33%`.
 pub fn surge_text(surge: Surge) -> String {
     match surge {
         Surge::Nodes(nodes) => nodes.to_string(),

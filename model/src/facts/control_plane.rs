@@ -7,7 +7,7 @@ use super::Nodes;
 use crate::plan::Platform;
 use crate::{Fact, FactType, Version};
 
-/// The API server that answered. Others behind the same address may differ.
+/// The API server that responded. Others behind the same address may differ.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Server {
     pub version: Version,
@@ -21,7 +21,7 @@ impl Fact for Server {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ClusterId {
     pub server: String,
-    /// That of the kube-system namespace, which lives as long as the cluster does.
+    /// The UID of the kube-system namespace, which lasts as long as the cluster does.
     pub uid: String,
 }
 
@@ -29,7 +29,7 @@ impl Fact for ClusterId {
     const ID: &'static str = "kubernetes/cluster-id";
 }
 
-/// That server's `/readyz` checks, by name.
+/// The names of the API server's `/readyz` checks, by result.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Readiness {
@@ -44,7 +44,7 @@ impl Fact for Readiness {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Distribution {
     pub platform: Platform,
-    /// What gave it away.
+    /// The evidence from which the platform was detected.
     pub sign: String,
 }
 
@@ -78,7 +78,7 @@ pub struct ImageOverride {
     pub tag: Option<String>,
 }
 
-/// The API server behind the context of a plan that is to create its cluster.
+/// An API server that already responds at the context of a plan that creates its cluster.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExistingCluster {
     pub version: Version,

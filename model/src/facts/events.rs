@@ -8,7 +8,7 @@ list_fact! {
 }
 
 list_fact! {
-    /// The events of claims whose provisioner fails, or does not answer.
+    /// The events of PersistentVolumeClaims whose provisioner fails or does not respond.
     ProvisioningEvents(Event) = "kubernetes/provisioning-events"
 }
 

@@ -32,9 +32,9 @@ impl Fact for ApiServiceCount {
 #[serde(default, deny_unknown_fields)]
 pub struct CallRecord {
     pub webhook: String,
-    /// The calls that got no answer since the API server started. They are counted only for a webhook with a URL.
+    /// The calls that got no response since the API server started. They are counted only for a webhook with a URL.
     pub failed: u64,
-    /// Those that got one, whether it admitted the request or not.
+    /// The calls that got a response, whether or not the webhook admitted the request.
     pub answered: u64,
     pub events: Vec<FailedCall>,
 }
@@ -61,7 +61,7 @@ pub struct AdmissionWebhook {
     pub namespaces: Selector,
     #[serde(default)]
     pub objects: Selector,
-    /// CEL conditions narrow it further, in ways that holdshort does not evaluate.
+    /// The webhook also has CEL match conditions, which holdshort does not evaluate.
     #[serde(default)]
     pub conditional: bool,
 }
@@ -86,7 +86,7 @@ pub struct ConversionWebhook {
     pub backend: Backend,
 }
 
-/// What answers a webhook's calls.
+/// The server that handles a webhook's calls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Backend {

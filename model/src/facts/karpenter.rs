@@ -1,4 +1,4 @@
-//! What decides whether Karpenter, or EKS Auto Mode, replaces a node after the control plane moves.
+//! The settings that decide whether Karpenter, or EKS Auto Mode, replaces a node after a control-plane upgrade.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ use crate::{Fact, FactType};
 pub const KARPENTER_POOL: &str = "karpenter.sh/nodepool";
 pub const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 
-/// Read only where some node has [`KARPENTER_POOL`].
+/// This is read only if some node has the [`KARPENTER_POOL`] label.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct KarpenterPools {
@@ -32,9 +32,10 @@ impl Fact for KarpenterPools {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct KarpenterPool {
-    /// The disruption budgets that cover drifted nodes at all times. One with a schedule only delays them.
+    /// The NodePool's disruption budgets that always apply to drifted nodes. One with a schedule only delays
+    /// replacement.
     pub drift_budgets: Vec<Surge>,
-    /// Its EC2NodeClass, if that selects AMIs in a way that does not follow the control plane's version.
+    /// The NodePool's EC2NodeClass, if that selects AMIs in a way that does not follow the control plane's version.
     #[serde(skip_serializing_if = "is_default")]
     pub pinned_by: Option<String>,
     /// After this long Karpenter deletes the pods that it could not evict.
@@ -43,7 +44,7 @@ pub struct KarpenterPool {
 }
 
 impl KarpenterPool {
-    /// How many of `nodes` Karpenter replaces at once. The tightest budget holds.
+    /// How many of `nodes` Karpenter replaces at once. The strictest disruption budget applies.
     pub fn at_once(&self, nodes: u32) -> u64 {
         self.drift_budgets.iter().map(|budget| budget.of(nodes)).fold(nodes.into(), u64::min)
     }

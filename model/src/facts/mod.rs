@@ -1,4 +1,4 @@
-//! The facts that holdshort's own sources give and its own checks read.
+//! The facts that the built-in sources collect and the built-in checks read.
 
 /// Declares a fact that is a list.
 #[macro_export]
@@ -54,11 +54,12 @@ pub use storage::*;
 pub use workloads::*;
 
 list_fact! {
-    /// The variables and flags whose values a snapshot's own plan has lost. It is worked out, and never stored.
+    /// The variables and flags whose values were removed from a snapshot's plan. This fact is derived, and never
+    /// stored.
     WithheldSettings(String) = "snapshot/withheld-settings"
 }
 
-/// Keeps snapshots small: most pods and nodes have nothing to say in most fields.
+/// Used to omit default values when serialising. Most fields of most pods and nodes have them, so snapshots stay small.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

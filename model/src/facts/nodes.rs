@@ -10,7 +10,7 @@ use super::{Labels, Resources, Taint, is_default};
 use crate::{Fact, FactType, Version, WrittenVersion};
 
 list_fact! {
-    /// In name order.
+    /// The cluster's nodes, sorted by name.
     Nodes(Node) = "kubernetes/nodes"
 }
 
@@ -19,7 +19,7 @@ impl Nodes {
         self.binary_search_by(|node| node.name.as_str().cmp(name)).ok().and_then(|index| self.get(index))
     }
 
-    /// The nodes that have a kubelet to upgrade.
+    /// The nodes that have a kubelet to upgrade, which excludes virtual nodes.
     pub fn machines(&self) -> impl Iterator<Item = &Node> + Clone {
         self.iter().filter(|node| node.role != Role::Virtual)
     }
@@ -41,7 +41,7 @@ pub struct Node {
     pub region: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub zone: Option<String>,
-    /// Its machine, in the cloud's words.
+    /// The node's `spec.providerID`: the cloud's id for its machine.
     #[serde(default, skip_serializing_if = "is_default")]
     pub provider_id: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -51,7 +51,7 @@ pub struct Node {
     /// Such as `Ubuntu 24.04.1 LTS`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub os_image: String,
-    /// The cloud's name for the image that it was made from, where a label gives that.
+    /// The cloud's name for the node's image, if a label has it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub node_image: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -59,7 +59,7 @@ pub struct Node {
     /// Such as `containerd://1.7.27`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub runtime: String,
-    /// Docker reports the same with that in front of it as with dockershim.
+    /// The node uses cri-dockerd. `runtime` cannot show that, since it is the same with cri-dockerd as with dockershim.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_cri_dockerd: bool,
     #[serde(default)]
@@ -68,7 +68,7 @@ pub struct Node {
     pub cpus: Option<u32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub memory_mib: Option<u64>,
-    /// Ordinary pods are kept off it.
+    /// The node has a taint that keeps ordinary pods off it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tainted: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -77,10 +77,10 @@ pub struct Node {
     pub allocatable: Resources,
     #[serde(default, skip_serializing_if = "is_default")]
     pub cordoned: bool,
-    /// It is being deleted, or an autoscaler has marked it for that.
+    /// The node is being deleted, or an autoscaler has marked it for deletion.
     #[serde(default, skip_serializing_if = "is_default")]
     pub leaving: bool,
-    /// The cloud says that its machine is shut down.
+    /// The cloud reports that the node's machine is shut down.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stopped: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -103,23 +103,23 @@ impl Node {
         self.not_ready.is_none()
     }
 
-    /// `None` if it has another runtime.
+    /// Returns the version of the container runtime. `None` if the node uses a different runtime.
     pub fn runtime_version(&self, runtime: &str) -> Option<Version> {
         self.runtime.strip_prefix(runtime)?.strip_prefix("://")?.split('~').next()?.parse().ok()
     }
 
-    /// Nodes of one kind are taken to be set up alike.
+    /// The node's pool, OS image and kernel. Nodes that share all three are assumed to be configured alike.
     pub fn kind(&self) -> (&str, &str, &str) {
         (self.group(), &self.os_image, &self.kernel)
     }
 
-    /// A kubelet that would refuse cgroup v1 has shown that it runs.
+    /// A kubelet that is new enough to refuse cgroup v1 would not be running on it, so such a node is ruled out.
     pub fn may_have_cgroup_v1(&self) -> bool {
         self.platform.is_linux()
             && self.kubelet.valid().is_none_or(|kubelet| kubelet.minor() < super::Cgroups::V2_ONLY)
     }
 
-    /// Its pool's name or, where the platform has no pools, its role.
+    /// The name of the node's pool or, if the platform has no pools, of its role.
     pub fn group(&self) -> &str {
         self.pool.as_deref().unwrap_or(match self.role {
             Role::Worker => "workers",
@@ -163,7 +163,7 @@ impl fmt::Display for Condition {
     }
 }
 
-/// An operating system and a processor, in Go's words: `linux/amd64`.
+/// An operating system and a CPU architecture, with Go's names for them, such as `linux/amd64`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct NodePlatform {
@@ -176,7 +176,7 @@ impl NodePlatform {
         Self { os: os.to_ascii_lowercase(), arch: Self::arch(arch) }
     }
 
-    /// Go's name for a processor, given Go's or the kernel's.
+    /// Returns Go's name for a CPU architecture, given either Go's name or the kernel's.
     pub fn arch(name: &str) -> String {
         match name.to_ascii_lowercase().as_str() {
             "x86_64" | "x86-64" | "x64" => "amd64".into(),
@@ -224,7 +224,8 @@ impl Fact for NodeLabels {
     const ID: &'static str = "kubernetes/node-labels";
 }
 
-/// The cgroup version that a kubelet reports, by node. One node of each kind is asked, and only on the way to 1.35.
+/// The cgroup version that a kubelet reports, by node. Only one node of each [`Node::kind`] is queried, and only for an
+/// upgrade that reaches 1.35.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cgroups(pub BTreeMap<String, u8>);
 
@@ -241,7 +242,8 @@ impl Cgroups {
     pub const V2_ONLY: crate::Minor = crate::Minor::new(1, 35);
 }
 
-/// The region of a zone such as `eu-west-1a`. A local zone, such as `us-west-2-lax-1a`, goes on after the region's number.
+/// Returns the region of a zone such as `eu-west-1a`. The name of a local zone, such as `us-west-2-lax-1a`, continues
+/// after the region's number.
 pub fn region_of_zone(zone: &str) -> Option<String> {
     let (words, rest) = zone.split_at(zone.find(|c: char| c.is_ascii_digit())?);
     Some(words.chars().chain(rest.chars().take_while(char::is_ascii_digit)).collect())

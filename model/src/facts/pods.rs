@@ -13,7 +13,7 @@ use crate::{Fact, ImageRef, SettingAllowlist, Settings, Version};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pods {
-    /// The variables and flags that were looked for. Of any other, nothing is known.
+    /// The environment variables and flags that were collected. Nothing is known about any others.
     pub watched: SettingAllowlist,
     pub groups: Vec<PodGroup>,
 }
@@ -27,8 +27,8 @@ impl Pods {
         self.groups.iter().flat_map(|group| group.pods.iter().map(move |pod| (&group.template, pod)))
     }
 
-    /// The pods of one static manifest in kube-system, such as `etcd`.
-    pub fn statics<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a Template, &'a Pod)> {
+    /// The static pods of this name in kube-system, such as `etcd`.
+    pub fn static_pods<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a Template, &'a Pod)> {
         self.all().filter(move |(template, _)| template.workload.is_static(name))
     }
 
@@ -78,16 +78,16 @@ pub struct Template {
     pub has_pull_secrets: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_claims: bool,
-    /// The claims that outlive the pod, by name.
+    /// The names of the PersistentVolumeClaims that outlive the pod.
     #[serde(default, skip_serializing_if = "is_default")]
     pub claims: Vec<String>,
     /// Has an `emptyDir` on the node's disk.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_scratch: bool,
-    /// Those of its own volumes that are among [`super::REMOVED_VOLUME_TYPES`].
+    /// The types of the pod's inline volumes that are in [`super::REMOVED_VOLUME_TYPES`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub removed_volume_types: Vec<String>,
-    /// The annotation by which it asks an autoscaler not to move it.
+    /// The annotation, if any, that tells an autoscaler not to evict the pod.
     #[serde(default, skip_serializing_if = "is_default")]
     pub refusal: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -111,14 +111,15 @@ pub struct Workload {
 }
 
 impl Workload {
-    /// The kind given to pods that a kubelet starts from a file. The name is the pod's, less the node's.
+    /// The kind that is used for static pods. The workload's name is the pod's name without the node's name.
     pub const STATIC: &str = "StaticPod";
 
     pub fn subject(&self) -> String {
         format!("{}/{}/{}", self.kind, self.namespace, self.name)
     }
 
-    /// The same from one check to the next: each run of a CronJob is a Job of another name, so it is the CronJob's.
+    /// A subject that is the same from one check to the next. Each run of a CronJob is a Job with a new name, so this
+    /// returns the CronJob's subject for such a Job.
     pub fn stable_subject(&self) -> String {
         // The suffix is the scheduled time in minutes since 1970. A date, such as 20260101, is below this range.
         let is_schedule =
@@ -135,12 +136,12 @@ impl Workload {
         self.name == name && self.kind == Self::STATIC && self.namespace == "kube-system"
     }
 
-    /// Nothing makes the pod again once it is gone.
+    /// Whether the pod has no controller to recreate it.
     pub fn is_bare(&self) -> bool {
         self.kind == "Pod"
     }
 
-    /// Each pod serves its own node, so no other replica can stand in for it.
+    /// Whether each pod serves its own node, so that no other replica can replace it.
     pub fn is_per_node(&self) -> bool {
         self.kind == Self::STATIC || self.kind == "DaemonSet"
     }
@@ -169,13 +170,13 @@ impl From<Workload> for String {
 #[serde(default, deny_unknown_fields)]
 pub struct Container {
     pub name: String,
-    /// As written: the API server accepts references that no runtime can pull.
+    /// The image is kept as written, because the API server accepts references that no runtime can pull.
     pub image: String,
     #[serde(skip_serializing_if = "is_default")]
     pub never_pulled: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub env: Settings,
-    /// It takes further variables from a ConfigMap or Secret.
+    /// The container gets more variables from a ConfigMap or Secret.
     #[serde(skip_serializing_if = "is_default")]
     pub env_from: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -199,14 +200,14 @@ pub struct Pod {
     pub state: PodState,
     #[serde(skip_serializing_if = "is_default")]
     pub unready_since: Option<Timestamp>,
-    /// The moment by which its deletion should be over.
+    /// The pod's `deletionTimestamp`: the time by which its deletion should have finished.
     #[serde(skip_serializing_if = "is_default")]
     pub deleting: Option<Timestamp>,
     #[serde(skip_serializing_if = "is_default")]
     pub restarts: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub last_crash: Option<Timestamp>,
-    /// Why it or one of its containers does not start, as `Reason` or `Reason: message`.
+    /// Why the pod or one of its containers does not start, as `Reason` or `Reason: message`.
     #[serde(skip_serializing_if = "is_default")]
     pub waiting: Option<String>,
 }
@@ -220,11 +221,11 @@ impl Pod {
         self.waiting.as_deref().is_some_and(|waiting| waiting.split(':').next() == Some(reason))
     }
 
-    /// `name on node is Pending (why)`.
+    /// Describes the pod's state, as in `name on node is Pending (why)`.
     pub fn describe(&self) -> String {
         let place = self.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
         let state = match (self.deleting, self.state) {
-            (Some(due), _) => format!("Terminating, and was due to end at {due}"),
+            (Some(due), _) => format!("Terminating, and was due to be deleted by {due}"),
             (None, PodState::Ready) => "Ready".into(),
             (None, PodState::NotReady) => "not Ready".into(),
             (None, PodState::Pending) => format!("Pending since {}", self.created),
@@ -248,6 +249,6 @@ pub enum PodState {
 }
 
 list_fact! {
-    /// The subnets that the CNI's own objects name for pods. Empty if pods use their node's subnet.
+    /// The pod subnets that the CNI's own objects name. Empty if pods use their node's subnet.
     PodSubnets(String) = "kubernetes/pod-subnets"
 }

@@ -1,4 +1,4 @@
-//! The hard rules by which the scheduler gives a pod a node.
+//! The hard constraints that the scheduler applies when it assigns a pod to a node.
 
 use std::collections::BTreeMap;
 
@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::{Selector, is_default};
 use crate::Fact;
 
-/// By name. `cpu` is in thousandths of a core, and all else in whole units.
+/// Resource quantities by name. `cpu` is in millicores, and everything else is in whole units.
 pub type Resources = BTreeMap<String, u64>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Constraints {
-    /// Of the whole pod: its containers at their peak, and its overhead.
+    /// The requests of the whole pod: the peak of its containers, plus its overhead.
     #[serde(skip_serializing_if = "is_default")]
     pub requests: Resources,
     #[serde(skip_serializing_if = "is_default")]
@@ -32,10 +32,10 @@ pub struct Constraints {
     pub priority: i32,
     #[serde(skip_serializing_if = "is_default")]
     pub never_preempts: bool,
-    /// Where it is not the default one.
+    /// The pod's scheduler, if it is not the default one.
     #[serde(skip_serializing_if = "is_default")]
     pub scheduler: Option<String>,
-    /// It claims devices through dynamic resource allocation.
+    /// The pod claims devices through dynamic resource allocation.
     #[serde(skip_serializing_if = "is_default")]
     pub claims_devices: bool,
 }
@@ -50,29 +50,29 @@ impl Constraints {
     }
 }
 
-/// Selectors of which a node must match one. With none, any node will do.
+/// Node selector terms, of which a node must match at least one. If there are none, every node matches.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeChoice(pub Vec<Selector>);
 
 impl NodeChoice {
-    /// The key under which a selector asks for a node's name.
+    /// The key that a selector uses to match a node's name.
     pub const NAME: &str = "metadata.name";
 
     pub fn admits<'a>(&self, label: impl Fn(&str) -> Option<&'a str> + Copy) -> bool {
         self.0.is_empty() || self.0.iter().any(|selector| selector.admits(label))
     }
 
-    /// The nodes that both choose.
+    /// Returns the terms that match only the nodes that both `self` and `other` match.
     #[must_use]
     pub fn and(self, other: Self) -> Self {
         match (self.0.is_empty(), other.0.is_empty()) {
             (true, _) => other,
             (_, true) => self,
             _ => {
-                let pairs = self.0.iter().flat_map(|ours| other.0.iter().map(move |theirs| (ours, theirs)));
+                let pairs = self.0.iter().flat_map(|left| other.0.iter().map(move |right| (left, right)));
                 Self(
                     pairs
-                        .map(|(ours, theirs)| Selector([ours.0.clone(), theirs.0.clone()].concat()))
+                        .map(|(left, right)| Selector([left.0.clone(), right.0.clone()].concat()))
                         .collect(),
                 )
             }
@@ -80,7 +80,7 @@ impl NodeChoice {
     }
 }
 
-/// One that keeps pods off a node. Those that only express a preference are not kept.
+/// A taint that keeps pods off a node. `PreferNoSchedule` taints are not recorded.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Taint {
@@ -90,7 +90,7 @@ pub struct Taint {
     pub effect: String,
 }
 
-/// What is left out matches anything.
+/// A toleration. A field that is omitted matches anything.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Toleration {
@@ -102,13 +102,14 @@ pub struct Toleration {
     pub effect: Option<String>,
 }
 
-/// Other pods, and the node label within whose values they count as near.
+/// A pod affinity term: a selector of other pods, and the topology key that defines which nodes count as the same
+/// place.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PodTerm {
     pub pods: Selector,
     pub key: String,
-    /// With neither these nor a selector of namespaces, the pod's own.
+    /// If this is empty and there is no namespace selector, the term applies to the pod's own namespace.
     #[serde(skip_serializing_if = "is_default")]
     pub namespaces: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -123,10 +124,10 @@ pub struct Spread {
     pub max_skew: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub min_domains: u32,
-    /// Nodes that the pod does not choose count as domains.
+    /// Nodes that do not match the pod's node selector or affinity still count as domains.
     #[serde(skip_serializing_if = "is_default")]
     pub ignores_choice: bool,
-    /// Nodes whose taints the pod does not tolerate are no domains.
+    /// Nodes whose taints the pod does not tolerate do not count as domains.
     #[serde(skip_serializing_if = "is_default")]
     pub honours_taints: bool,
 }
@@ -136,7 +137,7 @@ pub struct Spread {
 pub struct HostPort {
     /// Such as `8080/TCP`.
     pub port: String,
-    /// `None` is every address of the node.
+    /// `None` means every address of the node.
     #[serde(skip_serializing_if = "is_default")]
     pub address: Option<String>,
 }

@@ -41,12 +41,12 @@ impl Selector {
         Self(vec![Requirement { key: String::new(), operator: Operator::In, values: Vec::new() }])
     }
 
-    /// The requirements that list their values, by which what it matches can be looked up in an index.
-    pub fn listings(&self) -> impl Iterator<Item = &Requirement> {
+    /// Returns the `In` requirements. Their values can be used to look up matching objects in an index.
+    pub fn in_requirements(&self) -> impl Iterator<Item = &Requirement> {
         self.0.iter().filter(|requirement| requirement.operator == Operator::In)
     }
 
-    /// Whether it picks only nodes that are labelled as part of the control plane.
+    /// Whether the selector matches only nodes that are labelled as part of the control plane.
     pub fn requires_control_plane(&self) -> bool {
         self.0.iter().any(|requirement| {
             matches!(requirement.operator, Operator::In | Operator::Exists)
@@ -61,6 +61,7 @@ impl Selector {
         self.admits(|key| labels.get(key).map(String::as_str))
     }
 
+    /// Like [`Selector::matches`], with a function that looks up the value of a label.
     pub fn admits<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
         self.0.iter().all(|Requirement { key, operator, values }| {
             let value = label(key);

@@ -1,4 +1,4 @@
-//! Facts about volumes, claims and attachments.
+//! Facts about PersistentVolumes, PersistentVolumeClaims and VolumeAttachments.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,7 @@ list_fact! {
     CsiDrivers(String) = "kubernetes/csi-drivers"
 }
 
-/// The types that no CSI driver takes over, each with the minor of Kubernetes 1 that no longer mounts it.
+/// The in-tree volume types that have no CSI migration, each with the first Kubernetes 1.x minor that cannot mount it.
 pub const REMOVED_VOLUME_TYPES: [(&str, u32); 8] = [
     ("scaleIO", 22),
     ("flocker", 25),
@@ -37,19 +37,20 @@ pub struct Volume {
     pub name: String,
     /// `namespace/name` of the claim that it is bound to.
     pub claim: Option<String>,
-    /// The field of its spec, such as `azureDisk`, for the in-tree types that CSI took over or that are gone.
+    /// The field of the volume's spec, such as `azureDisk`, if it has an in-tree type that was migrated to CSI or
+    /// removed.
     pub in_tree: Option<String>,
-    /// The disk's id at its provider, with which its name in a node's status ends.
+    /// The provider's id for the disk. The volume's name in a node's status ends with this id.
     pub handle: Option<String>,
-    /// Its access modes allow several nodes at once.
+    /// The volume's access modes allow several nodes at once.
     pub shareable: bool,
     /// The CSI driver that attaches it.
     #[serde(skip_serializing_if = "is_default")]
     pub driver: Option<String>,
-    /// The nodes that can reach it, by its affinity and its zone.
+    /// The nodes that can use the volume, according to its node affinity and its zone.
     #[serde(skip_serializing_if = "is_default")]
     pub nodes: NodeChoice,
-    /// Its data is on a node's own disk.
+    /// The volume's data is on a node's own disk.
     #[serde(skip_serializing_if = "is_default")]
     pub is_local: bool,
 }

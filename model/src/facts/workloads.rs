@@ -1,4 +1,4 @@
-//! What the controllers of workloads want, and how far they have got.
+//! Facts about the desired and current state of workloads, including the progress of their rollouts.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -24,20 +24,20 @@ impl Workloads {
 #[serde(default, deny_unknown_fields)]
 pub struct WorkloadStatus {
     pub workload: Workload,
-    /// Shows a write between two reads, even one that restored the same counts. It is not stored.
+    /// Reveals a write between two reads, even one that restored the same counts. This field is not stored.
     #[serde(skip)]
     pub resource_version: String,
-    /// Its `replicas` or, for a DaemonSet, the number of nodes that should run it.
+    /// The workload's `replicas` or, for a DaemonSet, the number of nodes that should run it.
     pub wanted: u32,
     pub available: u32,
-    /// Its controller has old pods left to replace. That is not so when it is paused, has the `OnDelete` strategy,
-    /// or has reached its partition.
+    /// The controller still has old pods to replace. This is false if the workload is paused, has the `OnDelete`
+    /// strategy, or has reached its partition.
     #[serde(skip_serializing_if = "is_default")]
     pub is_updating: bool,
-    /// Its `observedGeneration` is behind, so the status is that of an earlier spec.
+    /// `observedGeneration` is behind, so the status describes an earlier spec.
     #[serde(skip_serializing_if = "is_default")]
     pub is_unobserved: bool,
-    /// Its status changed while the cluster was being read, which shows that its controller is at work.
+    /// The status changed while the cluster was being read, which shows that the controller is active.
     #[serde(skip_serializing_if = "is_default")]
     pub is_changing: bool,
     /// A Deployment's `Available` condition: no more than `maxUnavailable` of its pods are unavailable.

@@ -1,4 +1,4 @@
-//! How two records of inputs differ, and whether a difference may hide a finding.
+//! Compares the inputs of two checks, and decides whether a difference between them may hide a finding.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,13 +8,14 @@ use jiff::{SignedDuration, Timestamp};
 use wildmatch::WildMatch;
 
 use super::{Given, Inputs, Named, manifests};
-use crate::text::{all_of, some_of};
+use crate::text::{join_with_commas, join_truncated};
 use crate::{Area, check_ids};
 
-/// Two jobs of one pipeline may read the cluster in either order, this far apart. Older facts may lack a finding.
-const SIDE_BY_SIDE: SignedDuration = SignedDuration::from_hours(1);
+/// Two jobs of one pipeline may read the cluster in either order, up to this far apart. Facts that are older than that
+/// may miss a finding.
+const READ_TIME_TOLERANCE: SignedDuration = SignedDuration::from_hours(1);
 /// Newer facts hide nothing, so they are mentioned only if they are this much newer.
-const WORTH_MENTIONING: SignedDuration = SignedDuration::from_hours(24);
+const NOTABLE_AGE_DIFFERENCE: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
@@ -26,7 +27,7 @@ pub struct Difference {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
-    /// One side has no record.
+    /// One of the two checks did not record its inputs.
     Unrecorded,
     Tool,
     Plan,
@@ -47,7 +48,7 @@ pub enum Input {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// The later check finds all that the earlier one would.
+    /// The later check finds everything that the earlier one would.
     HidesNothing,
     /// The change itself was edited, which is one way to fix a finding.
     Edited,
@@ -57,14 +58,14 @@ pub enum Effect {
 }
 
 impl Difference {
-    /// Whether a finding of `check` may be gone only because of this. The report itself shows a check that is turned
-    /// off, and a finding that is waived or not grave enough.
+    /// Whether a finding of `check` may have disappeared only because of this difference. That excludes a check that is
+    /// turned off, and a finding that is waived or not severe enough, because the report itself shows those.
     pub fn may_hide(&self, check: &str) -> bool {
-        let bears_on_it = match &self.input {
+        let affects_check = match &self.input {
             Input::Cluster | Input::ReadAt | Input::Offline => true,
             Input::Manifests => check == check_ids::REMOVED_API_IN_FILE,
             Input::Pitfall(id) => check.strip_prefix("pitfall/") == Some(id),
-            Input::Data | Input::AsOf => !Area::of(check).ignores_data(),
+            Input::Data | Input::AsOf => !Area::of(check).is_independent_of_data(),
             Input::Mirrors | Input::SkipArtifact => {
                 Area::of(check) == Area::Artifact || check == check_ids::SDK_LACKS_REGION
             }
@@ -76,7 +77,7 @@ impl Difference {
             | Input::Selection
             | Input::Strictness => false,
         };
-        self.effect == Effect::MayHide && bears_on_it
+        self.effect == Effect::MayHide && affects_check
     }
 }
 
@@ -86,24 +87,24 @@ impl Inputs {
         self.read_at.strftime("%F %R UTC").to_string()
     }
 
-    /// A clause for a `later` record whose facts were read at another time.
+    /// Returns a clause that says that the facts of `later` were read at a different time.
     pub fn describe_read_times(&self, later: &Self) -> String {
-        format!("the facts are of {}, and not of {}", later.read_time(), self.read_time())
+        format!("the facts were read at {}, not at {}", later.read_time(), self.read_time())
     }
 
-    /// Each way in which `later` differs from these.
+    /// Returns each way in which `later` differs from these inputs.
     pub fn compare(&self, later: &Self) -> Vec<Difference> {
         let mut all = Differences::default();
         let Self { plan, cluster, cluster_name, read_at, given } = self;
         let other_cluster = match (cluster, &later.cluster, cluster_name, &later.cluster_name) {
             (Some(then), Some(now), ..) => {
-                (then != now).then(|| format!("its kube-system has the UID {now}, and not {then}"))
+                (then != now).then(|| format!("its kube-system namespace has the UID {now}, not {then}"))
             }
-            (.., Some(then), Some(now)) => (then != now).then(|| format!("it is {now}, and not {then}")),
+            (.., Some(then), Some(now)) => (then != now).then(|| format!("it is {now}, not {then}")),
             _ => None,
         };
         if let Some(how) = other_cluster {
-            all.add(Input::Cluster, Effect::MayHide, format!("the cluster is another: {how}"));
+            all.add(Input::Cluster, Effect::MayHide, format!("this is a different cluster: {how}"));
         }
         if plan.as_ref().zip(later.plan.as_ref()).is_some_and(|(then, now)| then != now) {
             all.add(Input::Plan, Effect::Edited, "the plan has changed".to_owned());
@@ -111,17 +112,18 @@ impl Inputs {
         let newer_by = later.read_at.duration_since(*read_at);
         // An offline check reads nothing that changes within a day.
         let is_offline = later.cluster.is_none() && later.given.as_ref().is_some_and(|given| given.offline);
-        let is_older = newer_by < if is_offline { -WORTH_MENTIONING } else { -SIDE_BY_SIDE };
-        if is_older || newer_by > WORTH_MENTIONING {
-            all.add(Input::ReadAt, hides_if(is_older), self.describe_read_times(later));
+        let tolerance = if is_offline { NOTABLE_AGE_DIFFERENCE } else { READ_TIME_TOLERANCE };
+        let is_older = newer_by < -tolerance;
+        if is_older || newer_by > NOTABLE_AGE_DIFFERENCE {
+            all.add(Input::ReadAt, may_hide_if(is_older), self.describe_read_times(later));
         }
         if let (Some(then), Some(now)) = (given, &later.given) {
-            all.of_files(then, now);
-            all.of_flags(then, now);
+            all.compare_files(then, now);
+            all.compare_flags(then, now);
             if then.as_of != now.as_of {
                 let days = (then.as_of.unwrap_or(day(*read_at)), now.as_of.unwrap_or(day(later.read_at)));
-                let text = format!("dates are judged as of {}, and not {} (--as-of)", days.1, days.0);
-                all.add(Input::AsOf, hides_if(days.1 < days.0), text);
+                let text = format!("dates are evaluated as of {}, not {} (--as-of)", days.1, days.0);
+                all.add(Input::AsOf, may_hide_if(days.1 < days.0), text);
             }
         } else {
             let text = "the version of holdshort that made one of them did not record its inputs, so whether they \
@@ -136,12 +138,13 @@ fn day(time: Timestamp) -> Date {
     time.to_zoned(TimeZone::UTC).date()
 }
 
-/// Whether `wider` matches every id that `glob` does. A `?` would match the `*` itself, but not all that it stands for.
+/// Whether the glob `wider` matches every id that `glob` does. A `?` in `wider` would match a literal `*` in `glob`,
+/// but not everything that the `*` matches.
 fn covers(wider: &str, glob: &str) -> bool {
     wider == glob || (WildMatch::new(wider).matches(glob) && !(wider.contains('?') && glob.contains('*')))
 }
 
-fn hides_if(is_weaker: bool) -> Effect {
+fn may_hide_if(is_weaker: bool) -> Effect {
     if is_weaker { Effect::MayHide } else { Effect::HidesNothing }
 }
 
@@ -153,17 +156,17 @@ impl Differences {
         self.0.push(Difference { input, effect, text });
     }
 
-    fn of_files(&mut self, then: &Given, now: &Given) {
+    fn compare_files(&mut self, then: &Given, now: &Given) {
         if then.data.as_of != now.data.as_of {
-            let text = format!("the data is as of {}, and not {}", now.data.as_of, then.data.as_of);
-            self.add(Input::Data, hides_if(now.data.as_of < then.data.as_of), text);
+            let text = format!("the data is as of {}, not {}", now.data.as_of, then.data.as_of);
+            self.add(Input::Data, may_hide_if(now.data.as_of < then.data.as_of), text);
         }
         for (name, edit) in edits(&then.data.overrides, &now.data.overrides) {
             self.add(Input::Data, Effect::MayHide, format!("the --data file {name} {}", edit.describe()));
         }
         for (id, edit) in edits(&then.pitfalls, &now.pitfalls) {
             let text = format!("the pitfall {id} of --pitfalls {}", edit.describe());
-            self.add(Input::Pitfall(id.to_owned()), hides_if(edit != Edit::Added), text);
+            self.add(Input::Pitfall(id.to_owned()), may_hide_if(edit != Edit::Added), text);
         }
         for (effect, text) in manifests::differences(&then.manifests, &now.manifests) {
             self.add(Input::Manifests, effect, text);
@@ -175,14 +178,14 @@ impl Differences {
         let (old, new) = (BTreeSet::from_iter(&then.waivers), BTreeSet::from_iter(&now.waivers));
         for (waivers, edit) in [(&new - &old, Edit::Added), (&old - &new, Edit::LeftOut)] {
             if !waivers.is_empty() {
-                let names = some_of(waivers.iter().map(|waiver| &waiver.name));
+                let names = join_truncated(waivers.iter().map(|waiver| &waiver.name));
                 let text = format!("a waiver {}: {names}", edit.describe());
-                self.add(Input::Waivers, hides_if(edit == Edit::Added), text);
+                self.add(Input::Waivers, may_hide_if(edit == Edit::Added), text);
             }
         }
     }
 
-    fn of_flags(&mut self, then: &Given, now: &Given) {
+    fn compare_flags(&mut self, then: &Given, now: &Given) {
         // Every field is named, so that a new one cannot be left out of the comparison.
         let Given {
             tool,
@@ -201,7 +204,7 @@ impl Differences {
             mirrors: _,
         } = then;
         if *tool != now.tool {
-            self.add(Input::Tool, Effect::HidesNothing, format!("holdshort is {}, and not {tool}", now.tool));
+            self.add(Input::Tool, Effect::HidesNothing, format!("holdshort is version {}, not {tool}", now.tool));
         }
         let (old, new) = (BTreeSet::from_iter(only), BTreeSet::from_iter(&now.only));
         if old != new {
@@ -209,10 +212,10 @@ impl Differences {
             let is_narrower =
                 if old.is_empty() { !is_still_run("*") } else { !old.iter().all(|glob| is_still_run(glob)) };
             let list = |globs: BTreeSet<&String>| {
-                if globs.is_empty() { "not given".to_owned() } else { all_of(globs) }
+                if globs.is_empty() { "not given".to_owned() } else { join_with_commas(globs) }
             };
             let text = format!("--only is {}, and was {}", list(new), list(old));
-            self.add(Input::Selection, hides_if(is_narrower), text);
+            self.add(Input::Selection, may_hide_if(is_narrower), text);
         }
         let lists = [
             (Input::Selection, "--skip", skip, &now.skip),
@@ -222,7 +225,7 @@ impl Differences {
             let (old, new) = (BTreeSet::from_iter(old), BTreeSet::from_iter(new));
             for added in new.difference(&old) {
                 let was_skipped = input == Input::Selection && old.iter().any(|wider| covers(wider, added));
-                self.add(input.clone(), hides_if(!was_skipped), format!("{flag} {added} is new"));
+                self.add(input.clone(), may_hide_if(!was_skipped), format!("{flag} {added} is new"));
             }
             for dropped in old.difference(&new) {
                 self.add(input.clone(), Effect::HidesNothing, format!("{flag} {dropped} is left out"));
@@ -230,7 +233,7 @@ impl Differences {
         }
         if *fail_on != now.fail_on {
             let text = format!("--fail-on is {}, and was {fail_on}", now.fail_on);
-            self.add(Input::Strictness, hides_if(now.fail_on > *fail_on), text);
+            self.add(Input::Strictness, may_hide_if(now.fail_on > *fail_on), text);
         }
         let switches = [
             (Input::Strictness, "--strict", *strict, now.strict, !now.strict),
@@ -246,7 +249,7 @@ impl Differences {
         for (input, flag, was_given, is_given, is_weaker) in switches {
             if was_given != is_given {
                 let edit = if is_given { Edit::Added } else { Edit::LeftOut };
-                self.add(input, hides_if(is_weaker), format!("{flag} {}", edit.describe()));
+                self.add(input, may_hide_if(is_weaker), format!("{flag} {}", edit.describe()));
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Which objects each `--manifests` path held. Paths differ from one checkout to the next, so objects are what pairs.
+//! Records which objects each `--manifests` path contained, and compares two such records. Paths differ from one
+//! checkout to the next, so they are matched by their objects.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, PathBuf};
@@ -9,24 +10,25 @@ use serde::{Deserialize, Serialize};
 use super::{Effect, Named, digest};
 use crate::manifest::is_prerelease;
 
-/// A stored record keeps the objects with the lowest hashes, so two records keep the same ones of those that they share.
+/// A stored record keeps only this many objects. It keeps those with the lowest hashes, so that two records sample the
+/// same objects from those that they have in common.
 const SAMPLE_SIZE: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ManifestInput {
     /// The path.
     pub name: String,
-    /// A digest of the API, kind and name of its objects.
+    /// A digest of the API version, kind and name of the objects under the path.
     value: String,
     objects: usize,
-    /// How many of them are in an alpha or beta API.
+    /// How many of the objects use an alpha or beta API.
     prerelease: usize,
-    /// A hash of the name and one of the API, for at most 256 of them.
+    /// For at most 256 of the objects, a hash of the name and a hash of the API version.
     #[schemars(with = "String")]
     sample: Sample,
 }
 
-/// Hashes of each object's subject and API, in order. It is cut short only when it is stored.
+/// Sorted hashes of each object's subject and API version. The list is truncated only when it is stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 struct Sample(Vec<(u32, u32)>);
@@ -56,7 +58,7 @@ fn hash(text: &str) -> u32 {
 }
 
 impl ManifestInput {
-    /// `objects` has the API and the subject of each.
+    /// `objects` has the API version and the subject of each object.
     pub fn new(path: &str, objects: &BTreeSet<(String, String)>) -> Self {
         let listed = String::from_iter(objects.iter().map(|(api, subject)| format!("{api} {subject}\n")));
         let Named { name, value } = Named::digest(path, &listed);
@@ -70,7 +72,7 @@ impl ManifestInput {
         self.sample.0.len() < self.objects
     }
 
-    /// Without `./`, so that `./k8s` and `k8s` are the same path.
+    /// Returns the path without `./`, so that `./k8s` and `k8s` compare equal.
     fn path(&self) -> PathBuf {
         PathBuf::from(&self.name).components().filter(|part| *part != Component::CurDir).collect()
     }
@@ -79,23 +81,24 @@ impl ManifestInput {
         self.path().starts_with(other.path())
     }
 
-    /// Whether this is a subfolder of `other`, in its checkout or in another, as `pr/k8s/app` is of `main/k8s`.
+    /// Whether this is a subfolder of `other`, in the same checkout or a different one, as `pr/k8s/app` is of
+    /// `main/k8s`.
     fn is_part_of(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.path(), other.path());
+        let (path, other_path) = (self.path(), other.path());
         let has_it_as_parent =
-            ours.ancestors().skip(1).any(|parent| parent.file_name() == theirs.file_name());
-        self.is_within(other) || (ours.file_name() != theirs.file_name() && has_it_as_parent)
+            path.ancestors().skip(1).any(|parent| parent.file_name() == other_path.file_name());
+        self.is_within(other) || (path.file_name() != other_path.file_name() && has_it_as_parent)
     }
 }
 
 /// The objects of several paths, as far as their records show them.
 struct Objects {
     apis: HashMap<u32, Vec<u32>>,
-    /// An object whose hash is above this may be there without being in a sample.
+    /// An object whose hash is above this may exist without being in a sample.
     known_up_to: u32,
 }
 
-/// How many of a path's objects are in the same API now, in another, or gone.
+/// How many of a path's objects still have the same API version, have a different one, or are gone.
 #[derive(Default)]
 struct Overlap {
     same: usize,
@@ -131,31 +134,31 @@ impl Objects {
     }
 }
 
-/// Each way in which the manifests `now` differ from those `then`, with a clause that says so.
-pub(super) fn differences(then: &[ManifestInput], now: &[ManifestInput]) -> Vec<(Effect, String)> {
-    let (dropped, added) = without_unchanged(then, now);
-    let all_objects = Objects::of(now);
+/// Returns each way in which the `later` manifests differ from the `earlier` ones, with a clause that describes it.
+pub(super) fn differences(earlier: &[ManifestInput], later: &[ManifestInput]) -> Vec<(Effect, String)> {
+    let (dropped, added) = without_unchanged(earlier, later);
+    let all_objects = Objects::of(later);
     let totals = |paths: &[ManifestInput]| {
         paths.iter().fold((0_usize, 0_usize), |(objects, prerelease), path| {
             (objects.saturating_add(path.objects), prerelease.saturating_add(path.prerelease))
         })
     };
-    // A sample can miss the one object that was taken out or rewritten, but that shows in the counts.
-    let (old_totals, new_totals) = (totals(then), totals(now));
+    // A sample can miss a single object that was removed or rewritten, but the counts reveal that.
+    let (old_totals, new_totals) = (totals(earlier), totals(later));
     let has_only_grown = new_totals.0 > old_totals.0 && new_totals.1 >= old_totals.1;
     let is_still_given = |old: &ManifestInput| {
         let Overlap { same, rewritten, gone } = all_objects.overlap(old);
         same > 0 && rewritten + gone == 0 && (same == old.objects || has_only_grown)
     };
     let (still_given, changed): (Vec<_>, Vec<_>) = dropped.into_iter().partition(|old| is_still_given(old));
-    // Overlays name the same objects, so a path that accounts for one old path must not stand in for another.
-    let is_spare = |new: &&ManifestInput| {
+    // Overlays contain the same objects, so a new path that matches one old path must not also match another.
+    let is_unmatched = |new: &&ManifestInput| {
         let objects = Objects::of([*new]);
-        then.iter().all(|old| !old.is_within(new))
+        earlier.iter().all(|old| !old.is_within(new))
             && still_given.iter().all(|old| objects.overlap(old).same == 0)
     };
-    let spare = Vec::from_iter(added.iter().copied().filter(is_spare));
-    let spare_objects = Objects::of(spare.iter().copied());
+    let unmatched = Vec::from_iter(added.iter().copied().filter(is_unmatched));
+    let unmatched_objects = Objects::of(unmatched.iter().copied());
     let moved = changed.iter().filter(|old| added.iter().all(|new| !old.is_within(new))).count();
     let is_edited = |old: &ManifestInput| {
         let in_place = Vec::from_iter(added.iter().copied().filter(|new| old.is_within(new)));
@@ -163,9 +166,9 @@ pub(super) fn differences(then: &[ManifestInput], now: &[ManifestInput]) -> Vec<
             let Overlap { same, rewritten, gone } = Objects::of(in_place).overlap(old);
             return same + rewritten > 0 || gone == 0;
         }
-        let Overlap { same, rewritten, gone } = spare_objects.overlap(old);
+        let Overlap { same, rewritten, gone } = unmatched_objects.overlap(old);
         let kept = same + rewritten;
-        let is_narrowed = spare.len() < moved || spare.iter().any(|new| new.is_part_of(old));
+        let is_narrowed = unmatched.len() < moved || unmatched.iter().any(|new| new.is_part_of(old));
         !is_narrowed && kept > 0 && kept >= gone
     };
     let difference = |old: &&ManifestInput| {
@@ -177,27 +180,27 @@ pub(super) fn differences(then: &[ManifestInput], now: &[ManifestInput]) -> Vec<
     };
     let mut all = Vec::from_iter(changed.iter().map(difference));
     for new in added.iter().filter(|new| changed.iter().all(|old| old.name != new.name)) {
-        let is_known_path = then.iter().any(|old| old.name == new.name);
+        let is_known_path = earlier.iter().any(|old| old.name == new.name);
         let how = if is_known_path { "holds more objects" } else { "is new" };
         all.push((Effect::HidesNothing, format!("--manifests {} {how}", new.name)));
     }
     all
 }
 
-/// Pairs paths that hold exactly the same objects, one to one, and returns the old and the new ones that are left.
+/// Matches up paths that have exactly the same objects, one to one. Returns the old and new paths that are unmatched.
 fn without_unchanged<'a>(
-    then: &'a [ManifestInput],
-    now: &'a [ManifestInput],
+    earlier: &'a [ManifestInput],
+    later: &'a [ManifestInput],
 ) -> (Vec<&'a ManifestInput>, Vec<&'a ManifestInput>) {
-    let (mut dropped, mut added) = (Vec::from_iter(then), Vec::from_iter(now));
+    let (mut dropped, mut added) = (Vec::from_iter(earlier), Vec::from_iter(later));
     let paths = |inputs: &[ManifestInput]| BTreeSet::from_iter(inputs.iter().map(ManifestInput::path));
-    let common_paths = &paths(then) & &paths(now);
-    // A path that both records have pairs only with itself.
+    let common_paths = &paths(earlier) & &paths(later);
+    // A path that is in both records can match only itself.
     let common_path = |input: &ManifestInput| Some(input.path()).filter(|path| common_paths.contains(path));
     dropped.retain(|old| {
-        let twin =
+        let identical =
             added.iter().position(|new| new.value == old.value && common_path(new) == common_path(old));
-        twin.map(|index| added.remove(index)).is_none()
+        identical.map(|index| added.remove(index)).is_none()
     });
     (dropped, added)
 }

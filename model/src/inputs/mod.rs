@@ -1,4 +1,4 @@
-//! The record of all that a verdict was made from. Reports and snapshots hold one.
+//! A record of all the inputs that a verdict was made from. Reports and snapshots each contain one.
 
 mod compare;
 mod manifests;
@@ -21,7 +21,7 @@ pub struct Inputs {
     pub plan: Option<String>,
     /// The UID of kube-system. Null where no cluster was read.
     pub cluster: Option<String>,
-    /// As the plan states it. It tells clusters apart where a UID is lacking.
+    /// The cluster's name, as the plan states it. It distinguishes clusters when there is no UID.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cluster_name: Option<String>,
     #[schemars(with = "String")]
@@ -42,10 +42,10 @@ pub struct Given {
     /// The id of each of the user's pitfalls, with a digest of its text.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pitfalls: Vec<Named>,
-    /// What each waiver is for, with a digest of all of it.
+    /// What each waiver covers, with a digest of the whole waiver.
     #[serde(default, skip_serializing_if = "is_default")]
     pub waivers: Vec<Named>,
-    /// Each origin, with the address of its mirror less any credentials.
+    /// Each origin, with the address of its mirror without any credentials.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mirrors: Vec<Named>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -67,18 +67,19 @@ pub struct DataInput {
     /// The day up to which the release data is complete.
     #[schemars(with = "String")]
     pub as_of: Date,
-    /// That of `--data` or `$HOLDSHORT_DATA`.
+    /// The folder that `--data` or `$HOLDSHORT_DATA` names.
     #[serde(default, skip_serializing_if = "is_default")]
     pub folder: Option<String>,
     /// Each file in the folder, with a digest of its text.
     #[serde(default, skip_serializing_if = "is_default")]
     pub overrides: Vec<Named>,
-    /// Those of the files that are older than the built-in ones, and so can only add to them.
+    /// The files in the folder that are older than the built-in data, and so can only add to it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub older: Vec<String>,
 }
 
-/// These are listed and not mapped, because a report hides the value of any key that sounds like a secret's.
+/// A name and a value. These are stored in lists instead of maps, because a report masks the value of any key whose
+/// name suggests a secret.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Named {
     pub name: String,
@@ -86,12 +87,12 @@ pub struct Named {
 }
 
 impl Named {
-    /// A stored record is scrubbed, and must still compare equal.
+    /// Masks secrets straight away. A record is masked when it is stored, and must still compare equal afterwards.
     pub fn new(name: &str, value: &str) -> Self {
         Self { name: scrub(name).into_owned(), value: scrub(value).into_owned() }
     }
 
-    /// With a digest of `text`. Line endings play no part, since Git changes them from one checkout to the next.
+    /// Uses a digest of `text` as the value. Line endings are ignored, since Git changes them between checkouts.
     pub fn digest(name: &str, text: &str) -> Self {
         Self::new(name, &digest(&Vec::from_iter(text.trim_end().lines()).join("\n")))
     }
@@ -114,7 +115,7 @@ impl Inputs {
         Self { plan: digest, given: Some(given), ..Self::unrecorded(plan, cluster, read_at) }
     }
 
-    /// What can still be told of a report or snapshot that has no record.
+    /// Returns the inputs that can be derived for a report or snapshot that did not record them.
     pub fn unrecorded(plan: &Plan, cluster: Option<String>, read_at: Timestamp) -> Self {
         let cluster_name = plan.cluster.name.as_deref().map(|name| scrub(name).into_owned());
         Self { plan: None, cluster, cluster_name, read_at, given: None }
@@ -125,15 +126,16 @@ fn digest(text: &str) -> String {
     Finding::fingerprint(text, "", "")
 }
 
-/// Without what a check fills in, and without the context, whose name differs from one machine to the next.
+/// Returns the plan without the values that a check fills in, and without the kubeconfig context, whose name differs
+/// from one machine to the next.
 pub fn as_written(plan: &Plan) -> Plan {
     let mut plan = plan.clone();
     let is_filled =
         |path: &str| matches!(plan.provenance.origins.get(path), Some(Origin::Cluster | Origin::Default));
-    let [platform, region, from] = ["cluster.platform", "cluster.region", "kubernetes.from"].map(is_filled);
-    plan.cluster.platform.take_if(|_| platform);
-    plan.cluster.region.take_if(|_| region);
-    plan.kubernetes.from.take_if(|_| from);
+    let [platform_is_filled, region_is_filled, from_is_filled] = ["cluster.platform", "cluster.region", "kubernetes.from"].map(is_filled);
+    plan.cluster.platform.take_if(|_| platform_is_filled);
+    plan.cluster.region.take_if(|_| region_is_filled);
+    plan.kubernetes.from.take_if(|_| from_is_filled);
     plan.cluster.context = None;
     plan
 }

@@ -1,4 +1,4 @@
-//! The change that is about to be made. Every reader produces this.
+//! The plan: a description of the change that is about to be made. Every file reader produces one.
 
 mod input_file;
 mod network;
@@ -24,7 +24,7 @@ pub use self::sections::{PlanSection, Sections};
 use crate::facts::{Role, is_default};
 use crate::{ImageRef, Link, Scalar, Settings, Version, WrittenVersion, redact};
 
-/// Holds no secret that printing or storing it would show.
+/// The change to make to a cluster. Printing or serialising a plan never reveals a secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Plan {
@@ -46,7 +46,7 @@ pub struct Plan {
 impl Plan {
     pub const FORMAT: u32 = 1;
 
-    /// Serialises it with its steps' real arguments, which a run needs in order to resume with no file at hand.
+    /// Serialises the plan with its steps' unmasked arguments, which a run needs to resume without the original file.
     pub fn serialize_runnable<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut plan = serde_json::to_value(self).map_err(S::Error::custom)?;
         let stored = plan.get_mut("steps").and_then(serde_json::Value::as_array_mut).into_iter().flatten();
@@ -57,15 +57,15 @@ impl Plan {
         plan.serialize(serializer)
     }
 
-    /// What reports call the cluster.
+    /// The name that reports use for the cluster.
     pub fn label(&self) -> &str {
         let Cluster { name, context, .. } = &self.cluster;
         name.as_deref().or(self.provenance.resource.as_deref()).or(context.as_deref()).unwrap_or("cluster")
     }
 
-    /// What a run goes by. The checks take in more, since looking does no harm: pools where a name fits none, and
-    /// one that something else is to move to a lower minor.
-    pub fn lists(&self, pool: &str) -> bool {
+    /// Whether a run upgrades this pool. The checks cover more pools, since reading is harmless: they include pools
+    /// when a name in the plan matches none, and a pool that something else is to move to a lower minor.
+    pub fn upgrades_pool(&self, pool: &str) -> bool {
         self.pools.is_empty()
             || self
                 .pools
@@ -73,7 +73,7 @@ impl Plan {
                 .any(|listed| listed.name == pool && !listed.remove && self.lower_version(listed).is_none())
     }
 
-    /// False for the formats whose pools' names are in no label of a node.
+    /// False for the file formats whose pool names do not appear in any node label.
     pub fn pool_names_match_node_labels(&self) -> bool {
         !["cluster-api", "system-upgrade-controller"].iter().any(|format| self.provenance.is_from(format))
     }
@@ -85,14 +85,14 @@ impl Plan {
             && (self.steps.iter().any(|step| step.built_in) || self.steps.iter().all(only_installs))
     }
 
-    /// The components with a `before` or an `after` that the step's id names, as `install-keda` names keda.
+    /// The components with a `before` or an `after` whose name is in the step's id, as `keda` is in `install-keda`.
     pub fn installed_by<'a>(&'a self, step: &Step) -> impl Iterator<Item = &'a Component> + use<'a> {
         let id = step.id.to_lowercase();
         let timed = self.components.iter().filter(|component| component.hop().is_some());
         timed.filter(move |component| id.contains(&component.name.to_lowercase()))
     }
 
-    /// The pool's own version, if that is of a minor below the target.
+    /// Returns the pool's own version, if its minor is below that of the target.
     pub fn lower_version<'a>(&self, pool: &'a Pool) -> Option<&'a Version> {
         let target = self.kubernetes.to.as_ref()?.valid()?;
         pool.version.as_ref()?.valid().filter(|own| own.minor() < target.minor())
@@ -137,13 +137,13 @@ pub struct Cluster {
     #[schemars(skip)]
     pub sections: Sections,
     pub network: Network,
-    /// The cloud's own id for it: an EKS ARN, or an Azure resource id.
+    /// The cloud's id for the cluster: an EKS ARN, or an Azure resource id.
     #[serde(skip_serializing_if = "is_default")]
     pub id: Option<String>,
     /// The API server's URL, where the file records it. It is only compared, and never connected to.
     #[serde(skip_serializing_if = "is_default")]
     pub endpoint: Option<String>,
-    /// Its machines, where they are the user's.
+    /// The control-plane machines, if the user manages them.
     #[serde(skip_serializing_if = "is_default")]
     pub control_plane: Option<Pool>,
     /// Where kubeadm takes its images from.
@@ -152,7 +152,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Its keys other than the providers' sections.
+    /// The keys of `cluster`, apart from the providers' sections.
     pub const KEYS: &[&str] = &[
         "name",
         "platform",
@@ -171,7 +171,7 @@ impl Cluster {
 pub struct Kubernetes {
     pub from: Option<WrittenVersion>,
     pub to: Option<WrittenVersion>,
-    /// The stops between `from` and `to`.
+    /// The intermediate versions between `from` and `to`.
     pub via: Vec<WrittenVersion>,
     /// The control plane keeps its version, and so does each pool that states none. `to` may then be left out.
     #[serde(skip_serializing_if = "is_default")]
@@ -183,24 +183,24 @@ pub struct Kubernetes {
 #[serde(default, deny_unknown_fields)]
 pub struct Component {
     pub name: String,
-    /// As written, since it is put into `url` and `image`.
+    /// The version is kept as written, since it is substituted into `url` and `image`.
     #[schemars(with = "Option<Scalar>")]
     pub version: Option<String>,
-    /// The installer chooses its version, which is no older than this.
+    /// A minimum version, for a component whose installer chooses the exact one.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(with = "Option<Scalar>")]
     pub at_least: Option<String>,
-    /// Its name and version are those of a Helm chart, and not of what that installs.
+    /// The name and version are those of a Helm chart, not of the software that the chart installs.
     #[serde(skip_serializing_if = "is_default")]
     pub chart: bool,
-    /// Its `version` before the change, where the file records that and changes nothing else about it.
+    /// The `version` before the change, if the file records that and changes nothing else about the component.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(with = "Option<Scalar>")]
     pub was: Option<String>,
-    /// It is uninstalled.
+    /// The change uninstalls the component.
     #[serde(skip_serializing_if = "is_default")]
     pub remove: bool,
-    /// It is installed just before the hop to this version.
+    /// The component is installed just before the hop to this Kubernetes version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<Version>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -211,7 +211,7 @@ pub struct Component {
     pub sha256: Option<String>,
     /// May hold `{version}`.
     pub image: Option<String>,
-    /// The pools that it runs on. Empty means any.
+    /// The pools that the component runs on. Empty means any pool.
     pub pools: Vec<String>,
     #[schemars(with = "BTreeMap<String, Option<Scalar>>")]
     pub env: Settings,
@@ -237,7 +237,7 @@ impl Component {
         self.with_version(self.image.as_ref()?)?.replace('+', "-").parse().ok()
     }
 
-    /// Its image's tag, which is what gets installed, or else its `version`.
+    /// Returns the version in the image's tag, since that is what gets installed. Falls back to `version`.
     pub fn release(&self) -> Option<Version> {
         self.image_ref()
             .and_then(|image| image.tag()?.parse().ok())
@@ -251,7 +251,7 @@ impl Component {
         tag.or(self.version.as_deref()).map(str::to_owned)
     }
 
-    /// Puts the version into `template`. `None` if it asks for one and the component has none.
+    /// Substitutes the version into `template`. `None` if the template needs a version and the component has none.
     pub fn with_version(&self, template: &str) -> Option<String> {
         if !template.contains("{version}") {
             return Some(template.to_owned());
@@ -268,30 +268,30 @@ pub struct Step {
     pub id: String,
     pub for_each: Option<ForEach>,
     #[schemars(with = "Vec<Scalar>")]
-    #[serde(serialize_with = "masked")]
+    #[serde(serialize_with = "serialize_masked")]
     pub run: Vec<String>,
     #[schemars(with = "Option<Vec<Scalar>>")]
-    #[serde(serialize_with = "masked_if_given")]
+    #[serde(serialize_with = "serialize_masked_option")]
     pub done: Option<Vec<String>>,
     pub repeatable: bool,
-    /// Left out, a node is cordoned and drained first.
+    /// Whether to cordon and drain each node first. The default is true.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drain: Option<bool>,
-    /// It runs no command, and stands for the steps that `apply` derives for the platform.
+    /// The step runs no command. It is a placeholder for the steps that `apply` derives for the platform.
     #[serde(skip_serializing_if = "is_default")]
     pub built_in: bool,
 }
 
-fn masked<S: Serializer>(command: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_masked<S: Serializer>(command: &[String], serializer: S) -> Result<S::Ok, S::Error> {
     redact::command(command).serialize(serializer)
 }
 
-fn masked_if_given<S: Serializer>(command: &Option<Vec<String>>, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_masked_option<S: Serializer>(command: &Option<Vec<String>>, serializer: S) -> Result<S::Ok, S::Error> {
     command.as_deref().map(redact::command).serialize(serializer)
 }
 
 impl Step {
-    /// Whether it was read from a report, a snapshot or a route that left out a secret in its commands.
+    /// Whether the step came from a report, snapshot or route in which a secret in its commands was masked.
     pub fn is_masked(&self) -> bool {
         self.done.iter().chain([&self.run]).any(|command| redact::is_masked_command(command))
     }

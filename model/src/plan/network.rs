@@ -1,4 +1,4 @@
-//! The address ranges and network settings that a plan states.
+//! The CIDRs and network settings that a plan states.
 
 use ipnet::IpNet;
 use schemars::JsonSchema;
@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 #[serde(default, deny_unknown_fields)]
 pub struct Network {
     pub mode: Option<NetworkMode>,
-    /// One range, or two in a dual-stack cluster.
+    /// One CIDR, or two in a dual-stack cluster.
     #[schemars(with = "Vec<String>")]
     pub pod_cidrs: Vec<IpNet>,
     #[schemars(with = "Vec<String>")]
     pub service_cidrs: Vec<IpNet>,
-    /// Of the network that the nodes are in.
+    /// The CIDRs of the network that the nodes are in.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub node_cidrs: Vec<IpNet>,
@@ -27,10 +27,10 @@ pub enum NetworkMode {
     /// From the node's subnet, or from the pool's pod subnet.
     #[serde(rename = "azure-cni")]
     NodeSubnet,
-    /// From a /24 of the pod range for each node, as with `Kubenet`.
+    /// From a /24 of the pod CIDR for each node, as with `Kubenet`.
     #[serde(rename = "azure-cni-overlay")]
     Overlay,
     Kubenet,
-    /// From a network plug-in that takes none from the cloud.
+    /// From a network plug-in that takes no addresses from the cloud.
     Other,
 }

@@ -5,14 +5,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What built the cluster, and so what will upgrade it. This is only a name, in lower case. The engine's registry has
-/// a profile for each platform that it knows.
+/// The tool or service that built the cluster, and so will upgrade it. This is only a name, in lower case. The engine's
+/// registry has a profile for each known platform.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Platform(Cow<'static, str>);
 
 impl Platform {
-    /// A cluster that shows no sign of any known platform.
+    /// A cluster that is not detected as any known platform.
     pub const GENERIC: Self = Self::new("generic");
 
     pub const fn new(name: &'static str) -> Self {

@@ -17,20 +17,20 @@ pub struct Pool {
     pub arch: Option<String>,
     pub os: Option<String>,
     pub max_surge: Option<Surge>,
-    /// How many nodes may be drained at once beyond those that surge nodes stand in for.
+    /// How many nodes may be drained at once, in addition to those that surge nodes replace.
     #[serde(skip_serializing_if = "is_default")]
     pub max_unavailable: Option<Surge>,
     /// Whether its nodes are drained, where the installer leaves that to the user.
     #[serde(skip_serializing_if = "is_default")]
     pub drain: Option<bool>,
-    /// The most nodes that an autoscaler may give it.
+    /// The largest number of nodes that an autoscaler may scale the pool to.
     pub max_count: Option<u32>,
     pub max_pods: Option<u32>,
     #[schemars(with = "Vec<Scalar>")]
     pub zones: Vec<String>,
     /// The cloud's ids of the subnets that its nodes are in. On Azure there is one.
     pub subnets: Vec<String>,
-    /// That of its pods, where they have their own.
+    /// The subnet of the pool's pods, if they have a separate one.
     pub pod_subnet: Option<String>,
     pub spot: Option<bool>,
     /// Each node has a public address.
@@ -47,28 +47,28 @@ pub struct Pool {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(with = "Option<Scalar>")]
     pub launch_template_version: Option<String>,
-    /// Of each node's own disk.
+    /// The size of each node's own disk, in GiB.
     pub disk_gib: Option<u32>,
-    /// Where it does not simply follow the target.
+    /// The pool's Kubernetes version, if it does not follow the plan's target.
     #[serde(skip_serializing_if = "is_default")]
     pub version: Option<WrittenVersion>,
-    /// Picks its nodes by their labels, in place of its name.
+    /// Selects the pool's nodes by their labels, instead of by the pool's name.
     #[serde(skip_serializing_if = "is_default")]
     pub selector: Option<Selector>,
     /// How many of its nodes are upgraded together.
     #[serde(skip_serializing_if = "is_default")]
     pub at_once: Option<u32>,
-    /// The pool that it waits for.
+    /// The pool that must be upgraded before this one.
     #[serde(skip_serializing_if = "is_default")]
     pub after: Option<String>,
     /// Labels that each of its nodes is to have.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(with = "BTreeMap<String, Scalar>")]
     pub labels: Labels,
-    /// It is to have no nodes left.
+    /// The change removes the pool, so none of its nodes may remain.
     #[serde(skip_serializing_if = "is_default")]
     pub remove: bool,
-    /// It does not exist yet.
+    /// The change adds the pool, which does not exist yet.
     #[serde(skip_serializing_if = "is_default")]
     pub add: bool,
     /// All its nodes are replaced in this way, even if they show no difference from the plan.
@@ -84,11 +84,11 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// In a plan's provenance, the settings of a pool that are not read, and that only new nodes can have.
+    /// The provenance key for the pool settings that holdshort does not read, and that only new nodes can have.
     pub const OTHER_SETTINGS: &str = "other_settings";
 
-    /// How many of `nodes` go when it is deleted. An Auto Scaling group may be only some of the nodes that it is
-    /// taken for.
+    /// How many of `nodes` are removed when the pool is deleted. An Auto Scaling group may contain only some of the
+    /// nodes that are attributed to it.
     pub fn nodes_removed_of(&self, nodes: usize) -> usize {
         let count = self.was.as_ref().and_then(|was| was.count);
         count.map_or(nodes, |count| nodes.min(count as usize))
@@ -99,7 +99,7 @@ impl Pool {
         [&self.size, &self.image, &self.image_version, &self.launch_template, &self.launch_template_version]
     }
 
-    /// Whether it says what its nodes are to be, and does not only name them for an upgrade.
+    /// Whether the pool specifies a change to its nodes, as opposed to only selecting them for an upgrade.
     pub fn states_a_change(&self) -> bool {
         self.node_values().iter().any(|value| value.is_some())
             || self.version.is_some()

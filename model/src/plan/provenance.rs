@@ -15,7 +15,7 @@ use crate::Location;
 pub struct Provenance {
     pub origins: BTreeMap<String, Origin>,
     pub unsettled: BTreeMap<String, Unsettled>,
-    /// The other tools' formats that it was read from.
+    /// The formats of the other tools' files that the plan was read from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub formats: Vec<String>,
     /// The address of the cluster in a Terraform plan.
@@ -24,6 +24,7 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// Records that the value at `path` is now known, and where it came from.
     pub fn settle(&mut self, path: &str, origin: Origin) {
         self.unsettled.remove(path);
         self.origins.insert(path.to_owned(), origin);
@@ -33,7 +34,7 @@ impl Provenance {
         self.formats.iter().any(|known| known == format)
     }
 
-    /// The file gives a value at `path`, but not one that can be used.
+    /// Whether the file has an unexpanded variable at `path`, instead of a usable value.
     pub fn is_unexpanded(&self, path: &str) -> bool {
         self.unsettled.get(path) == Some(&Unsettled::UnexpandedVariable)
     }
@@ -78,7 +79,7 @@ pub enum Unsettled {
     Unset,
     UnexpandedVariable,
     KnownAfterApply,
-    /// Given, but no rule needs it and it may be a secret.
+    /// The file has a value, but it is not kept, because no rule needs it and it may be a secret.
     Withheld,
 }
 

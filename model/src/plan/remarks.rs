@@ -1,4 +1,5 @@
-//! What another tool's file says beyond its versions and pools.
+//! What a reader records from another tool's file besides versions and pools: settings, and remarks for checks to
+//! report.
 
 use std::fmt;
 
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Setting {
-    /// Such as `kubelet` or `kubeadm`.
+    /// The component that has the setting, such as `kubelet` or `kubeadm`.
     pub of: String,
     pub kind: SettingKind,
     pub name: String,
@@ -47,20 +48,20 @@ pub struct Remark {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum RemarkKind {
-    /// The change deletes the cluster, whether or not it makes another.
+    /// The change deletes the cluster, whether or not it creates another.
     DestroysCluster,
-    /// The file's own tool will not take it as it is.
+    /// The tool that the file is for will reject it.
     Rejected,
-    /// The cloud or the provider will refuse it, and other parts of the change may have been made by then.
+    /// The cloud or the provider will reject the change, possibly after other parts of it have been applied.
     FailsMidway,
-    /// The version is whatever a channel or label says when the change is made.
+    /// The version is whatever a channel or label points to when the change is made.
     MovingTarget,
-    /// A change that may replace or remove this cluster's nodes or add-ons, and that cannot be judged.
+    /// A change that may replace or remove this cluster's nodes or add-ons, and that holdshort cannot evaluate.
     StrayPart,
-    /// A list of gates or plug-ins that is a variable.
+    /// A list of feature gates or admission plug-ins could not be read, because it is a variable.
     UnreadSetting,
     /// A file beside the plan that may be part of the change, and could not be read.
     UnreadFile,
-    /// A change to a setting of the cluster that no check judges.
+    /// A change to a cluster setting that no check evaluates.
     OtherChange,
 }

@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-/// A provider's own keys of a plan, which stand together under `cluster.KEY`.
+/// A provider's own keys in a plan, which are grouped under `cluster.KEY`.
 ///
 /// Derive the serde traits with `#[serde(default, deny_unknown_fields)]`. A value that is blank or an unexpanded
 /// variable is read as null, so make each one an `Option`. The values are stored in reports, so none may be a secret.
@@ -14,7 +14,7 @@ pub trait PlanSection: Serialize + DeserializeOwned + 'static {
     const KEY: &'static str;
 }
 
-/// The sections of one plan, by key. They are kept as JSON, so a stored plan opens without the provider.
+/// The sections of one plan, by key. They are kept as JSON, so a stored plan can be read without the provider.
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]
 pub struct Sections(pub BTreeMap<String, Value>);

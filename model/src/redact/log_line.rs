@@ -1,8 +1,8 @@
-//! A line that a step has printed. Nothing depends on its words, so far more of it is left out than of a message.
+//! Masks secrets in a line of a step's output. No logic depends on that text, so far more is masked than in a message.
 
 use super::{is_sensitive, quote};
 
-/// A run of letters and digits this long is taken for a key or a token.
+/// A run of letters and digits this long is treated as a key or a token.
 const TOKEN_LENGTH: usize = 16;
 
 pub fn log_line(line: &str) -> String {
@@ -14,8 +14,8 @@ pub fn log_line(line: &str) -> String {
     Vec::from_iter(words).join(" ") + cut
 }
 
-/// The line up to the first name that introduces a secret, as in `password = x`, `"token": "x"`, `--key x` or `-u x`.
-/// The end of a value cannot be told, so nothing after it is shown.
+/// Returns the line up to the first name that introduces a secret, as in `password = x`, `"token": "x"`, `--key x` or
+/// `-u x`. There is no way to know where the value ends, so the rest of the line is dropped.
 fn before_secret(line: &str) -> &str {
     let is_in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
     let mut end = 0;

@@ -1,4 +1,4 @@
-//! The one place that takes secrets out of text.
+//! Removes secrets from text. All redaction is done in this module.
 //!
 //! Readers and sources keep only the fields that a check needs. What they keep of free text goes through [`quote`], an
 //! image through [`image`], and a step's arguments through [`command`]. Every report, snapshot and message then goes
@@ -18,7 +18,7 @@ pub use self::log_line::log_line;
 pub use self::names::is_sensitive;
 use self::spans::Text;
 
-/// Stands where a secret was.
+/// The text that replaces a secret.
 const MASK: &str = "…";
 const QUOTE_LIMIT: usize = 400;
 
@@ -28,12 +28,12 @@ const QUOTE_LIMIT: usize = 400;
 pub struct Link(String);
 
 impl Link {
-    /// The whole URL, to send a request to and for nothing else.
+    /// Returns the full URL, including any secrets. Use it only to send a request.
     pub fn expose(&self) -> &str {
         &self.0
     }
 
-    /// Whether storing it loses something.
+    /// Whether the URL has credentials, parameters or a query, which are dropped when it is stored.
     pub fn has_secret(&self) -> bool {
         self.to_string() != self.0
     }
@@ -55,7 +55,7 @@ impl fmt::Display for Link {
     /// This works on text, because a template does not parse as a URL.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some((scheme, rest)) = self.0.split_once("://") else { return f.write_str(&self.0) };
-        let rest = rest.get(spans::login_end(rest).map_or(0, |at| at + 1)..).unwrap_or_default();
+        let rest = rest.get(spans::credentials_end(rest).map_or(0, |at| at + 1)..).unwrap_or_default();
         write!(f, "{scheme}://{}", rest.split(['?', '#', ';']).next().unwrap_or_default())
     }
 }
@@ -66,14 +66,14 @@ impl fmt::Debug for Link {
     }
 }
 
-/// Masks what can only be a secret: the credentials in a URL, and the value in `password=…` and the like. It is safe
-/// on holdshort's own sentences, and JSON stays valid.
+/// Masks only what is certainly a secret: the credentials in a URL, and the value in `password=…` and the like. It is
+/// safe to use on holdshort's own messages, and JSON stays valid.
 pub fn scrub(text: &str) -> Cow<'_, str> {
     spans::masked(text, Text::Output)
 }
 
-/// Makes another program's message fit to report: one short line, without anything that may be a secret. The end of a
-/// password cannot be told, so nothing after one is kept.
+/// Makes another program's message safe to report: one short line, without anything that may be a secret. There is no
+/// way to know where a password ends, so nothing after one is kept.
 pub fn quote(message: &str) -> String {
     let line = Vec::from_iter(message.split_whitespace()).join(" ");
     let line = spans::masked(&line, Text::Message);
@@ -83,7 +83,7 @@ pub fn quote(message: &str) -> String {
     }
 }
 
-/// An image or a repository of images. No runtime takes credentials there, but people do write them.
+/// Masks credentials in an image reference or repository. No runtime accepts them there, but people do write them.
 pub fn image(reference: &str) -> String {
     match spans::last_at_sign(reference).and_then(|at| reference.get(at..)) {
         Some(rest) => format!("{MASK}{}", quote(rest)),
@@ -91,7 +91,7 @@ pub fn image(reference: &str) -> String {
     }
 }
 
-/// A program and its arguments, to be shown. All else stays as it is, since a reviewer approves what is shown.
+/// Masks the secrets in a command line. Everything else is unchanged, since a reviewer approves what is shown.
 pub fn command(words: &[String]) -> Vec<String> {
     let mut has_password_flag = false;
     let mut previous = "";
@@ -104,19 +104,19 @@ pub fn command(words: &[String]) -> Vec<String> {
         } else {
             spans::masked(word, Text::Argument).into_owned()
         });
-        has_password_flag |= names::gives_meaning_to_p(word);
+        has_password_flag |= names::makes_p_a_password_flag(word);
         previous = word;
     }
     shown
 }
 
-/// Whether this is what [`command`] made of a command with a secret, so that it cannot be run.
+/// Whether [`command`] has masked a secret in this command, so that it can no longer be run.
 pub fn is_masked_command(words: &[String]) -> bool {
     let filled = Vec::from_iter(words.iter().map(|word| word.replace(MASK, "a:b")));
     command(&filled).iter().zip(words).any(|(masked, word)| word.contains(MASK) && masked == word)
 }
 
-/// The innermost cause of an error, quoted. The layers around it only repeat the request.
+/// Returns the innermost cause of an error, passed through [`quote`]. The outer errors only repeat the request.
 pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     let innermost = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
     quote(&innermost.to_string())

@@ -2,11 +2,11 @@
 
 const PASSWORDS: [&str; 4] = ["password", "passwd", "passphrase", "pwd"];
 const TOKENS: [&str; 5] = ["secret", "token", "credential", "signature", "cookie"];
-/// `key` alone is as often that of a label or a taint.
+/// The words that make a key a secret, as in `api-key`. On its own, `key` just as often means a label or taint key.
 const KINDS_OF_KEY: [&str; 9] =
     ["api", "access", "secret", "private", "account", "certificate", "license", "auth", "encryption"];
 
-/// Whether a key, flag or variable of this name may hold a secret. It errs towards yes.
+/// Whether a key, flag or variable of this name may hold a secret. When in doubt, this returns true.
 pub fn is_sensitive(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     PASSWORDS.iter().chain(&TOKENS).chain(&["key", "sig"]).any(|word| name.contains(word))
@@ -29,8 +29,10 @@ pub fn is_secret(name: &str) -> bool {
 
 /// Whether the argument after `flag` is a secret. `-p` is mostly a port or a patch, so the caller says what it means.
 pub fn flag_takes_secret(flag: &str, value: &str, p_is_password: bool) -> bool {
+    if value.starts_with("--") {
+        return false;
+    }
     match flag {
-        _ if value.starts_with("--") => false,
         "-p" => p_is_password,
         "-u" | "--user" | "--creds" | "--credentials" => value.contains(':'),
         _ => flag.starts_with('-') && flag.bytes().all(is_in_name) && is_secret(flag),
@@ -38,7 +40,7 @@ pub fn flag_takes_secret(flag: &str, value: &str, p_is_password: bool) -> bool {
 }
 
 /// Whether `-p` is a password in a command that has this word.
-pub fn gives_meaning_to_p(word: &str) -> bool {
+pub fn makes_p_a_password_flag(word: &str) -> bool {
     matches!(word.rsplit('/').next(), Some("login" | "sshpass"))
 }
 

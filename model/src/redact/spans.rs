@@ -1,4 +1,4 @@
-//! Finds the secrets in a text by their shape. Each search takes time in proportion to the text.
+//! Finds secrets in text by their syntax. Each search takes linear time.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,10 +10,10 @@ const QUOTES: [char; 3] = ['"', '\'', '\\'];
 const TOKEN_PREFIXES: [&str; 7] = ["eyJ", "ghp_", "ghs_", "github_pat_", "glpat-", "xoxb-", "hvs."];
 const SHORTEST_TOKEN: usize = 20;
 
-/// What kind of text it is, which says how much may be taken for a secret.
+/// The kind of text, which determines how aggressively it is masked.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Text {
-    /// What holdshort writes, with its own sentences in it. No span crosses a quotation mark or a backslash.
+    /// holdshort's own output. A masked span never crosses a quotation mark or a backslash.
     Output,
     /// One argument of a command, which may be a script.
     Argument,
@@ -24,10 +24,10 @@ pub enum Text {
 pub fn masked(text: &str, kind: Text) -> Cow<'_, str> {
     let mut spans = Vec::new();
     if text.contains(['@', '?', ';', '#']) {
-        in_addresses(text, kind, &mut spans);
+        find_in_urls(text, kind, &mut spans);
     }
     if kind != Text::Output || text.contains('=') {
-        after_names(text, kind, &mut spans);
+        find_after_names(text, kind, &mut spans);
     }
     spans.retain(|span| !span.is_empty());
     if spans.is_empty() {
@@ -44,20 +44,20 @@ pub fn masked(text: &str, kind: Text) -> Cow<'_, str> {
     Cow::Owned(shown + text.get(end..).unwrap_or_default())
 }
 
-/// The `@` that ends the credentials in what follows `://`. A password may hold a slash that nobody encoded.
-pub fn login_end(address: &str) -> Option<usize> {
+/// Finds the `@` that ends the credentials in the part of a URL after `://`. A password may contain an unencoded slash.
+pub fn credentials_end(address: &str) -> Option<usize> {
     let authority = address.split(['/', '?', '#']).next().unwrap_or_default();
     authority.rfind('@').or_else(|| last_at_sign(address).filter(|_| authority.contains(':')))
 }
 
-/// The one before an image's digest does not count.
+/// Finds the last `@`, ignoring one that introduces an image's digest.
 pub fn last_at_sign(text: &str) -> Option<usize> {
     let is_of_digest =
         |at: usize| ["@sha256:", "@sha512:"].iter().any(|it| text.split_at(at).1.starts_with(it));
     text.rmatch_indices('@').map(|(at, _)| at).find(|at| !is_of_digest(*at))
 }
 
-/// A switch, or a variable that is yet to be expanded.
+/// Whether the value is a boolean or an unexpanded variable, and so not a secret.
 pub fn is_harmless(value: &str) -> bool {
     let variable = value.strip_prefix('$').map(|name| name.trim_matches(['{', '}']));
     matches!(value, "true" | "false")
@@ -65,7 +65,7 @@ pub fn is_harmless(value: &str) -> bool {
         || variable.is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
 }
 
-fn in_addresses(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
+fn find_in_urls(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
     let ends_word = |c: char| c.is_whitespace() || c == '"' || c == '\\';
     let mut next = 0;
     for piece in text.split_inclusive(ends_word) {
@@ -75,11 +75,11 @@ fn in_addresses(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
         // One word may list several URLs.
         for (index, part) in word.split("://").enumerate() {
             if index > 0 {
-                let login = login_end(part).unwrap_or(0);
-                spans.push(at..at + login);
-                let query = part.split_at(login).1.find(['?', '#']).filter(|_| kind != Text::Output);
+                let credentials_length = credentials_end(part).unwrap_or(0);
+                spans.push(at..at + credentials_length);
+                let query = part.split_at(credentials_length).1.find(['?', '#']).filter(|_| kind != Text::Output);
                 spans.extend(
-                    query.map(|mark| at + login + mark + 1..start + word.trim_end_matches('\'').len()),
+                    query.map(|mark| at + credentials_length + mark + 1..start + word.trim_end_matches('\'').len()),
                 );
             } else if kind != Text::Output && !part.contains("arn:") {
                 // As in `user:password@tcp(host)`.
@@ -91,7 +91,7 @@ fn in_addresses(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
     }
 }
 
-fn after_names(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
+fn find_after_names(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
     let is_in_name = |c: char| u8::try_from(c).is_ok_and(names::is_in_name);
     let (mut from, mut p_is_password) = (0, false);
     while let Some(start) = text.get(from..).and_then(|rest| rest.find(is_in_name)).map(|at| from + at) {
@@ -109,19 +109,19 @@ fn after_names(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
             }
             continue;
         }
-        p_is_password |= names::gives_meaning_to_p(name);
+        p_is_password |= names::makes_p_a_password_flag(name);
         if name.len() >= SHORTEST_TOKEN && TOKEN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
             spans.push(start..from);
         } else if name == "-----BEGIN" {
             return spans.push(start..text.len());
-        } else if let Some(value) = introduced(before, name, after, kind, p_is_password) {
-            let (opening, length) = extent(value);
+        } else if let Some(value) = secret_introduced_by(before, name, after, kind, p_is_password) {
+            let (opening, length) = measure_value(value);
             let value_start = text.len() - value.len() + opening;
             from = value_start + length;
             if text.get(value_start..from).is_some_and(is_harmless) {
                 continue;
             }
-            // An argument that begins with the flag is no script, so all the rest of it is the value.
+            // An argument that begins with the flag is not a script, so the rest of the argument is the value.
             let is_whole_argument = start == 0 && name.starts_with('-') && after.starts_with('=');
             let has_no_known_end =
                 if kind == Text::Message { names::is_password(name) } else { is_whole_argument };
@@ -133,8 +133,8 @@ fn after_names(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
     }
 }
 
-/// The text from the secret on, if `name` introduces one.
-fn introduced<'a>(
+/// If `name` introduces a secret, returns the text from the start of that secret onwards.
+fn secret_introduced_by<'a>(
     before: &str,
     name: &str,
     after: &'a str,
@@ -165,8 +165,8 @@ fn introduced<'a>(
         .then_some(value)
 }
 
-/// The length of a value's opening quotation mark, and that of the value.
-fn extent(value: &str) -> (usize, usize) {
+/// Returns the length of the value's opening quotation mark, and the length of the value itself.
+fn measure_value(value: &str) -> (usize, usize) {
     let Some(mark) = ["\\\"", "\"", "'"].into_iter().find(|mark| value.starts_with(mark)) else {
         let word = value.split(char::is_whitespace).next().unwrap_or_default();
         return (0, word.trim_end_matches(QUOTES).len());

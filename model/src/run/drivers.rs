@@ -1,4 +1,4 @@
-//! What a provider implements in order to change something. `check` is never handed one of these.
+//! The `Driver` trait, which a provider implements to change a cluster. `check` never has access to a driver.
 
 use std::fmt;
 
@@ -84,7 +84,7 @@ pub enum Standing {
     Done,
 }
 
-/// Why an operation was not seen to start.
+/// Why starting an operation failed, or could not be confirmed.
 #[derive(Clone, Debug)]
 pub enum Refusal {
     /// Nothing was started.

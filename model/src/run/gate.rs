@@ -9,7 +9,7 @@ use crate::{Gap, Version};
 
 /// Reads what a run's gates need. It makes no decisions: the runner does, so that no flag can turn a safety rule off.
 pub trait Gate: Send + Sync {
-    /// Reads the cluster. A gap that is not applicable means that there is no cluster, and that there will be none.
+    /// Reads the cluster. A `NotApplicable` gap means that there is no cluster, and that there will be none.
     fn view<'a>(&'a self, scope: ViewScope<'a>) -> BoxFuture<'a, Result<View, Gap>>;
 
     /// The latest heartbeat of each of `nodes`, read consistently.
@@ -18,13 +18,14 @@ pub trait Gate: Send + Sync {
         nodes: &'a [String],
     ) -> BoxFuture<'a, Result<BTreeMap<String, Heartbeat>, Gap>>;
 
-    /// What is wrong with the downloads of a step to `hop`, on a node of `pool` if it has one.
+    /// Returns the problems with the downloads of a step to `hop`. `pool` is the pool of the step's node, if it has
+    /// one.
     fn artifacts<'a>(&'a self, hop: &'a Version, pool: Option<&'a str>) -> BoxFuture<'a, Vec<Problem>>;
 
-    /// What would stall the drain, if it began now.
+    /// Simulates the drain, and returns what would stall it if it began now.
     fn simulation<'a>(&'a self, drained: Drained<'a>) -> BoxFuture<'a, Vec<Problem>>;
 
-    /// A fresh preflight of the way from where the cluster is now to `hop`.
+    /// Runs a new preflight for the upgrade from the cluster's current state to `hop`.
     fn preflight<'a>(&'a self, hop: &'a Version) -> BoxFuture<'a, Result<PreflightResult, Gap>>;
 }
 

@@ -1,4 +1,4 @@
-//! Evidence that a node is alive now. Its `Ready` condition lags a death by 40 to 50 seconds.
+//! Evidence that a node is alive now. The `Ready` condition is not enough, as it lags a failure by 40 to 50 seconds.
 
 use std::time::Duration;
 
@@ -6,14 +6,15 @@ use std::time::Duration;
 /// silent node within 50 seconds, and may first have to elect a new leader.
 const READY_HOLD: Duration = Duration::from_secs(90);
 
-/// The times are the node's own, so they are only compared with each other, and its clock may be wrong.
+/// A node's latest heartbeat. Its times come from the node's clock, which may be wrong, so they are only compared with
+/// each other.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Heartbeat {
     /// A kubelet renews its Lease four times in each `duration`.
     Lease { renewed_at: Option<String>, duration: Duration },
     /// The node has no Lease. This is the `lastHeartbeatTime` of its `Ready` condition.
     NodeStatus { posted_at: String },
-    /// It has neither, so no kubelet has ever reported for it.
+    /// The node has neither a Lease nor a status heartbeat, so no kubelet has ever reported for it.
     Absent,
 }
 
@@ -26,8 +27,8 @@ pub enum SignOfLife {
 }
 
 impl Heartbeat {
-    /// What shows that the node has been alive since `earlier` was read, which was `waited` ago. The caller must
-    /// also see that the node is Ready.
+    /// Returns the evidence that the node has been alive since `earlier` was read, which was `waited` ago. The caller
+    /// must also check that the node is Ready.
     pub fn sign_of_life(&self, earlier: &Self, waited: Duration) -> Option<SignOfLife> {
         match (earlier, self) {
             (_, Self::Lease { .. }) => (self != earlier).then_some(SignOfLife::LeaseRenewed),
@@ -38,7 +39,7 @@ impl Heartbeat {
         }
     }
 
-    /// A node that is alive shows so within this time.
+    /// The time within which a live node produces new evidence.
     pub fn due_within(&self) -> Duration {
         match self {
             Self::Lease { duration, .. } => *duration,
@@ -47,11 +48,11 @@ impl Heartbeat {
         }
     }
 
-    /// What was seen of a node that has shown no life.
-    pub fn silence(&self, node: &str) -> String {
+    /// Describes the last heartbeat of a node that has produced no new evidence.
+    pub fn describe_silence(&self, node: &str) -> String {
         match self {
             Self::Lease { renewed_at: None, .. } => {
-                format!("{node} has not renewed its Lease since that was made")
+                format!("{node} has not renewed its Lease since the Lease was created")
             }
             Self::Lease { renewed_at: Some(renewed_at), .. } => {
                 format!("{node} has not renewed its Lease since {renewed_at}")
@@ -65,7 +66,7 @@ impl Heartbeat {
 }
 
 impl SignOfLife {
-    /// A sentence about `nodes`.
+    /// Returns a sentence that says which evidence was accepted for `nodes`.
     pub fn describe(self, nodes: &str) -> String {
         let evidence = match self {
             Self::LeaseRenewed => "a renewed Lease".to_owned(),

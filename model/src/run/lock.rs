@@ -13,7 +13,7 @@ pub const LOCK_NAMESPACE: &str = "default";
 pub const LOCK_NAME: &str = "holdshort-run";
 
 pub trait LockStore: Send + Sync {
-    /// `None` if no run has ever held the cluster.
+    /// Returns `None` if no run has ever locked the cluster.
     fn read_lock(&self) -> BoxFuture<'_, Result<Option<StoredLock>, Gap>>;
 
     /// A compare-and-swap: false if the stored lock is no longer at `revision`, where `None` means absent.
@@ -37,7 +37,7 @@ pub struct RunLock {
     pub state: LockState,
     /// Identifies the run across all stores.
     pub run_uid: String,
-    /// Its number in `store`.
+    /// The run's number in `store`.
     pub run: u64,
     pub store: String,
     /// The id under which the holding process writes to the journal.
@@ -102,7 +102,7 @@ impl fmt::Display for RunLock {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StartedAttempt {
     pub run_uid: String,
-    /// The number of the journal entry that holds its intent.
+    /// The number of the journal entry that recorded the intent to start the step.
     pub entry: u64,
     pub token: String,
     pub hop: Option<Version>,

@@ -5,16 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Gap, check_ids};
 
-/// Every call can be repeated without harm, and every read is a consistent one.
+/// Every call is idempotent, and every read is strongly consistent.
 pub trait NodeDriver: Send + Sync {
     /// Marks the cordon with `owner` in the same write. A node that is cordoned already is left as it is.
     fn cordon<'a>(&'a self, node: &'a str, owner: &'a str) -> BoxFuture<'a, Result<(), Gap>>;
 
-    /// Lifts only a cordon that has the mark of `owner`.
+    /// Uncordons the node only if its cordon is marked with `owner`.
     fn uncordon<'a>(&'a self, node: &'a str, owner: &'a str) -> BoxFuture<'a, Result<(), Gap>>;
 
-    /// The pods that a drain of the node moves, or of every node. Those are all but static pods, DaemonSets' pods,
-    /// and finished pods that nothing is deleting.
+    /// Lists the pods that a drain would evict from `node`, or from every node if that is `None`. This excludes static
+    /// pods, DaemonSet pods, and finished pods that are not being deleted.
     fn evictable_pods<'a>(&'a self, node: Option<&'a str>) -> BoxFuture<'a, Result<Vec<EvictablePod>, Gap>>;
 
     fn evict<'a>(&'a self, pod: &'a EvictablePod) -> BoxFuture<'a, Result<Eviction, Gap>>;
@@ -30,7 +30,7 @@ pub struct EvictablePod {
     pub name: String,
     pub uid: String,
     pub node: String,
-    /// Its Deployment or other controller, as `Kind/namespace/name`. For a run of a CronJob, the CronJob.
+    /// The pod's Deployment or other controller, as `Kind/namespace/name`. For a CronJob's Job, this is the CronJob.
     pub workload: String,
     pub is_terminating: bool,
     pub losses: Vec<Loss>,
@@ -42,11 +42,11 @@ impl EvictablePod {
     }
 }
 
-/// What an eviction destroys for good. Part of the journal format.
+/// Something that an eviction destroys permanently. Part of the journal format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Loss {
-    /// No controller will make the pod again.
+    /// No controller will recreate the pod.
     BarePod,
     /// The pod has an `emptyDir` on the node's disk.
     EmptyDirData,
@@ -55,7 +55,7 @@ pub enum Loss {
 impl Loss {
     pub const ALL: [Self; 2] = [Self::BarePod, Self::EmptyDirData];
 
-    /// The flag that consents to it.
+    /// The flag by which the user consents to this loss.
     pub fn flag(self) -> &'static str {
         match self {
             Self::BarePod => "--delete-bare-pods",
@@ -63,7 +63,7 @@ impl Loss {
         }
     }
 
-    /// The check that reports it. A waiver of that finding consents too.
+    /// The check that reports this loss. A waiver of its finding also counts as consent.
     pub fn check(self) -> &'static str {
         match self {
             Self::BarePod => check_ids::BARE_POD,

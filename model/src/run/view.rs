@@ -16,7 +16,7 @@ pub struct View {
     pub is_whole: bool,
     /// The state that is compared with the target.
     pub state: ClusterState,
-    /// In name order, without virtual ones.
+    /// The nodes, sorted by name. Virtual nodes are excluded.
     pub nodes: Vec<NodeView>,
     pub problems: Vec<Problem>,
 }
@@ -46,7 +46,7 @@ pub struct NodeView {
     /// The plan upgrades this node, and it is not being deleted.
     pub in_plan: bool,
     pub ready: bool,
-    /// The node controller has stopped hearing from its kubelet.
+    /// The node controller no longer receives heartbeats from the node's kubelet.
     pub is_unreachable: bool,
     pub cordoned: bool,
     /// The system DaemonSets and static pods that are ready on the node.
@@ -69,15 +69,15 @@ pub enum Outage {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub id: String,
-    /// The same as `id`, unless the problem has outgrown what was accepted under this one.
+    /// The same as `id`, unless the problem has grown beyond what the user accepted under this original id.
     pub first_id: String,
     pub extent: Extent,
     pub severity: Severity,
     pub subject: String,
     pub text: String,
-    /// A service failed to answer, and may well answer soon.
+    /// A service failed to respond, and a retry is likely to succeed.
     pub is_transient: bool,
-    /// It has grown beyond a waiver, and its text says how.
+    /// The problem has grown beyond what a waiver covered, and `text` says how.
     pub has_outgrown_waiver: bool,
 }
 
@@ -97,8 +97,8 @@ impl Problem {
         }
     }
 
-    /// The findings that `counts` picks, and the checks whose gaps withhold a go.
-    pub fn all_in(report: &ClusterReport, counts: impl Fn(&Finding) -> bool) -> Vec<Self> {
+    /// Returns a problem for each unwaived finding that `counts` accepts, and for each check whose gaps prevent a go.
+    pub fn from_report(report: &ClusterReport, counts: impl Fn(&Finding) -> bool) -> Vec<Self> {
         let found = report.findings.iter().filter(|finding| finding.waiver.is_none() && counts(finding)).map(
             |finding| {
                 let evidence = finding.evidence.first().map(|line| format!(": {line}")).unwrap_or_default();
@@ -111,12 +111,12 @@ impl Problem {
                 }
             },
         );
-        let unseen = report.checks.iter().filter(|check| check.withholds_go).map(|check| {
+        let unchecked = report.checks.iter().filter(|check| check.withholds_go).map(|check| {
             let text =
                 format!("{} could not be checked: {}", check.id, check.reason.as_deref().unwrap_or_default());
             let is_transient = check.gaps.iter().any(Gap::is_transient);
             Self { is_transient, ..Self::new(Severity::Blocker, "", &check.id, text) }
         });
-        found.chain(unseen).collect()
+        found.chain(unchecked).collect()
     }
 }

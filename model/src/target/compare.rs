@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{ClusterState, ComponentTarget, KubernetesPod, PoolTarget, Target, Wanted, origin};
+use super::{ClusterState, ComponentTarget, KubernetesPod, PoolTarget, Target, VersionRequirement, origin};
 use crate::Version;
 use crate::facts::Node;
 
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
-    /// Empty when all that can be seen is at the target.
+    /// Empty if everything that can be read matches the target.
     pub unmet: Vec<Difference>,
-    /// What the target states and the cluster does not show.
+    /// The values that the target states, but that cannot be read from the cluster.
     pub unverified: Vec<Difference>,
 }
 
@@ -45,19 +45,19 @@ impl Aspect {
 }
 
 impl Difference {
-    /// `worker-1 is at 1.33.4, not 1.34.3`.
+    /// Describes the difference for one object, as in `worker-1 is at 1.33.4, not 1.34.3`.
     pub fn sentence(&self) -> String {
         format!("{}, not {}", self.seen, self.wanted)
     }
 
-    /// `Pool/workers is not at 1.34.3`.
+    /// Summarises the difference for its subject, as in `Pool/workers is not at 1.34.3`.
     pub fn headline(&self) -> String {
         let Self { subject, wanted, .. } = self;
         let name = subject.strip_prefix("Component/").unwrap_or(subject);
         match self.aspect {
             Aspect::Version => format!("{name} is not at {wanted}"),
             Aspect::Image | Aspect::ImageVersion => format!("{name} does not run the node image {wanted}"),
-            Aspect::Size => format!("{name} is not of the size {wanted}"),
+            Aspect::Size => format!("{name} does not have the size {wanted}"),
             Aspect::Labels => format!("{name} lacks the label {wanted}"),
             Aspect::Count => format!("{name} does not have the count {wanted}"),
             Aspect::Removal => format!("{name} has not been removed"),
@@ -68,7 +68,8 @@ impl Difference {
 }
 
 impl Comparison {
-    /// The unmet differences, with those together that have one headline.
+    /// Groups the unmet differences by headline. Each group has its first difference, and the `seen` clause of each
+    /// one.
     pub fn grouped(&self) -> Vec<(&Difference, Vec<&str>)> {
         let mut groups = BTreeMap::new();
         for difference in &self.unmet {
@@ -78,7 +79,7 @@ impl Comparison {
         groups.into_values().collect()
     }
 
-    /// `is_met` is `None` where the cluster does not show it.
+    /// `is_met` is `None` if the value cannot be read from the cluster.
     pub(super) fn add(
         &mut self,
         is_met: Option<bool>,
@@ -99,7 +100,7 @@ impl Comparison {
 impl Target {
     pub fn compare(&self, cluster: &ClusterState) -> Comparison {
         let mut comparison = self.compare_api_servers(cluster);
-        // A node that is being deleted, or whose machine is shut down, cannot be brought to anything.
+        // A node that is being deleted, or whose machine is shut down, cannot be upgraded.
         let nodes = Vec::from_iter(cluster.nodes.machines().filter(|node| !node.leaving && !node.stopped));
         for node in &nodes {
             self.add_node(cluster, node, &mut comparison);
@@ -150,14 +151,14 @@ impl Target {
         comparison
     }
 
-    /// Whether a node may still need its step, although it shows no difference. `from` is the version that the hop
-    /// began at. If the hop changes none, a node's version says nothing of the rest: the plan's point is then a value
-    /// that the node does not show, or a component of its own, such as containerd.
-    pub fn may_need_more_than_it_shows(&self, cluster: &ClusterState, name: &str, from: &Version) -> bool {
+    /// Whether a node may still need its step, although no difference is visible on it. `from` is the version at the
+    /// start of the hop. If the hop does not change the Kubernetes version, the node's version proves nothing. The plan
+    /// then changes either a value that the node does not report, or a node component such as containerd.
+    pub fn may_have_hidden_difference(&self, cluster: &ClusterState, name: &str, from: &Version) -> bool {
         let Some(node) = cluster.nodes.named(name).filter(|_| self.control_plane.is_met_by(from)) else {
             return false;
         };
-        let is_off_in_pool = |component: &ComponentTarget| {
+        let is_unmet_in_pool = |component: &ComponentTarget| {
             let mut running = cluster.components.get(&component.name).into_iter().flatten();
             let is_for_pool =
                 component.pools.is_empty() || component.pools.iter().any(|pool| pool == node.group());
@@ -168,12 +169,12 @@ impl Target {
                         && versions.is_some_and(|(wanted, own)| !wanted.is_met_by(own))
                 })
         };
-        !self.compare_node(cluster, name).unverified.is_empty() || self.components.iter().any(is_off_in_pool)
+        !self.compare_node(cluster, name).unverified.is_empty() || self.components.iter().any(is_unmet_in_pool)
     }
 
-    /// Whether a node that is at its target is thereby shown to have had its step. Where no version moves, that needs
-    /// a value that only the step could have brought about, and that the node shows.
-    pub fn shows_step_done(&self, cluster: &ClusterState, name: &str, from: &Version) -> bool {
+    /// Whether a node matching its target proves that its step has run. If no version changes, the node must report a
+    /// value that only the step could have produced.
+    pub fn proves_step_done(&self, cluster: &ClusterState, name: &str, from: &Version) -> bool {
         let Some(node) = cluster.nodes.named(name) else { return true };
         let has_own_value = self.of_node(node, cluster.labels_of(name)).is_some_and(|target| {
             let has_image_id =
@@ -189,7 +190,7 @@ impl Target {
                 && running.any(|found| found.version.is_some() && found.pool.as_deref() == Some(node.group()))
         };
         (!self.keeps_versions || has_own_value || self.components.iter().any(is_on_node))
-            && !self.may_need_more_than_it_shows(cluster, name, from)
+            && !self.may_have_hidden_difference(cluster, name, from)
     }
 
     pub fn compare_component(&self, cluster: &ClusterState, component: &ComponentTarget) -> Comparison {
@@ -219,12 +220,12 @@ impl Target {
         if let Some(wanted) = target.size {
             let is_met = node.size.as_ref().map(|size| size.eq_ignore_ascii_case(&wanted));
             let seen =
-                format!("{name} has the size {}", node.size.as_deref().unwrap_or("that no label gives"));
+                format!("{name} has the size {}", node.size.as_deref().unwrap_or("(unknown: no label states it)"));
             comparison.add(is_met, &subject, Aspect::Size, wanted, seen);
         }
         if let Some(wanted) = target.image {
             let (is_met, found) = compare_image(&wanted, node, cluster).unzip();
-            let seen = format!("{name} runs {}", found.unwrap_or("an image that it does not name"));
+            let seen = format!("{name} runs {}", found.unwrap_or("an unidentified image"));
             comparison.add(is_met, &subject, Aspect::Image, wanted, seen);
         }
         for (key, value) in &target.labels {
@@ -244,11 +245,11 @@ impl Target {
                 Some(target) => target.version,
                 None => return,
             },
-            None => self.following().version,
+            None => self.default_node_target().version,
         };
         let Some(wanted) = wanted else { return };
-        // One DaemonSet serves all pools, so it may be ahead of a pool that is kept back.
-        let wanted = if pod.is_static { wanted } else { Wanted::AtLeast(wanted.version().minor().into()) };
+        // One DaemonSet serves all pools, so it may be newer than a pool that stays on an older version.
+        let wanted = if pod.is_static { wanted } else { VersionRequirement::AtLeast(wanted.version().minor().into()) };
         let is_met = pod.version.as_ref().map(|version| wanted.is_met_by(&version.upstream()));
         let seen = match &pod.version {
             Some(version) => format!("{} runs {version}", pod.name),
@@ -296,7 +297,7 @@ impl Target {
             }
         }
         if !is_shown {
-            let wanted = component.version.as_ref().map_or("the planned build".to_owned(), Wanted::to_string);
+            let wanted = component.version.as_ref().map_or("the planned build".to_owned(), VersionRequirement::to_string);
             let seen = format!("the cluster does not show which version of {name} runs");
             comparison.add(None, &subject, Aspect::Version, wanted, seen);
         }
@@ -310,18 +311,18 @@ fn add_count(pool: &PoolTarget, found: usize, has_pool_labels: bool, comparison:
         (Some(_), None) if pool.is_new => (Aspect::Count, "1 or more".to_owned(), found > 0),
         (Some(_), None) => return,
     };
-    // Without pool labels, as with kubeadm, no node can be told to be of this pool.
+    // Without pool labels, as with kubeadm, there is no way to know which nodes belong to this pool.
     let is_visible = found > 0 || is_met || has_pool_labels;
     let seen = format!("pool {} has {}", pool.name, crate::text::count(found, "node"));
     comparison.add(is_visible.then_some(is_met), &format!("Pool/{}", pool.name), aspect, wanted, seen);
 }
 
-/// Some platforms take only a minor, and choose its patch themselves.
-fn with_patch_left_to_platform(wanted: &Wanted, cluster: &ClusterState) -> Wanted {
+/// Some platforms accept only a minor version, and choose the patch themselves.
+fn with_patch_left_to_platform(wanted: &VersionRequirement, cluster: &ClusterState) -> VersionRequirement {
     if cluster.platform_chooses_patch { wanted.any_patch() } else { wanted.clone() }
 }
 
-/// Whether the node runs the image, and what it shows of its own. `None` if that cannot be told.
+/// Returns whether the node runs the wanted image, and the image that it reports. `None` if that cannot be determined.
 fn compare_image<'a>(wanted: &str, node: &'a Node, cluster: &'a ClusterState) -> Option<(bool, &'a str)> {
     if cluster.image_namings.is_image_id(wanted) {
         return cluster.image_id_of(node).map(|id| (id == wanted, id.as_str()));

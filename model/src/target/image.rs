@@ -1,4 +1,4 @@
-//! The releases of node images, as clouds name them.
+//! Compares the releases of node images, in the forms that clouds use.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -9,9 +9,9 @@ pub const LATEST_IMAGE: &str = "latest";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ImageVersion {
     Exactly(String),
-    /// The release that was the latest when the cloud was asked. A newer one may have come out since.
+    /// The release that was the latest when the cloud was queried. A newer one may have come out since.
     AtLeast(String),
-    /// The cloud has not said which release that is.
+    /// The latest release, when the cloud has not reported which one that is.
     Latest,
 }
 
@@ -20,7 +20,7 @@ impl ImageVersion {
         if text.eq_ignore_ascii_case(LATEST_IMAGE) { Self::Latest } else { Self::Exactly(text.to_owned()) }
     }
 
-    /// `None` if that cannot be told.
+    /// Whether the release `found` satisfies this. `None` if that cannot be determined.
     pub fn is_met_by(&self, found: &str) -> Option<bool> {
         match self {
             Self::Exactly(wanted) => Some(wanted.eq_ignore_ascii_case(found)),
@@ -42,8 +42,8 @@ impl fmt::Display for ImageVersion {
 }
 
 /// Orders two releases of one kind of image. `None` if either has no number.
-pub fn compare_releases(ours: &str, theirs: &str) -> Option<Ordering> {
-    Some(release_numbers(ours)?.cmp(&release_numbers(theirs)?))
+pub fn compare_releases(left: &str, right: &str) -> Option<Ordering> {
+    Some(release_numbers(left)?.cmp(&release_numbers(right)?))
 }
 
 /// The numbers of `1.33.4-20260901`, or the last three of `AKSUbuntu-2204gen2containerd-202508.20.1`.

@@ -1,5 +1,5 @@
-//! What a change is to bring about, and the one test of whether a cluster has got there. The gates of a run, its
-//! choice of steps and `verify` all go by this value.
+//! The target: the state that a change should produce, and the single test of whether a cluster has reached it. A run's
+//! gates, its choice of steps and `verify` all use it.
 
 mod compare;
 mod image;
@@ -21,12 +21,12 @@ use crate::plan::{Action, Component, Pool, Replacement};
 use crate::run::{Operation, Part};
 use crate::{Plan, Version, WrittenVersion};
 
-/// Whatever it does not state is unconstrained.
+/// The desired state of a cluster. Anything that it does not state is unconstrained.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
-    /// Also the version of the control-plane nodes' kubelets, unless those keep theirs.
-    pub control_plane: Wanted,
-    /// The control plane does not move, and neither does a node whose pool states no version.
+    /// This also applies to the kubelets of control-plane nodes, unless `keeps_versions` is set.
+    pub control_plane: VersionRequirement,
+    /// The control plane keeps its version, and so does each node whose pool states no version.
     pub keeps_versions: bool,
     pub pools: Vec<PoolTarget>,
     /// Whether the workers that are in none of `pools` follow the control plane. Otherwise they are left alone.
@@ -35,36 +35,37 @@ pub struct Target {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Wanted {
-    /// A minor is met by any of its patches.
+pub enum VersionRequirement {
+    /// If the version is only a minor, any of its patches satisfies it.
     Exactly(Version),
-    /// For a stop on the way, which nothing should be moved back to, and for a version that an installer chooses.
+    /// Used for an intermediate hop, to which nothing should be downgraded, and for a version that an installer
+    /// chooses.
     AtLeast(Version),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PoolTarget {
     pub name: String,
-    /// Picks its nodes in place of its name.
+    /// If set, the pool's nodes are selected by their labels instead of by the pool's name.
     pub selector: Option<Selector>,
     /// `None` for a pool that is to be removed.
     pub nodes: Option<NodeTarget>,
     pub count: Option<u32>,
-    /// The plan adds it, with nodes.
+    /// The plan adds this pool, with at least one node.
     pub is_new: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NodeTarget {
     /// `None` for a node that keeps its version.
-    pub version: Option<Wanted>,
+    pub version: Option<VersionRequirement>,
     pub image: Option<String>,
     pub image_version: Option<ImageVersion>,
     /// The id of an image that is known not to be of `image_version`.
     pub old_image_id: Option<String>,
     pub launch_template: Option<String>,
     pub launch_template_version: Option<String>,
-    /// The plan replaces the node, whatever it shows.
+    /// The plan replaces the node even if it already matches the target.
     pub is_replaced: bool,
     pub size: Option<String>,
     pub labels: Labels,
@@ -74,19 +75,19 @@ pub struct NodeTarget {
 pub struct ComponentTarget {
     pub name: String,
     pub is_chart: bool,
-    /// Its version or image tag, as the plan writes it.
+    /// The component's version or image tag, as written in the plan.
     pub build: Option<String>,
-    /// `None` where the plan gives a build that has no version in it.
-    pub version: Option<Wanted>,
-    /// Empty means wherever it runs.
+    /// `None` if `build` contains no version.
+    pub version: Option<VersionRequirement>,
+    /// The pools that this target applies to. Empty means every pool where the component runs.
     pub pools: Vec<String>,
-    /// The plan ties it to a hop with `before` or `after`.
+    /// The plan ties the component to a hop with `before` or `after`.
     pub is_tied_to_hop: bool,
-    /// It is to run no longer.
+    /// The component must no longer be running.
     pub is_removed: bool,
 }
 
-impl Wanted {
+impl VersionRequirement {
     pub fn version(&self) -> &Version {
         let (Self::Exactly(version) | Self::AtLeast(version)) = self;
         version
@@ -107,7 +108,7 @@ impl Wanted {
     }
 }
 
-impl fmt::Display for Wanted {
+impl fmt::Display for VersionRequirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.version().fmt(f)
     }
@@ -120,7 +121,7 @@ impl Target {
     /// whose count the plan changes, and that no autoscaler owns.
     pub fn at(plan: &Plan, hop: &Version, resized: &BTreeSet<String>) -> Self {
         let (is_last, keeps_versions) = (is_last_hop(plan, hop), plan.kubernetes.unchanged);
-        let wanted = if is_last { Wanted::Exactly } else { Wanted::AtLeast };
+        let wanted = if is_last { VersionRequirement::Exactly } else { VersionRequirement::AtLeast };
         let pool_target = |pool: &Pool| {
             let pool = &without_restated_values(plan, pool);
             let version = match pool.version.as_ref().and_then(WrittenVersion::valid) {
@@ -137,7 +138,7 @@ impl Target {
                 nodes.is_replaced = pool.replace.is_some();
                 nodes.image.clone_from(&pool.image);
                 nodes.labels.clone_from(&pool.labels);
-                // A spot pool takes whichever of its instance types is to be had, and a plan holds only the first.
+                // A spot pool uses whichever of its instance types is available, and a plan records only the first.
                 nodes.size = pool.size.clone().filter(|_| pool.spot != Some(true));
             }
             PoolTarget {
@@ -151,17 +152,17 @@ impl Target {
         let pools = plan.pools.iter().filter(|pool| is_last || !pool.remove);
         Self {
             // A cloud may patch a control plane by itself while the nodes are replaced.
-            control_plane: if keeps_versions { Wanted::AtLeast(hop.clone()) } else { wanted(hop.clone()) },
+            control_plane: if keeps_versions { VersionRequirement::AtLeast(hop.clone()) } else { wanted(hop.clone()) },
             keeps_versions,
             pools: pools.map(pool_target).collect(),
             covers_other_workers: plan.pools.is_empty()
                 || plan.action == Action::Create
                 || !plan.pool_names_match_node_labels(),
-            components: components(plan, (hop, Moment::After), is_last),
+            components: due_components(plan, (hop, Moment::After), is_last),
         }
     }
 
-    /// Takes in what the driver learned from its cloud about the pools' images, such as which is the latest.
+    /// Adds what the driver learned from its cloud about the pools' images, such as which release is the latest.
     #[must_use]
     pub fn with_requests(mut self, operations: &[Operation]) -> Self {
         for operation in operations {
@@ -180,7 +181,7 @@ impl Target {
 
     /// The components that must run before Kubernetes begins to move to `hop`.
     pub fn components_before(plan: &Plan, hop: &Version) -> Vec<ComponentTarget> {
-        components(plan, (hop, Moment::Before), false)
+        due_components(plan, (hop, Moment::Before), false)
     }
 
     pub fn pool_of(&self, node: &Node, labels: &Labels) -> Option<&PoolTarget> {
@@ -192,20 +193,20 @@ impl Target {
 
     /// `None` for a node that is left alone or removed.
     pub fn of_node(&self, node: &Node, labels: &Labels) -> Option<NodeTarget> {
-        let following = || self.following();
+        let default_target = || self.default_node_target();
         match (node.role, self.pool_of(node, labels)) {
             (Role::Virtual, _) => None,
             (Role::ControlPlane, pool) => {
-                let stated = pool.and_then(|pool| pool.nodes.clone()).unwrap_or_else(following);
-                Some(NodeTarget { version: following().version, ..stated })
+                let stated = pool.and_then(|pool| pool.nodes.clone()).unwrap_or_else(default_target);
+                Some(NodeTarget { version: default_target().version, ..stated })
             }
             (Role::Worker, Some(pool)) => pool.nodes.clone(),
-            (Role::Worker, None) => self.covers_other_workers.then(following),
+            (Role::Worker, None) => self.covers_other_workers.then(default_target),
         }
     }
 
-    /// The target of a node that is part of the change, and of which the plan says nothing.
-    pub fn following(&self) -> NodeTarget {
+    /// The target of a node that is part of the change, but for which the plan states nothing specific.
+    pub fn default_node_target(&self) -> NodeTarget {
         NodeTarget {
             version: (!self.keeps_versions).then(|| self.control_plane.clone()),
             ..NodeTarget::default()
@@ -230,8 +231,9 @@ pub fn is_last_hop(plan: &Plan, hop: &Version) -> bool {
         || plan.kubernetes.to.as_ref().and_then(WrittenVersion::valid).is_none_or(|to| to == hop)
 }
 
-/// A Terraform plan repeats a node group's release and launch template even where it leaves them to the cloud, so
-/// only those that it changes are asked for. The same goes for its version, if the control plane stays.
+/// Removes the values that a Terraform plan only repeats. Such a plan lists a node group's release and launch template
+/// even when it leaves them to the cloud, so only changed values are requested. The same applies to the group's
+/// version, if the control plane keeps its version.
 pub fn without_restated_values(plan: &Plan, pool: &Pool) -> Pool {
     let mut pool = pool.clone();
     let is_updated =
@@ -243,7 +245,8 @@ pub fn without_restated_values(plan: &Plan, pool: &Pool) -> Pool {
     pool.launch_template.take_if(|new| was.launch_template.as_ref() == Some(new));
     pool.launch_template_version.take_if(|new| was.launch_template_version.as_ref() == Some(new));
     pool.version.take_if(|new| plan.kubernetes.unchanged && was.version.as_ref() == Some(new));
-    // The reader marks such a group as rolled, which the new values imply unless another is known only after apply.
+    // The Terraform reader marks such a group for a rolling replacement. The new values already imply that, unless
+    // another value is known only after apply.
     if (pool.image_version.is_some() || pool.launch_template_version.is_some()) && !has_unknown_value {
         pool.replace = None;
     }
@@ -260,16 +263,16 @@ enum Moment {
     After,
 }
 
-/// Of each component, the last entry that is due by `now`. One that is tied to no hop is due at the very end, unless
-/// another has brought a newer release by then.
-fn components(plan: &Plan, (hop, moment): (&Version, Moment), is_end: bool) -> Vec<ComponentTarget> {
+/// Returns a target for the last entry of each component that is due by this moment of the hop. An entry that is tied
+/// to no hop is due at the very end, unless another entry has installed a newer release by then.
+fn due_components(plan: &Plan, (hop, moment): (&Version, Moment), is_end: bool) -> Vec<ComponentTarget> {
     let due_at = |component: &Component| {
         let moment = if component.after.is_some() { Moment::After } else { Moment::Before };
         component.hop().map(|hop| (hop.minor(), moment))
     };
     let release = |component: &Component| Some(Version::found_in(&component.build()?)?.sort_key());
     let replaces = |component: &Component, other: &Component| match (due_at(component), due_at(other)) {
-        (Some(ours), Some(theirs)) => ours >= theirs,
+        (Some(due), Some(other_due)) => due >= other_due,
         (None, _) if component.remove => true,
         (_, None) if other.remove => false,
         _ => release(component) >= release(other),
@@ -282,14 +285,17 @@ fn components(plan: &Plan, (hop, moment): (&Version, Moment), is_end: bool) -> V
             due.insert(key, component);
         }
     }
-    // By the end of a hop on the way, the next hop's version may have been installed already.
-    let wanted = if is_end || moment == Moment::Before { Wanted::Exactly } else { Wanted::AtLeast };
+    // By the end of an intermediate hop, the version for the next hop may already have been installed.
+    let wanted = if is_end || moment == Moment::Before { VersionRequirement::Exactly } else { VersionRequirement::AtLeast };
     let target = |component: &Component| {
-        let version = match (component.build(), &component.at_least) {
-            _ if component.remove => None,
-            (Some(build), _) => Version::found_in(&build).map(wanted),
-            (None, Some(least)) => Version::found_in(least).map(Wanted::AtLeast),
-            (None, None) => return None,
+        let version = if component.remove {
+            None
+        } else if let Some(build) = component.build() {
+            Version::found_in(&build).map(wanted)
+        } else if let Some(minimum) = &component.at_least {
+            Version::found_in(minimum).map(VersionRequirement::AtLeast)
+        } else {
+            return None;
         };
         Some(ComponentTarget {
             name: component.name.clone(),

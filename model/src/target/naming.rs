@@ -9,7 +9,7 @@ pub struct ImageNaming {
     pub launch_template: IdNaming,
     /// The node label that has the version of its launch template.
     pub template_version_label: &'static str,
-    /// For each family of images, how a plan's `image` begins, and what the OS image of its nodes contains.
+    /// For each image family: the prefix of a plan's `image`, and a substring of the OS image that its nodes report.
     pub families: &'static [(&'static str, &'static str)],
     /// The Kubernetes version that a release of an image was built for, if the release's name says so.
     pub kubernetes_of_release: fn(&str) -> Option<Version>,
@@ -19,13 +19,13 @@ pub struct ImageNaming {
 
 #[derive(Clone, Copy, Debug)]
 pub struct IdNaming {
-    /// How every such id begins.
+    /// The prefix of every id of this kind.
     pub prefix: &'static str,
     /// The node label that has the id.
     pub label: &'static str,
 }
 
-/// The namings of all providers. Ids and labels differ from cloud to cloud, so at most one of them fits.
+/// The naming schemes of all providers. Ids and labels differ from cloud to cloud, so at most one scheme matches.
 #[derive(Clone, Debug, Default)]
 pub struct ImageNamings(pub Vec<ImageNaming>);
 

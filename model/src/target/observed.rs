@@ -1,4 +1,4 @@
-//! What a cluster shows of the things that a target can state.
+//! The observed state of a cluster, limited to the values that a target can specify.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ pub struct ClusterState {
     pub platform: Option<Platform>,
     /// The cloud runs the control plane.
     pub is_managed: bool,
-    /// The platform takes only a minor as a target.
+    /// The platform accepts only a minor version as a target, and chooses the patch itself.
     pub platform_chooses_patch: bool,
     pub image_namings: ImageNamings,
     pub oldest_api_server: Version,
@@ -22,18 +22,18 @@ pub struct ClusterState {
     pub kubernetes_pods: Vec<KubernetesPod>,
     /// Where each of the plan's components runs, by its name.
     pub components: BTreeMap<String, Vec<RunningComponent>>,
-    /// By name. Empty where the cloud was not asked, as between the steps of a run.
+    /// The cloud's pools, by name. Empty if the cloud was not queried, as between the steps of a run.
     pub cloud_pools: BTreeMap<String, CloudPool>,
 }
 
-/// A pool that a cloud manages, and what the cloud makes its new nodes from.
+/// A pool that a cloud manages, with the image and launch template that its new nodes get.
 #[derive(Clone, Debug, Default)]
 pub struct CloudPool {
-    /// The pool as the cloud has it, in the plan's terms.
+    /// The pool's current configuration in the cloud, expressed as a plan's pool.
     pub shape: Pool,
     pub image_version: Option<String>,
     pub latest_image: Option<String>,
-    /// Its id and its name.
+    /// The id and the name of the launch template.
     pub launch_template: Vec<String>,
     pub launch_template_version: Option<String>,
 }
@@ -52,7 +52,7 @@ impl ClusterState {
 /// A pod of kube-apiserver, kube-controller-manager, kube-scheduler or kube-proxy.
 #[derive(Clone, Debug)]
 pub struct KubernetesPod {
-    /// Its workload.
+    /// The pod's workload.
     pub subject: String,
     pub name: String,
     pub node: Option<String>,
@@ -64,11 +64,11 @@ pub struct KubernetesPod {
 #[derive(Clone, Debug)]
 pub struct RunningComponent {
     pub subject: String,
-    /// For a part of the node itself, such as containerd.
+    /// Set for a component that is part of the node itself, such as containerd.
     pub pool: Option<String>,
-    /// It is part of the node, or the platform upgrades it with the cluster.
+    /// The component is part of the node, or the platform upgrades it with the cluster.
     pub moves_with_cluster: bool,
-    /// Its version as written.
+    /// The component's version, as written.
     pub build: String,
     pub version: Option<Version>,
 }

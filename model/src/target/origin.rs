@@ -1,16 +1,16 @@
-//! Compares what nodes were made from, the release of their image and their launch template, with a target.
+//! Compares the image release and the launch template that nodes were created from with a target.
 
 use std::collections::BTreeSet;
 
 use super::image::release_numbers;
 use super::{Aspect, ClusterState, Comparison, ImageVersion, NodeTarget, PoolTarget};
 use crate::facts::Node;
-use crate::text::some_of;
+use crate::text::join_truncated;
 
-/// Whether the value is the wanted one, and a clause that says what was seen. `None` if it is not shown.
+/// Whether the value matches the target, and a clause that describes the value. `None` if the value cannot be read.
 type Reading = Option<(bool, String)>;
 
-/// What the node shows counts first. Where it shows nothing, the cloud's record of its pool stands in.
+/// Compares one node. The node's own values take precedence, and the cloud's record of its pool is the fallback.
 pub(super) fn add_node(
     target: &NodeTarget,
     cluster: &ClusterState,
@@ -20,7 +20,7 @@ pub(super) fn add_node(
     let (name, labels, pool) = (&node.name, cluster.labels_of(&node.name), node.group());
     let mut add = |aspect, wanted: String, reading: Reading| {
         let (is_met, seen) = reading.unzip();
-        let seen = seen.unwrap_or_else(|| format!("{name} does not show that"));
+        let seen = seen.unwrap_or_else(|| format!("{name} does not report this value"));
         comparison.add(is_met, &format!("Pool/{pool}"), aspect, wanted, seen);
     };
     if let Some(wanted) = wanted_image(target, cluster, pool) {
@@ -44,7 +44,8 @@ pub(super) fn add_node(
     }
 }
 
-/// The cloud's record decides what the pool's next node will be, also while it has none.
+/// Compares the cloud's record of a pool. That record determines the pool's next node, so it matters even when the pool
+/// is empty.
 pub(super) fn add_pool(
     pool: &PoolTarget,
     cluster: &ClusterState,
@@ -55,15 +56,15 @@ pub(super) fn add_pool(
     let mut add = |aspect, wanted: String, reading: Reading| {
         if reading.is_some() || nodes.is_empty() {
             let (is_met, seen) = reading.unzip();
-            let seen = seen.unwrap_or_else(|| format!("pool {name} has no node to show that"));
+            let seen = seen.unwrap_or_else(|| format!("pool {name} has no node to read this value from"));
             comparison.add(is_met, &format!("Pool/{name}"), aspect, wanted, seen);
         }
     };
     if let Some(wanted) = wanted_image(target, cluster, name) {
         let image_ids = BTreeSet::from_iter(nodes.iter().filter_map(|node| cluster.image_id_of(node)));
-        // One release of one node group is one AMI, so a second one is left over from before.
+        // A release of a node group has exactly one AMI, so a second AMI is left over from before the change.
         let mixed = (image_ids.len() > 1)
-            .then(|| (false, format!("its nodes run several AMIs: {}", some_of(image_ids))));
+            .then(|| (false, format!("its nodes run several AMIs: {}", join_truncated(image_ids))));
         add(
             Aspect::ImageVersion,
             wanted.to_string(),
@@ -121,7 +122,7 @@ fn template_version_of_pool(wanted: &str, cluster: &ClusterState, pool: &str) ->
     Some((found == wanted, format!("the cloud has pool {pool} at version {found}")))
 }
 
-/// EC2 also takes `$Latest` and `$Default`, which no node or group shows.
+/// EC2 also accepts `$Latest` and `$Default`, which no node or node group reports.
 fn is_number(version: &str) -> bool {
     version.parse::<u64>().is_ok()
 }

@@ -1,4 +1,4 @@
-//! What a built-in driver asks its cloud for, for one pool.
+//! The request that a built-in driver sends to its cloud for one pool.
 //!
 //! This is stored as the `version` of an [`Operation`](crate::run::Operation), which cannot gain a field because
 //! outside drivers construct it. A request for a version alone is just that version, as in older journals.
@@ -15,14 +15,15 @@ const FORCE: &str = "by force";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PoolRequest {
-    /// Of Kubernetes. `None` where the request names none.
+    /// The Kubernetes version. `None` if the request names none.
     pub version: Option<String>,
     pub image: Option<ImageVersion>,
     pub template_version: Option<String>,
-    /// The AMI that all the pool's nodes had. A node of EKS does not show its release, but it must have left this.
+    /// The AMI that all the pool's nodes had before the request. An EKS node does not report its release, but it must
+    /// no longer run this AMI.
     pub old_image_id: Option<String>,
-    /// When the pool's last update before this run began, by the cloud's clock. EKS does not say which release is
-    /// the latest, so only a later update shows that the pool has got it.
+    /// The start time, by the cloud's clock, of the pool's last update before this run. EKS does not report which
+    /// release is the latest, so only a later update proves that the pool has it.
     pub newer_than: Option<i64>,
     pub force: bool,
 }
@@ -50,17 +51,17 @@ impl PoolRequest {
         request
     }
 
-    /// Whether it asks for more than a version of Kubernetes.
+    /// Whether the request changes more than the Kubernetes version.
     pub fn names_image_or_template(&self) -> bool {
         self.image.is_some() || self.template_version.is_some()
     }
 
-    /// Without what only serves to recognise its outcome.
+    /// Describes the request for the user, without the fields that are only used to recognise its outcome.
     pub fn describe(&self) -> String {
         Self { old_image_id: None, newer_than: None, ..self.clone() }.to_string()
     }
 
-    /// Whether a plan's value can be stored in a request. Every name that a cloud gives a release can.
+    /// Whether a plan's value can be stored in a request. This is true of every release name that a cloud uses.
     pub fn can_hold(value: &str) -> bool {
         !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || ".-_".contains(c))
     }

@@ -1,5 +1,5 @@
-//! The modules that a Go program was built with, read from an image's layer as it streams past. Nothing is written
-//! to disk, and nothing is run.
+//! Reads the modules that a Go program was built with, while streaming an image's layer. Nothing is written to disk,
+//! and nothing is run.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
@@ -7,9 +7,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use flate2::bufread::MultiGzDecoder;
 use memchr::memmem;
 
-/// Go's linker puts these around the list of modules.
-const OPENING: &[u8] = b"\x30\x77\xaf\x0c\x92\x74\x08\x02\x41\xe1\xc1\x07\xe6\xd6\x18\xe6path\t";
-const CLOSING: &[u8] = b"\xf9\x32\x43\x31\x86\x18\x20\x72\x00\x82\x42\x10\x41\x16\xd8\xf2";
+/// Go's linker puts these markers around the list of modules.
+const START_MARKER: &[u8] = b"\x30\x77\xaf\x0c\x92\x74\x08\x02\x41\xe1\xc1\x07\xe6\xd6\x18\xe6path\t";
+const END_MARKER: &[u8] = b"\xf9\x32\x43\x31\x86\x18\x20\x72\x00\x82\x42\x10\x41\x16\xd8\xf2";
 const MAX_LIST_BYTES: usize = 1 << 20;
 const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 const MAX_ENTRIES: usize = 100_000;
@@ -19,11 +19,11 @@ pub type Modules = BTreeMap<String, String>;
 
 pub enum Entry {
     Link(String),
-    /// `None` if it is no Go program.
+    /// `None` if the file is not a Go program.
     Program(Option<Modules>),
 }
 
-/// The links and executable files of a layer, by their paths from the root.
+/// Returns the links and executable files of a layer, keyed by their paths from the root.
 pub fn scan(layer: impl Read) -> io::Result<BTreeMap<String, Entry>> {
     let mut layer = BufReader::new(layer);
     let unpacked: Box<dyn Read> = if layer.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
@@ -32,15 +32,15 @@ pub fn scan(layer: impl Read) -> io::Result<BTreeMap<String, Entry>> {
         Box::new(layer)
     };
     let (mut archive, mut entries) = (tar::Archive::new(unpacked.take(MAX_UNPACKED_BYTES)), BTreeMap::new());
-    // Raw, because the names that the library would gather for an entry have no limit.
+    // Raw mode is used because the tar crate would otherwise buffer an entry's extended names without any size limit.
     for file in archive.entries()?.raw(true) {
         let file = file?;
-        let (kind, path) = (file.header().entry_type(), clean(&String::from_utf8_lossy(&file.path_bytes())));
+        let (kind, path) = (file.header().entry_type(), normalize_path(&String::from_utf8_lossy(&file.path_bytes())));
         let entry = match file.link_name_bytes().map(|target| String::from_utf8_lossy(&target).into_owned()) {
             Some(target) if kind.is_symlink() && !target.starts_with('/') => {
-                Entry::Link(clean(&format!("{path}/../{target}")))
+                Entry::Link(normalize_path(&format!("{path}/../{target}")))
             }
-            Some(target) => Entry::Link(clean(&target)),
+            Some(target) => Entry::Link(normalize_path(&target)),
             None if kind.is_file() && file.header().mode()? & 0o111 != 0 => Entry::Program(modules(file)?),
             None => continue,
         };
@@ -52,13 +52,15 @@ pub fn scan(layer: impl Read) -> io::Result<BTreeMap<String, Entry>> {
     Ok(entries)
 }
 
-/// With no dots, and no slash in front.
-pub fn clean(path: &str) -> String {
+/// Resolves `.` and `..` in a path, and removes its leading slash.
+pub fn normalize_path(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split('/') {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()),
+            ".." => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }
@@ -68,9 +70,9 @@ pub fn clean(path: &str) -> String {
 fn modules(mut program: impl Read) -> io::Result<Option<Modules>> {
     let mut window = Vec::new();
     while program.by_ref().take(1 << 16).read_to_end(&mut window)? > 0 {
-        let start = memmem::find(&window, OPENING);
-        window.drain(..start.unwrap_or(window.len().saturating_sub(OPENING.len())));
-        match memmem::find(&window, CLOSING).filter(|_| start.is_some()) {
+        let start = memmem::find(&window, START_MARKER);
+        window.drain(..start.unwrap_or(window.len().saturating_sub(START_MARKER.len())));
+        match memmem::find(&window, END_MARKER).filter(|_| start.is_some()) {
             Some(end) => return Ok(window.get(..end).map(|list| parse(&String::from_utf8_lossy(list)))),
             None if window.len() > MAX_LIST_BYTES => break,
             None => {}
@@ -79,8 +81,8 @@ fn modules(mut program: impl Read) -> io::Result<Option<Modules>> {
     Ok(None)
 }
 
-/// A line that begins `=>` replaces the module above it. A fork's or a folder's version says nothing of the original,
-/// so the original's is kept.
+/// Parses Go's list of modules. A line that begins with `=>` replaces the module above it. The version of a fork or a
+/// local folder says nothing about the original module, so in that case the original's version is kept.
 fn parse(list: &str) -> Modules {
     let (mut modules, mut last) = (Modules::new(), "");
     for line in list.lines() {
@@ -90,7 +92,7 @@ fn parse(list: &str) -> Modules {
                 modules.insert(module.to_owned(), version.to_owned());
             }
             ["=>", module, version, ..] if module == last => {
-                drop(modules.insert(module.to_owned(), version.to_owned()))
+                modules.insert(module.to_owned(), version.to_owned());
             }
             _ => {}
         }
@@ -106,10 +108,10 @@ mod tests {
     fn finds_the_list_wherever_the_reads_divide_it() {
         let list = b"app\ndep\ta\tv1.0.0\th1:\ndep\tb\tv1.0.0\n=>\tb\tv1.2.0\th1:\n";
         for before in (1 << 16) - 90..(1 << 16) + 2 {
-            let program = [CLOSING, &vec![0; before], OPENING, list, CLOSING].concat();
+            let program = [END_MARKER, &vec![0; before], START_MARKER, list, END_MARKER].concat();
             let found = modules(&program[..]).unwrap().unwrap();
             assert_eq!([&found["a"], &found["b"]], ["v1.0.0", "v1.2.0"]);
         }
-        assert_eq!(modules(&[OPENING, &vec![0; 2 * MAX_LIST_BYTES], CLOSING].concat()[..]).unwrap(), None);
+        assert_eq!(modules(&[START_MARKER, &vec![0; 2 * MAX_LIST_BYTES], END_MARKER].concat()[..]).unwrap(), None);
     }
 }

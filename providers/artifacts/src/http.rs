@@ -1,4 +1,4 @@
-//! Requests that are bounded in number and time, and whose failures are gaps.
+//! An HTTP client that limits the concurrency and duration of requests, and turns their failures into gaps.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,10 +16,10 @@ use url::{Position, Url};
 use crate::redirect::{self, MAX_REDIRECTS};
 use crate::throttle::Throttle;
 
-const PER_HOST: usize = 6;
-const AT_ONCE: usize = 48;
+const MAX_PROBES_PER_HOST: usize = 6;
+const MAX_PROBES: usize = 48;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// Silence for this long ends a request. A download that keeps moving has until the deadline.
+/// A request fails if no data arrives for this long. A download that keeps receiving data may run until the deadline.
 const READ_TIMEOUT: Duration = Duration::from_secs(20);
 const SERVER_ERRORS: RetryPolicy = RetryPolicy {
     pauses: &[Duration::from_millis(150), Duration::from_millis(300)],
@@ -38,9 +38,9 @@ pub struct Http {
 
 struct Host {
     slots: Semaphore,
-    /// Once it proves unreachable or throttles us, the probes that still wait for it are not sent.
+    /// Set once the host is unreachable or keeps throttling us. The probes that are still queued for it are not sent.
     given_up: OnceLock<Gap>,
-    /// Tells a host that is down from one that only redirects to a host that is down.
+    /// Distinguishes a host that is down from one that only redirects to a host that is down.
     has_failed_to_connect: AtomicBool,
     throttle: Throttle,
 }
@@ -58,7 +58,7 @@ impl Http {
             proxied,
             direct,
             deadline: deadline.into(),
-            slots: Semaphore::new(AT_ONCE),
+            slots: Semaphore::new(MAX_PROBES),
             hosts: Mutex::default(),
         }
     }
@@ -66,7 +66,7 @@ impl Http {
     fn host(&self, name: &str) -> Arc<Host> {
         let new_host = || {
             Arc::new(Host {
-                slots: Semaphore::new(PER_HOST),
+                slots: Semaphore::new(MAX_PROBES_PER_HOST),
                 given_up: OnceLock::new(),
                 has_failed_to_connect: AtomicBool::new(false),
                 throttle: Throttle::default(),
@@ -76,10 +76,10 @@ impl Http {
         hosts.entry(name.to_owned()).or_insert_with(new_host).clone()
     }
 
-    /// Runs all the requests of one probe in one of the host's slots.
-    pub async fn visit<T>(&self, name: &str, probe: impl Future<Output = Result<T, Gap>>) -> Result<T, Gap> {
+    /// Runs one probe, with all its requests, within the concurrency limit of the host `name`.
+    pub async fn run_probe<T>(&self, name: &str, probe: impl Future<Output = Result<T, Gap>>) -> Result<T, Gap> {
         let host = self.host(name);
-        let in_turn = async {
+        let queued_probe = async {
             let _slots = (host.slots.acquire().await, self.slots.acquire().await);
             if let Some(gap) = host.given_up.get() {
                 return Err(gap.clone());
@@ -92,13 +92,13 @@ impl Http {
                 }
             })
         };
-        // What the probe has learnt by the deadline may be worth keeping, so its own limit comes first.
-        timeout_at(self.deadline + Duration::from_millis(20), in_turn)
+        // A probe may have a useful partial result at the deadline, so this waits a little longer than its own timeout.
+        timeout_at(self.deadline + Duration::from_millis(20), queued_probe)
             .await
             .unwrap_or_else(|_| Err(timed_out(name)))
     }
 
-    /// For a step of a probe that may run out of time without spoiling the steps before it.
+    /// Limits one step of a probe to the deadline, so that a timeout does not lose the results of earlier steps.
     pub async fn by_deadline<T>(
         &self,
         host: &str,
@@ -130,13 +130,13 @@ impl Http {
         let attempt = || async {
             let (gap, after) = match self.follow(prepare(client.request(method.clone(), url.clone()))).await {
                 Ok(response) if is_transient(response.status()) => {
-                    (unexpected(&response), retry_after(response.headers()))
+                    (unexpected_status(&response), retry_after(response.headers()))
                 }
                 Ok(response) => return Ok(Ok(response)),
                 Err(Failure::Transport(error)) if error.is_connect() || error.is_timeout() => {
                     return Ok(Err(self.transport_failure(url, &error)));
                 }
-                Err(Failure::Transport(error)) => (broken(url, &error), None),
+                Err(Failure::Transport(error)) => (transport_gap(url, &error), None),
                 Err(Failure::Final(gap)) => return Ok(Err(gap)),
             };
             Err(Retry { reason: gap.detail.clone(), result: Err(gap), after })
@@ -167,7 +167,7 @@ impl Http {
         Err(Failure::Final(redirect::too_many(&request)))
     }
 
-    /// One bare request, with no retry, to learn whether a server takes plain HTTP at all.
+    /// Sends a single request, with no retry, to find out whether a server accepts plain HTTP.
     pub async fn speaks_plain_http(&self, url: &Url) -> Result<bool, Gap> {
         let request = self.client(url)?.get(url.clone());
         let mut log = RequestLog::start(Method::GET, url);
@@ -187,7 +187,7 @@ impl Http {
         if error.is_connect() {
             self.host(host(error.url().unwrap_or(url))).has_failed_to_connect.store(true, Ordering::Relaxed);
         }
-        broken(url, error)
+        transport_gap(url, error)
     }
 
     fn client(&self, url: &Url) -> Result<&Client, Gap> {
@@ -198,7 +198,7 @@ impl Http {
                 .connect_timeout(CONNECT_TIMEOUT)
                 .read_timeout(READ_TIMEOUT)
                 .redirect(Policy::none())
-                // An archive must be seen as it is stored.
+                // An archive must be read exactly as it is stored, without decompression.
                 .no_gzip();
             if is_local { builder.no_proxy() } else { builder }.build().map_err(|error| {
                 Gap::new(
@@ -208,7 +208,8 @@ impl Http {
                 )
             })
         };
-        Ok(if is_local { &self.direct } else { &self.proxied }.get_or_init(build).as_ref()?)
+        let client = if is_local { &self.direct } else { &self.proxied };
+        Ok(client.get_or_init(build).as_ref()?)
     }
 }
 
@@ -216,16 +217,16 @@ fn is_transient(status: StatusCode) -> bool {
     status.is_server_error() && status != StatusCode::NOT_IMPLEMENTED
 }
 
-/// Host and port.
+/// Returns the URL's host and port.
 pub fn host(url: &Url) -> &str {
     &url[Position::BeforeHost..Position::AfterPort]
 }
 
-/// Reads the body until it ends or at least `limit` bytes are in hand.
+/// Reads the body until it ends, or until at least `limit` bytes have been read.
 pub async fn read_up_to(response: &mut Response, limit: usize) -> Result<Vec<u8>, Gap> {
     let mut body = Vec::new();
     while body.len() < limit
-        && let Some(chunk) = response.chunk().await.map_err(|error| broken(response.url(), &error))?
+        && let Some(chunk) = response.chunk().await.map_err(|error| transport_gap(response.url(), &error))?
     {
         body.extend_from_slice(&chunk);
     }
@@ -240,7 +241,7 @@ fn timed_out(host: &str) -> Gap {
     )
 }
 
-pub fn broken(url: &Url, error: &reqwest::Error) -> Gap {
+pub fn transport_gap(url: &Url, error: &reqwest::Error) -> Gap {
     let host = host(error.url().unwrap_or(url));
     if error.is_connect() {
         let remedy = "set HTTPS_PROXY, name a mirror with --mirror, or leave it out with --skip-artifact";
@@ -256,20 +257,20 @@ pub fn broken(url: &Url, error: &reqwest::Error) -> Gap {
     }
 }
 
-/// The gap for a status that says neither "here" nor "not here".
-pub fn unexpected(response: &Response) -> Gap {
-    let detail = answer(response);
+/// Returns the gap for a status that means neither that the artifact exists nor that it is missing.
+pub fn unexpected_status(response: &Response) -> Gap {
+    let detail = describe_response(response);
     match cause_of(response.status().as_u16()) {
         Cause::Throttled => Gap::new(
             Cause::Throttled,
             detail,
-            "try again later, log in to it, or name a mirror with --mirror",
+            "try again later, log in to that host, or name a mirror with --mirror",
         ),
         _ => Gap::new(Cause::ServerError, detail, "try again later"),
     }
 }
 
-/// `host answers 404 Not Found`.
-pub fn answer(response: &Response) -> String {
+/// Describes a response, as in `host answers 404 Not Found`.
+pub fn describe_response(response: &Response) -> String {
     format!("{} answers {}", host(response.url()), response.status())
 }

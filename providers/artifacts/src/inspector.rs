@@ -1,4 +1,4 @@
-//! The source behind `--inspect-images`.
+//! The source for `--inspect-images`, which downloads images to find the versions of the Go modules in them.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use crate::Routes;
 use crate::http::Http;
 use crate::registry::Registries;
 
-/// Each takes a core to unpack.
+/// The number of images to inspect at once. Unpacking each one uses a CPU core.
 const AT_ONCE: usize = 3;
 
 pub struct Inspector {

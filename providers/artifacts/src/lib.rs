@@ -1,4 +1,5 @@
-//! Asks file servers and registries whether things exist: present, missing, or could not tell.
+//! Checks that the files and images that a change downloads exist on their file servers and registries. The result of
+//! each probe is present, missing or undetermined.
 
 mod build_info;
 mod file;
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
-use holdshort_model::facts::{FoundFile, FoundImage, ImageQuestion, Probe, ProbeList, Probes};
+use holdshort_model::facts::{FoundFile, FoundImage, ImageProbeSpec, Probe, ProbeList, Probes};
 use holdshort_model::{Cause, Fact, Facts, Gap, ImageRef, Progress, Request, Source, Stage};
 use tokio::time::timeout_at;
 
@@ -26,7 +27,7 @@ pub use crate::inspector::Inspector;
 use crate::registry::{ManifestCache, Registries};
 pub use crate::routes::{InvalidMirror, Routes};
 
-/// This is longer than a probe's own grace, so that the probe's gap, which names the host, comes first.
+/// This is longer than a probe's own grace period, so that the probe times out first. Its gap names the host.
 const GRACE: Duration = Duration::from_millis(100);
 
 /// Clones share the manifests that they have fetched.
@@ -45,14 +46,14 @@ impl Artifacts {
         let list: &ProbeList = request.earlier.get().whole()?;
         let http = &Http::new(request.deadline);
         let registries = &Registries::new(http);
-        let tally = &Tally { progress: request.progress, done: AtomicU64::new(0), total: AtomicU64::new(0) };
-        let probe_images = |images: BTreeMap<ImageRef, ImageQuestion>| {
-            let probes = images.into_iter().map(|(image, question)| {
-                tally.count(async move {
+        let counter = &ProgressCounter { progress: request.progress, done: AtomicU64::new(0), total: AtomicU64::new(0) };
+        let probe_images = |images: BTreeMap<ImageRef, ImageProbeSpec>| {
+            let probes = images.into_iter().map(|(image, spec)| {
+                counter.count(async move {
                     let answer = match self.routes.image(&image) {
                         Ok(source) => {
-                            let probe = registries.probe(&source, &question, &self.manifests);
-                            shared(request, format!("{image} {question:?}"), probe, platforms_gap).await
+                            let probe = registries.probe(&source, &spec, &self.manifests);
+                            shared(request, format!("{image} {spec:?}"), probe, platforms_gap).await
                         }
                         Err(gap) => Err(gap),
                     };
@@ -64,15 +65,15 @@ impl Artifacts {
 
         // Several components can name one file.
         let mut keys_by_url: BTreeMap<_, (bool, Vec<_>)> = BTreeMap::new();
-        for (key, question) in &list.files {
-            let (hash, keys) = keys_by_url.entry(&question.url).or_default();
-            *hash |= !question.sha256.is_empty();
-            keys.push((key, &question.sha256));
+        for (key, spec) in &list.files {
+            let (needs_hash, keys) = keys_by_url.entry(&spec.url).or_default();
+            *needs_hash |= !spec.sha256.is_empty();
+            keys.push((key, &spec.sha256));
         }
-        let files = join_all(keys_by_url.into_iter().map(|(url, (hash, keys))| {
-            tally.count(async move {
-                let probe = async { file::probe(http, self.routes.file(url)?, hash).await };
-                let answer = shared(request, format!("{} {hash}", url.expose()), probe, checksum_gap)
+        let files = join_all(keys_by_url.into_iter().map(|(url, (needs_hash, keys))| {
+            counter.count(async move {
+                let probe = async { file::probe(http, self.routes.file(url)?, needs_hash).await };
+                let answer = shared(request, format!("{} {needs_hash}", url.expose()), probe, checksum_gap)
                     .await
                     .unwrap_or_else(Probe::CouldNotTell);
                 let answer_for = |(key, expected): (&String, _)| {
@@ -82,10 +83,10 @@ impl Artifacts {
             })
         }));
         let listed = async {
-            let lists = list.image_lists.iter().map(|(key, question)| async move {
-                let read = async { file::image_list(http, self.routes.file(&question.url)?, question).await };
-                let asked = format!("{} {:?} {:?}", question.url.expose(), question.registry, question.only);
-                let answer = shared(request, asked, read, |_| None).await;
+            let lists = list.image_lists.iter().map(|(key, spec)| async move {
+                let read = async { file::image_list(http, self.routes.file(&spec.url)?, spec).await };
+                let cache_key = format!("{} {:?} {:?}", spec.url.expose(), spec.registry, spec.only);
+                let answer = shared(request, cache_key, read, |_| None).await;
                 (key.clone(), answer.unwrap_or_else(Probe::CouldNotTell))
             });
             let lists: BTreeMap<_, _> = join_all(lists).await.into_iter().collect();
@@ -103,8 +104,8 @@ impl Artifacts {
     }
 }
 
-/// Shares a probe with the fleet. The cluster that is making it may have a later deadline, and a throttled probe can
-/// use all of that, so the wait for it ends at this cluster's own deadline.
+/// Shares a probe with the fleet. The cluster that is running the probe may have a later deadline, and a throttled
+/// probe can last until then, so this cluster stops waiting at its own deadline.
 async fn shared<T: Clone + Send + 'static>(
     request: Request<'_>,
     key: String,
@@ -146,13 +147,14 @@ impl Source for Artifacts {
     }
 }
 
-struct Tally<'a> {
+/// Counts started and finished probes, and reports the progress.
+struct ProgressCounter<'a> {
     progress: &'a dyn Progress,
     done: AtomicU64,
     total: AtomicU64,
 }
 
-impl Tally<'_> {
+impl ProgressCounter<'_> {
     fn count<T>(&self, probe: impl Future<Output = T>) -> impl Future<Output = T> {
         self.total.fetch_add(1, Ordering::Relaxed);
         probe.inspect(|_| {

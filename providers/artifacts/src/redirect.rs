@@ -1,4 +1,4 @@
-//! Follows redirects without taking a credential to another origin.
+//! Follows redirects without sending credentials to another origin.
 //!
 //! reqwest drops `Authorization` only on the hop that changes the host, and sends it again on the next one. It also
 //! repeats a request's body, which may hold an identity token, to any host after a 307.
@@ -21,7 +21,7 @@ pub fn follow(request: &mut Request, response: &Response) -> Result<bool, Gap> {
     let next = location
         .and_then(|location| request.url().join(&location).ok())
         .filter(|next| matches!(next.scheme(), "http" | "https"))
-        .ok_or_else(|| failed(response, "redirects to no http or https address"))?;
+        .ok_or_else(|| failed(response, "redirects to an address that is not http or https"))?;
     if request.method() == Method::POST && status <= 303 {
         *request.method_mut() = Method::GET;
         *request.body_mut() = None;
@@ -31,7 +31,8 @@ pub fn follow(request: &mut Request, response: &Response) -> Result<bool, Gap> {
         if request.body().is_some() {
             return Err(failed(response, "redirects a request that holds credentials to another host"));
         }
-        // The header stays off for good: the other host must not choose what the first is asked for with it.
+        // The header is never restored. Otherwise the other host could redirect back, and so choose an authenticated
+        // request to the first host.
         request.headers_mut().remove(AUTHORIZATION);
     }
     *request.url_mut() = next;

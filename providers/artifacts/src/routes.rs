@@ -1,4 +1,4 @@
-//! Where to look for an artifact: at its own address, at a mirror, or nowhere.
+//! Applies `--mirror` and `--skip-artifact`, to decide whether and where each file or image is probed.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ const ANY_REGISTRY: &str = "*";
 
 #[derive(Clone, Default)]
 pub struct Routes {
-    /// Last first, so that a later one for the same prefix wins.
+    /// These are in reverse order, so that a later mirror for the same prefix wins.
     mirrors: Vec<Mirror>,
     skipped: Vec<String>,
 }
@@ -22,14 +22,14 @@ struct Mirror {
     has_scheme: bool,
 }
 
-/// Does not repeat the value, which may hold a password.
+/// The message does not repeat the value, which may contain a password.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "mirror {0} is not FROM=TO, as in registry.k8s.io=mirror.example/k8s or dl.k8s.io=https://files.example/k8s"
 )]
 pub struct InvalidMirror(usize);
 
-/// A repository, and the registry to ask for it.
+/// A repository, and the registry to request it from.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ImageSource {
     /// Host and port.
@@ -47,7 +47,7 @@ impl Routes {
             mirrors: mirrors
                 .map(|(index, text)| Mirror::parse(text).ok_or(InvalidMirror(index + 1)))
                 .collect::<Result<_, _>>()?,
-            skipped: skipped.iter().map(|prefix| bare(prefix).to_owned()).collect(),
+            skipped: skipped.iter().map(|prefix| without_scheme(prefix).to_owned()).collect(),
         })
     }
 
@@ -89,7 +89,7 @@ impl Routes {
                 "the address has an encoded `..` or `%` in its path, so it was not sent to the mirror";
             return Err(Gap::new(Cause::Unparsable, detail, "correct it"));
         }
-        // The origin's user name and password stay behind.
+        // The origin's user name and password are not sent to the mirror.
         let mut mirrored = mirror.to.clone();
         mirrored.set_path(&format!("{}{rest}", mirror.to.path().trim_end_matches('/')));
         mirrored.set_query(mirror.to.query().or(url.query()));
@@ -99,13 +99,13 @@ impl Routes {
     pub(crate) fn image(&self, image: &ImageRef) -> Result<ImageSource, Gap> {
         let address = format!("{}/{}", image.registry(), image.repository());
         let path = format!("/{}", image.repository());
-        let for_all = self
+        let wildcard_mirror = self
             .mirrors
             .iter()
             .find(|mirror| mirror.from == ANY_REGISTRY)
             .map(|mirror| (mirror, path.as_str()));
         let selector = image.selector().to_owned();
-        Ok(match self.mirror_of(&address)?.or(for_all) {
+        Ok(match self.mirror_of(&address)?.or(wildcard_mirror) {
             Some((mirror, rest)) => ImageSource {
                 registry: mirror.to[Position::BeforeHost..Position::AfterPort].to_owned(),
                 scheme: mirror.has_scheme.then(|| mirror.to.scheme().to_owned()),
@@ -123,22 +123,23 @@ impl Routes {
         })
     }
 
-    /// The mirror with the longest prefix of `address`, and what follows that prefix.
+    /// Returns the mirror with the longest prefix of `address`, and the rest of the address. A skipped address is a
+    /// gap.
     fn mirror_of<'a>(&self, address: &'a str) -> Result<Option<(&Mirror, &'a str)>, Gap> {
-        if self.skipped.iter().any(|prefix| after(address, prefix).is_some()) {
+        if self.skipped.iter().any(|prefix| strip_path_prefix(address, prefix).is_some()) {
             return Err(Gap::new(Cause::TurnedOff, "turned off by --skip-artifact", ""));
         }
         Ok(self
             .mirrors
             .iter()
-            .filter_map(|mirror| Some((mirror, after(address, &mirror.from)?)))
+            .filter_map(|mirror| Some((mirror, strip_path_prefix(address, &mirror.from)?)))
             .min_by_key(|(_, rest)| rest.len()))
     }
 }
 
 impl Mirror {
     fn parse(text: &str) -> Option<Self> {
-        let (from, to) = text.split_once('=').map(|(from, to)| (bare(from), to.trim()))?;
+        let (from, to) = text.split_once('=').map(|(from, to)| (without_scheme(from), to.trim()))?;
         let has_scheme = to.contains("://");
         let mut to = if has_scheme { Url::parse(to) } else { Url::parse(&format!("https://{to}")) }.ok()?;
         if !has_scheme && is_loopback(to.host_str()?) {
@@ -163,13 +164,14 @@ fn may_leave_folder(path: &str) -> bool {
     is_encoded_twice || has_stray_percent || decoded.split('/').any(|segment| segment.starts_with(".."))
 }
 
-fn bare(prefix: &str) -> &str {
+fn without_scheme(prefix: &str) -> &str {
     let prefix = prefix.trim();
     prefix.split_once("://").map_or(prefix, |(_, rest)| rest).trim_end_matches('/')
 }
 
-/// Prefixes end at a slash, so `quay.io/a` does not take in `quay.io/ab`.
-fn after<'a>(address: &'a str, prefix: &str) -> Option<&'a str> {
+/// Returns the part of `address` after `prefix`. A prefix must end at a slash, so `quay.io/a` does not match
+/// `quay.io/ab`.
+fn strip_path_prefix<'a>(address: &'a str, prefix: &str) -> Option<&'a str> {
     address.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 

@@ -1,8 +1,8 @@
-//! Tells what a file is from its first bytes. A server's Content-Type is too often wrong to go by.
+//! Detects a file's type from its first bytes. A server's Content-Type is wrong too often to rely on.
 
 use holdshort_model::facts::Content;
 
-/// Enough to reach tar's signature.
+/// The number of bytes to read, which is enough to reach tar's signature.
 pub const BYTES: usize = 512;
 
 const SIGNATURES: [(usize, &[u8], Content); 8] = [

@@ -1,4 +1,4 @@
-//! Slows down for a host that answers 429.
+//! Backs off when a host responds with 429 Too Many Requests.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use reqwest::{Response, StatusCode};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use crate::http::unexpected;
+use crate::http::unexpected_status;
 
 /// The pauses are long because ECR Public allows an anonymous client one pull a second.
 const THROTTLED: RetryPolicy = RetryPolicy {
@@ -23,11 +23,11 @@ const THROTTLED: RetryPolicy = RetryPolicy {
     pauses_are_minimums: true,
 };
 
-/// The requests that one host has throttled are retried one at a time, and no other is sent to it meanwhile.
-/// Side by side they would compete for the same allowance, and some would never get through.
+/// The requests that one host has throttled are retried one at a time, and no other request is sent to it meanwhile.
+/// Concurrent retries would compete for the same rate limit, and some would never succeed.
 #[derive(Default)]
 pub struct Throttle {
-    /// A request holds this lock while it retries, and leaves its gap here if the host never relents.
+    /// A request holds this lock while it retries, and stores its gap here if the host keeps throttling it.
     given_up: Mutex<Option<Gap>>,
 }
 
@@ -68,12 +68,12 @@ impl Throttle {
                 // The time spent waiting for the lock counts towards the pause that the host asked for.
                 let after =
                     retry_after(response.headers()).map(|asked| asked.saturating_sub(received.elapsed()));
-                Err(Retry { reason: unexpected(&response).detail, result: Ok(response), after })
+                Err(Retry { reason: unexpected_status(&response).detail, result: Ok(response), after })
             }
         };
         let response = THROTTLED.run(deadline, attempt).await?;
         if response.status() == StatusCode::TOO_MANY_REQUESTS {
-            return Err(given_up.insert(unexpected(&response)).clone());
+            return Err(given_up.insert(unexpected_status(&response)).clone());
         }
         Ok(response)
     }

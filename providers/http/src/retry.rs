@@ -17,7 +17,7 @@ pub struct RetryPolicy {
     pub pauses: &'static [Duration],
     /// If the server asks for a longer pause than this, the request is not retried.
     pub longest_pause: Duration,
-    /// Keep to `pauses` even if the server asks for less.
+    /// Wait for at least the time in `pauses`, even if the server asks for a shorter pause.
     pub pauses_are_minimums: bool,
 }
 

@@ -1,4 +1,4 @@
-//! What a registry's 404 means. Some give the same answer for a repository that the caller may not see.
+//! Interprets a registry's 404. Some registries also return it for a repository that the caller may not access.
 
 use serde::Deserialize;
 
@@ -13,7 +13,7 @@ struct Error {
     message: Option<String>,
 }
 
-/// Whether the body of a 404 is known to say that the image is not there for anyone.
+/// Whether the body of a 404 proves that the image does not exist, regardless of credentials.
 pub fn is_conclusive(body: &[u8]) -> bool {
     serde_json::from_slice(body).is_ok_and(|body: Body| body.errors.iter().any(Error::is_conclusive))
 }
@@ -22,11 +22,11 @@ impl Error {
     fn is_conclusive(&self) -> bool {
         let message = self.message.as_deref().unwrap_or_default();
         match self.code.as_str() {
-            // The registry admits to the repository.
+            // The registry confirms that the repository exists.
             "MANIFEST_UNKNOWN" => true,
-            // Harbor says this, and only after it has authorized the request.
+            // Harbor returns this code, and only after it has authorized the request.
             "NOT_FOUND" => true,
-            // ECR says this, and denies a caller that it has not authorized.
+            // ECR returns this message. An unauthorized caller is denied instead.
             "NAME_UNKNOWN" => message.contains("does not exist in the registry with id"),
             _ => false,
         }

@@ -1,4 +1,4 @@
-//! The challenge and token handshake for one repository.
+//! Authenticates to a registry for one repository, by handling its challenge and fetching a token.
 
 use docker_credential::DockerCredential;
 use holdshort_model::{Cause, Gap, is_loopback};
@@ -43,16 +43,16 @@ impl<'a> Session<'a> {
         Self { http, root, source, credentials, authorization: None }
     }
 
-    /// Asks for something under the repository, logging in if challenged. A refusal is a gap.
+    /// Requests a path under the repository, and authenticates if challenged. A 401 or 403 is returned as a gap.
     pub async fn request(&mut self, method: Method, path: &str) -> Result<Response, Gap> {
         let mut url = self.root.clone();
         url.set_path(&format!("/v2/{}/{path}", self.source.repository));
         let mut response = self.send(method.clone(), &url).await?;
-        // A challenge from wherever a redirect led is not this registry's, and gets no login.
+        // A challenge that follows a redirect to another origin is not from this registry, and gets no credentials.
         if response.status() == StatusCode::UNAUTHORIZED
             && response.url().origin() == url.origin()
             && let Some(challenge) = Challenge::of(&response)
-            && let Some(authorization) = self.answer(&challenge).await?
+            && let Some(authorization) = self.authorize(&challenge).await?
         {
             self.authorization = Some(authorization);
             response = self.send(method, &url).await?;
@@ -72,21 +72,21 @@ impl<'a> Session<'a> {
         self.http.send(method, url, prepare).await
     }
 
-    async fn answer(&self, challenge: &Challenge) -> Result<Option<Authorization>, Gap> {
-        let login = if is_private_channel(self.root) {
+    async fn authorize(&self, challenge: &Challenge) -> Result<Option<Authorization>, Gap> {
+        let credential = if is_safe_for_credentials(self.root) {
             self.credentials.of(&self.source.registry).await
         } else {
             None
         };
-        match (challenge, login) {
+        match (challenge, credential) {
             (Challenge::Basic, Some(DockerCredential::UsernamePassword(user, password))) => {
                 Ok(Some(Authorization::Basic(user.clone(), password.clone())))
             }
             (Challenge::Basic, _) => Ok(None),
-            (Challenge::Bearer(tokens), login) => {
-                // A login that has expired must not hide a public image.
-                if let Some(login) = login.filter(|_| is_private_channel(&tokens.realm))
-                    && let Some(token) = self.token(tokens, Some(login)).await?
+            (Challenge::Bearer(tokens), credential) => {
+                // Expired credentials must not hide a public image, so an anonymous token is the fallback.
+                if let Some(credential) = credential.filter(|_| is_safe_for_credentials(&tokens.realm))
+                    && let Some(token) = self.token(tokens, Some(credential)).await?
                 {
                     return Ok(Some(token));
                 }
@@ -99,26 +99,27 @@ impl<'a> Session<'a> {
     async fn token(
         &self,
         TokenService { realm, service, scope }: &TokenService,
-        login: Option<&DockerCredential>,
+        credential: Option<&DockerCredential>,
     ) -> Result<Option<Authorization>, Gap> {
         #[derive(Deserialize)]
         struct Grant {
             token: Option<String>,
             access_token: Option<String>,
         }
-        // containerd asks for both scopes too. Artifactory and ECR Public name another than the repository's path.
+        // Request the repository's scope and the challenge's scopes, as containerd does. Artifactory and ECR Public
+        // name a scope that differs from the repository's path.
         let pull = format!("repository:{}:pull", self.source.repository);
         let mut scopes = vec![pull.as_str()];
         scopes.extend(scope.iter().flat_map(|asked| asked.split_whitespace()).filter(|asked| *asked != pull));
         let mut fields = Vec::from_iter(service.as_deref().map(|service| ("service", service)));
         // A form has one field for all scopes, and a query has one for each.
         let joined = scopes.join(" ");
-        if matches!(login, Some(DockerCredential::IdentityToken(_))) {
+        if matches!(credential, Some(DockerCredential::IdentityToken(_))) {
             fields.push(("scope", &joined));
         } else {
             fields.extend(scopes.iter().map(|scope| ("scope", *scope)));
         }
-        let mut response = match login {
+        let mut response = match credential {
             Some(DockerCredential::IdentityToken(token)) => {
                 fields.extend([
                     ("grant_type", "refresh_token"),
@@ -136,21 +137,21 @@ impl<'a> Session<'a> {
             }
             None => self.http.send(Method::GET, realm, |request| request.query(&fields)).await?,
         };
-        if is_refusal(&response) || (login.is_some() && response.status().is_client_error()) {
+        if is_refusal(&response) || (credential.is_some() && response.status().is_client_error()) {
             return Ok(None);
         }
         let grant: Grant = read_json(&mut response).await?;
         Ok(grant.token.or(grant.access_token).map(Authorization::Bearer))
     }
 
-    /// Registries say the same of a private repository and of one that does not exist.
+    /// Registries respond in the same way for a private repository as for one that does not exist.
     fn denied(&self) -> Gap {
         let registry = &self.source.registry;
         if registry == "registry.k8s.io" {
-            let remedy = "look for a filter in between, or name a mirror with --mirror";
+            let remedy = "check whether a proxy or firewall blocks it, or name a mirror with --mirror";
             return Gap::new(
                 Cause::Denied,
-                format!("{registry} is refused, although it has no private images"),
+                format!("access to {registry} is denied, although it has no private images"),
                 remedy,
             );
         }
@@ -166,7 +167,7 @@ fn is_refusal(response: &Response) -> bool {
     matches!(response.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
 }
 
-fn is_private_channel(url: &Url) -> bool {
+fn is_safe_for_credentials(url: &Url) -> bool {
     url.scheme() == "https" || url.host_str().is_some_and(is_loopback)
 }
 

@@ -23,7 +23,8 @@ struct Fetched {
 
 impl ManifestCache {
     pub fn remember(&self, source: &ImageSource, digest: String, image: &FoundImage) {
-        // If the platforms could not be read, the next probe must try again. An image that names none never will.
+        // If the platforms could not be read, the next probe must try again. An image that declares no platform is
+        // still cached, since a retry would not change that.
         if let Some(Err(gap)) = &image.platforms
             && gap.cause != Cause::NotVisible
         {
@@ -32,8 +33,8 @@ impl ManifestCache {
         self.entries().insert(source.clone(), Fetched { digest, image: image.clone() });
     }
 
-    /// Returns what was fetched earlier, if a HEAD shows that the registry still serves the same manifest. `None`
-    /// means that it takes a GET to know: the image is new to us, its tag has moved or gone, or HEAD does not tell.
+    /// Returns the cached image, if a HEAD shows that the registry still serves the same manifest. `None` means that a
+    /// GET is needed: the image is not cached, its tag has moved or been deleted, or the HEAD was inconclusive.
     pub async fn revalidate(
         &self,
         session: &mut Session<'_>,

@@ -1,4 +1,4 @@
-//! Which Go modules the entry point of an image links. Layers are read from the top, until it is found.
+//! Finds the Go modules that an image's entry point links. Layers are read from the top down, until it is found.
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read};
@@ -12,25 +12,25 @@ use tokio::sync::mpsc;
 
 use super::auth::Session;
 use super::manifest::read_json;
-use crate::build_info::{Entry, Modules, clean, scan};
+use crate::build_info::{Entry, Modules, normalize_path, scan};
 use crate::http;
 
-/// Of one image, as stored.
+/// The most bytes to download for one image, as stored in the registry.
 const MAX_BYTES: usize = 1 << 30;
 const MAX_LINKS: usize = 8;
-const USUAL_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+const DEFAULT_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Manifest {
-    manifests: Vec<Part>,
-    config: Part,
-    layers: Vec<Part>,
+    manifests: Vec<Descriptor>,
+    config: Descriptor,
+    layers: Vec<Descriptor>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Part {
+struct Descriptor {
     digest: String,
     platform: Platform,
 }
@@ -64,7 +64,7 @@ pub async fn modules(
 ) -> Result<Modules, Gap> {
     let mut manifest: Manifest =
         read_json(&mut session.request(Method::GET, &format!("manifests/{selector}")).await?).await?;
-    // The builds for each processor are of the same source.
+    // Any Linux build will do, since the builds for all architectures come from the same source.
     if let Some(linux) = manifest.manifests.iter().find(|part| part.platform.os == "linux") {
         manifest = read_json(&mut session.request(Method::GET, &linux.path("manifests")?).await?).await?;
     }
@@ -83,20 +83,20 @@ pub async fn modules(
             modules
         }
     };
-    modules.ok_or_else(|| unreadable("an image's entry point is no Go program"))
+    modules.ok_or_else(|| unreadable("an image's entry point is not a Go program"))
 }
 
-async fn search(session: &mut Session<'_>, config: &Config, layers: &[Part]) -> Result<Option<Modules>, Gap> {
-    let (mut files, mut budget) = (BTreeMap::new(), MAX_BYTES);
+async fn search(session: &mut Session<'_>, config: &Config, layers: &[Descriptor]) -> Result<Option<Modules>, Gap> {
+    let (mut files, mut bytes_left) = (BTreeMap::new(), MAX_BYTES);
     for layer in layers.iter().rev() {
-        let mut lower = stream(session, layer, &mut budget).await?;
+        let mut lower = scan_layer(session, layer, &mut bytes_left).await?;
         lower.append(&mut files);
         files = lower;
         if config.words().all(|word| config.program(word, &files).is_some()) {
             break;
         }
     }
-    // An init or a wrapper may come first, so what it is given to run counts too.
+    // The entry point may be an init process or a wrapper, so the programs in its arguments count too.
     let programs = config.words().filter_map(|word| config.program(word, &files)?.clone());
     Ok(programs.reduce(|mut all, mut more| {
         all.append(&mut more);
@@ -104,19 +104,19 @@ async fn search(session: &mut Session<'_>, config: &Config, layers: &[Part]) -> 
     }))
 }
 
-async fn stream(
+async fn scan_layer(
     session: &mut Session<'_>,
-    layer: &Part,
-    budget: &mut usize,
+    layer: &Descriptor,
+    bytes_left: &mut usize,
 ) -> Result<BTreeMap<String, Entry>, Gap> {
     let mut response = session.request(Method::GET, &layer.path("blobs")?).await?;
     if !response.status().is_success() {
-        return Err(http::unexpected(&response));
+        return Err(http::unexpected_status(&response));
     }
     let (sender, chunks) = mpsc::channel(4);
     let scanned = tokio::task::spawn_blocking(|| scan(Pipe { chunks, current: Cursor::default() }));
-    while let Some(chunk) = response.chunk().await.map_err(|error| http::broken(response.url(), &error))? {
-        *budget = budget
+    while let Some(chunk) = response.chunk().await.map_err(|error| http::transport_gap(response.url(), &error))? {
+        *bytes_left = bytes_left
             .checked_sub(chunk.len())
             .ok_or_else(|| unreadable("an image is over the limit of 1 GiB"))?;
         if sender.send(chunk.to_vec()).await.is_err() {
@@ -128,14 +128,14 @@ async fn stream(
         .await
         .ok()
         .and_then(Result::ok)
-        .ok_or_else(|| unreadable("an image's layer is too large, or no plain or gzipped tar archive"))
+        .ok_or_else(|| unreadable("an image's layer is too large, or is not a plain or gzipped tar archive"))
 }
 
 fn unreadable(detail: &str) -> Gap {
     Gap::new(Cause::NotVisible, detail, "").routine()
 }
 
-impl Part {
+impl Descriptor {
     fn path(&self, kind: &str) -> Result<String, Gap> {
         super::manifest::is_digest(&self.digest)
             .then(|| format!("{kind}/{}", self.digest))
@@ -144,7 +144,7 @@ impl Part {
 }
 
 impl Config {
-    /// The entry point's words, and the first of the command's.
+    /// The words that may name a program: those of the entry point and the first of the command, apart from flags.
     fn words(&self) -> impl Iterator<Item = &String> {
         self.entrypoint
             .iter()
@@ -154,19 +154,17 @@ impl Config {
     }
 
     fn program<'a>(&self, word: &str, files: &'a BTreeMap<String, Entry>) -> Option<&'a Option<Modules>> {
-        let folders = match word {
-            _ if word.starts_with('/') => "",
-            _ if word.contains('/') => self.working_dir.as_deref().unwrap_or_default(),
-            _ => self
-                .env
-                .iter()
-                .flatten()
-                .find_map(|variable| variable.strip_prefix("PATH="))
-                .unwrap_or(USUAL_PATH),
+        let folders = if word.starts_with('/') {
+            ""
+        } else if word.contains('/') {
+            self.working_dir.as_deref().unwrap_or_default()
+        } else {
+            let path = self.env.iter().flatten().find_map(|variable| variable.strip_prefix("PATH="));
+            path.unwrap_or(DEFAULT_PATH)
         };
         // On most systems /bin is a link to /usr/bin.
         let find = |path: &str| files.get(path).or_else(|| files.get(&format!("usr/{path}")));
-        let first = folders.split(':').find_map(|folder| find(&clean(&format!("{folder}/{word}"))));
+        let first = folders.split(':').find_map(|folder| find(&normalize_path(&format!("{folder}/{word}"))));
         let chain =
             std::iter::successors(
                 first,
@@ -178,7 +176,7 @@ impl Config {
     }
 }
 
-/// Hands what one task downloads to the thread that unpacks it.
+/// Passes the chunks that an async task downloads to the thread that unpacks them.
 struct Pipe {
     chunks: mpsc::Receiver<Vec<u8>>,
     current: Cursor<Vec<u8>>,

@@ -1,4 +1,4 @@
-//! Which platforms an image is built for.
+//! Parses an image's manifest to find the platforms that the image is built for.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use super::auth::Session;
 use crate::http;
 
-/// A registry answers 404 for a manifest whose type the request leaves out.
+/// A registry responds with 404 for a manifest whose media type is not in the request's `Accept` header.
 pub const MEDIA_TYPES: &str = "application/vnd.oci.image.index.v1+json, \
     application/vnd.docker.distribution.manifest.list.v2+json, \
     application/vnd.oci.image.manifest.v1+json, \
@@ -24,7 +24,7 @@ const MAX_BYTES: usize = 4 << 20;
 /// An index, which lists platforms, or one image, whose platform is in its configuration.
 #[derive(Deserialize)]
 pub struct Manifest {
-    /// Required, so that other JSON does not pass for a manifest.
+    /// This field is required, so that other JSON is not mistaken for a manifest.
     #[serde(rename = "schemaVersion")]
     _schema_version: u32,
     manifests: Option<Vec<Entry>>,
@@ -91,7 +91,7 @@ impl Manifest {
 
 pub async fn read_json<T: DeserializeOwned>(response: &mut Response) -> Result<T, Gap> {
     if !response.status().is_success() {
-        return Err(http::unexpected(response));
+        return Err(http::unexpected_status(response));
     }
     let body = http::read_up_to(response, MAX_BYTES).await?;
     parse_json(response, &body)
@@ -108,7 +108,7 @@ pub fn stated_digest(response: &Response) -> Option<&str> {
     response.headers().get("docker-content-digest")?.to_str().ok()
 }
 
-/// It goes into an address, whose shape it must not change.
+/// Whether `text` has only the characters of a digest. It is put into a URL, and must not change the URL's structure.
 pub fn is_digest(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == ':')
 }

@@ -1,7 +1,7 @@
-//! The read side of the OCI distribution protocol.
+//! A read-only client for the OCI distribution protocol.
 //!
-//! It is written on reqwest because the verdict hangs on status codes that general clients fold together:
-//! a token service that is down must not look like a private image.
+//! It uses reqwest directly because the verdict depends on status codes that general-purpose clients do not
+//! distinguish. For example, a token service that is down must not look like a private image.
 
 mod absence;
 mod auth;
@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use holdshort_model::facts::{Absence, FoundImage, ImageQuestion, Probe};
+use holdshort_model::facts::{Absence, FoundImage, ImageProbeSpec, Probe};
 use holdshort_model::{Cause, Gap, ImageRef, is_loopback};
 use reqwest::{Method, StatusCode};
 use tokio::sync::OnceCell;
@@ -35,7 +35,7 @@ pub struct Registries<'a> {
     known: Mutex<HashMap<String, Arc<Registry>>>,
 }
 
-/// What is learnt of a registry once, for all its images.
+/// The state of a registry that is looked up once, and shared by all its images.
 #[derive(Default)]
 struct Registry {
     root: OnceCell<Result<Url, Gap>>,
@@ -50,16 +50,16 @@ impl<'a> Registries<'a> {
     pub async fn probe(
         &self,
         source: &ImageSource,
-        question: &ImageQuestion,
+        spec: &ImageProbeSpec,
         cache: &ManifestCache,
     ) -> Result<Probe<FoundImage>, Gap> {
         let (registry, host) = self.registry(source);
         self.http
-            .visit(host, async {
+            .run_probe(host, async {
                 let mut session = self.session(&registry, host, source).await?;
                 match cache.revalidate(&mut session, source).await? {
                     Some(unchanged) => Ok(Probe::Present(unchanged)),
-                    None => ask(&mut session, source, method(source, question), cache).await,
+                    None => fetch_manifest(&mut session, source, manifest_method(source, spec), cache).await,
                 }
             })
             .await
@@ -68,7 +68,7 @@ impl<'a> Registries<'a> {
     pub async fn modules(&self, source: &ImageSource, cache: Option<&Path>) -> Result<Modules, Gap> {
         let (registry, host) = self.registry(source);
         self.http
-            .visit(host, async {
+            .run_probe(host, async {
                 entry_point::modules(
                     &mut self.session(&registry, host, source).await?,
                     &source.selector,
@@ -96,7 +96,8 @@ impl<'a> Registries<'a> {
         Ok(Session::new(self.http, root, source, &registry.credentials))
     }
 
-    /// A registry on loopback may speak plain HTTP. One that speaks TLS answers that with 400, or hangs up.
+    /// Returns the registry's API root. A registry on loopback may use plain HTTP, so that is tried first there. One
+    /// that uses TLS responds to plain HTTP with 400, or closes the connection.
     async fn find_root(&self, host: &str, scheme: Option<&str>) -> Result<Url, Gap> {
         let root = |scheme: &str| {
             Url::parse(&format!("{scheme}://{host}/v2/"))
@@ -111,16 +112,16 @@ impl<'a> Registries<'a> {
     }
 }
 
-/// Docker Hub counts each GET of a manifest against a small allowance, which the nodes may share. HEAD is free.
-fn method(source: &ImageSource, question: &ImageQuestion) -> Method {
-    if source.registry == ImageRef::DOCKER_HUB && !question.platforms_in_doubt {
+/// Docker Hub counts each GET of a manifest against a low rate limit, which the nodes may share. HEAD is not counted.
+fn manifest_method(source: &ImageSource, spec: &ImageProbeSpec) -> Method {
+    if source.registry == ImageRef::DOCKER_HUB && !spec.platforms_in_doubt {
         Method::HEAD
     } else {
         Method::GET
     }
 }
 
-async fn ask(
+async fn fetch_manifest(
     session: &mut Session<'_>,
     source: &ImageSource,
     method: Method,
@@ -140,11 +141,11 @@ async fn ask(
         }
         StatusCode::NOT_FOUND | StatusCode::GONE => {
             let body = http::read_up_to(&mut response, 4096).await?;
-            // Only Docker Hub is asked with HEAD, and it answers 401 for a repository that it hides.
+            // HEAD is used only for Docker Hub, which responds with 401, not 404, for a private repository.
             let is_conclusive = method == Method::HEAD || absence::is_conclusive(&body);
-            Ok(Probe::Missing(Absence { answer: http::answer(&response), may_be_hidden: !is_conclusive }))
+            Ok(Probe::Missing(Absence { answer: http::describe_response(&response), may_be_hidden: !is_conclusive }))
         }
-        _ => Err(http::unexpected(&response)),
+        _ => Err(http::unexpected_status(&response)),
     }
 }
 
@@ -159,7 +160,7 @@ mod tests {
             [("nginx", false, Method::HEAD), ("nginx", true, Method::GET), ("quay.io/a", false, Method::GET)]
         {
             let source = Routes::default().image(&image.parse().unwrap()).unwrap();
-            assert_eq!(method(&source, &ImageQuestion { platforms_in_doubt }), expected);
+            assert_eq!(manifest_method(&source, &ImageProbeSpec { platforms_in_doubt }), expected);
         }
     }
 }
