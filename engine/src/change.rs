@@ -1,4 +1,4 @@
-//! The plan joined with what the cluster says of itself.
+//! [`Change`]: the plan, completed with what was read from the cluster. Every check receives one.
 
 use std::any::{Any, TypeId};
 use std::cmp::Ordering;
@@ -14,22 +14,23 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::knowledge::{Knowledge, Releases, Standing};
+use crate::knowledge::{Knowledge, ReleaseStatus, Releases};
 use crate::pitfall::Pitfall;
 use crate::platform::{CloudPools, GENERIC, PlatformProfile};
 use crate::scope::{Effect, Scope};
 use crate::{Registry, detect, gaps};
 
-/// How long a node, pod or volume may be on its way before it counts as stuck.
-const SETTLING: SignedDuration = SignedDuration::from_mins(5);
+/// How long a node, pod or volume may be in transition before it counts as stuck.
+const SETTLING_TIME: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
     /// When the facts were read.
     pub now: Timestamp,
-    /// The day on which support dates are judged.
+    /// The date that support dates are compared with.
     pub today: Date,
-    /// That on which waivers are. An old snapshot must not keep one alive.
+    /// The date that waivers' expiry dates are compared with. It is separate from `today`, so that an old snapshot
+    /// cannot keep an expired waiver valid.
     pub waiver_day: Date,
 }
 
@@ -39,7 +40,7 @@ impl Clock {
         Self { now, today, waiver_day: today }
     }
 
-    /// With `day` given, all dates are judged on it.
+    /// Sets both dates to `day` if it is given. Otherwise waivers expire according to `real_time`.
     #[must_use]
     pub fn as_of(self, day: Option<Date>, real_time: Timestamp) -> Self {
         Self {
@@ -49,23 +50,26 @@ impl Clock {
         }
     }
 
-    /// Whether something that began at `start` may still be on its way.
+    /// Whether something that began at `start` is too recent to count as stuck.
     pub fn is_recent(self, start: Timestamp) -> bool {
         start > self.recent_since()
     }
 
     pub fn recent_since(self) -> Timestamp {
-        self.now.checked_sub(SETTLING).unwrap_or(Timestamp::MIN)
+        self.now.checked_sub(SETTLING_TIME).unwrap_or(Timestamp::MIN)
     }
 }
 
-/// Each answer that depends on the cluster is a `Result`, so a check that uses one inherits its gap.
+/// The plan, completed with what was read from the cluster.
+///
+/// Each method that depends on the cluster returns a `Result`. Its error is a gap (the reason why something is not
+/// known), which a check passes on with `?`.
 pub struct Change<'a> {
-    /// With what it left out filled in from the cluster.
+    /// The plan, with omitted values filled in from the cluster.
     pub plan: Plan,
     pub clock: Clock,
     pub knowledge: &'a Knowledge,
-    /// The live API servers that could be seen, oldest first.
+    /// The running API servers that were found, oldest version first.
     pub api_servers: Vec<detect::ApiServer>,
     pub registry: &'a Registry,
     pub pitfalls: &'a [Arc<Pitfall>],
@@ -147,7 +151,7 @@ impl<'a> Change<'a> {
         self.profile.clone()
     }
 
-    /// False also if the platform is not known.
+    /// Whether the cluster is on this platform. Returns false if the platform is not known.
     pub fn is_on(&self, platform: &PlatformProfile) -> bool {
         self.profile.as_ref().is_ok_and(|own| own.name == platform.name)
     }
@@ -157,12 +161,12 @@ impl<'a> Change<'a> {
         self.profile.as_ref().is_ok_and(|profile| profile.is_managed)
     }
 
-    /// The pools as the cloud records them, if another check had them read.
+    /// The node pools as the cloud's API reports them, if they were collected for some check.
     pub fn cloud_pools(&self) -> Observed<&CloudPools> {
         self.cloud_pools.as_ref()
     }
 
-    /// A pool as the cloud records it, if all the pools were read.
+    /// One node pool as the cloud's API reports it. Returns `None` unless all the pools were read.
     pub fn cloud_pool(&self, name: &str) -> Option<&Pool> {
         match &self.cloud_pools {
             Observed::Known(pools) => Some(&pools.get(name)?.shape),
@@ -179,7 +183,8 @@ impl<'a> Change<'a> {
         self.derived.get().whole()
     }
 
-    /// For work that several checks share, such as the drain simulation. Only the first call for a type computes it.
+    /// Caches work that several checks share, such as the drain simulation. Only the first call for each type `T` runs
+    /// `compute`.
     pub fn cached<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
         let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let known = cache().get(&TypeId::of::<T>()).cloned();
@@ -191,13 +196,14 @@ impl<'a> Change<'a> {
         value
     }
 
-    /// The list that its Kubernetes versions are from.
+    /// The list of releases for this cluster's Kubernetes versions: the distribution's own if it has one, otherwise
+    /// upstream's.
     pub fn releases(&self) -> &Releases {
         let own = self.profile().ok().filter(|profile| profile.versions.revision_prefix.is_some());
         own.and_then(|profile| self.knowledge.releases(profile.name)).unwrap_or(self.knowledge.kubernetes())
     }
 
-    /// Ends a check that is for another platform.
+    /// Returns a "not applicable" gap, which skips the check, if the cluster is on another platform.
     pub fn require_platform(&self, platform: &PlatformProfile) -> Result<(), Gap> {
         if self.profile()?.name == platform.name {
             Ok(())
@@ -206,30 +212,30 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// The oldest live API server or, with none to see, what the plan says.
+    /// The current version: that of the oldest running API server or, if none was found, the one in the plan.
     pub fn from(&self) -> Result<&Version, Gap> {
         Ok(self.from.as_ref()?)
     }
 
-    /// The furthest that any API server has got. Past [`Change::from`] only in a half-finished upgrade.
+    /// The version of the newest API server. It is later than [`Change::from`] only in a half-finished upgrade.
     pub fn furthest(&self) -> Result<&Version, Gap> {
         self.api_servers.last().map_or_else(|| self.from(), |server| Ok(&server.version))
     }
 
+    /// The target version.
     pub fn to(&self) -> Result<&Version, Gap> {
-        self.plan.kubernetes.to.as_ref().map_or_else(
-            || match &self.from {
-                Err(gap) if self.plan.kubernetes.unchanged && gap.is_unknown() => Err(gap.clone()),
-                _ if self.plan.kubernetes.unchanged => {
-                    Err(unsettled("the cluster's version is not known", "pass --from, or read the cluster"))
-                }
-                _ => Err(unsettled(
-                    &format!("the target version is {}", self.why_null("kubernetes.to")),
-                    "pass --to",
-                )),
-            },
-            valid,
-        )
+        if let Some(target) = &self.plan.kubernetes.to {
+            return valid(target);
+        }
+        if !self.plan.kubernetes.unchanged {
+            let detail = format!("the target version is {}", self.why_null("kubernetes.to"));
+            return Err(unsettled(&detail, "pass --to"));
+        }
+        // The plan keeps the current version, so the target is missing because the current version is.
+        match &self.from {
+            Err(gap) if gap.is_unknown() => Err(gap.clone()),
+            _ => Err(unsettled("the cluster's version is not known", "pass --from, or read the cluster")),
+        }
     }
 
     fn why_null(&self, path: &str) -> &'static str {
@@ -240,7 +246,7 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// The versions that the cluster is yet to stop at. The last is the target.
+    /// The Kubernetes versions that the cluster still has to be upgraded to, in order. The last is the target.
     pub fn hops(&self) -> Result<Vec<&Version>, Gap> {
         let to = self.to()?;
         let mut hops = self.plan.kubernetes.via.iter().map(valid).collect::<Result<Vec<_>, _>>()?;
@@ -254,12 +260,13 @@ impl<'a> Change<'a> {
         Ok(hops)
     }
 
-    /// Ends a check that is only about what runs now.
+    /// Returns a gap that ends the check if the cluster is being created. This is for checks of what is running now.
     pub fn require_cluster(&self) -> Result<(), Gap> {
         if self.is_create() { Err(Gap::no_cluster_yet()) } else { Ok(()) }
     }
 
-    /// False only if the control plane is known to be at the target, or the plan leaves it as it is.
+    /// Whether the control plane's version changes. Returns false only if it is known to be at the target already, or
+    /// if the plan leaves it unchanged.
     pub fn moves_control_plane(&self) -> bool {
         let is_at_target = |version: Result<&Version, Gap>| {
             version.ok().zip(self.to().ok()).is_some_and(|(version, to)| version.compare(to).is_eq())
@@ -269,31 +276,33 @@ impl<'a> Change<'a> {
 
     /// Whether this change upgrades, replaces or removes the node, or has done so already.
     pub fn touches(&self, node: &Node) -> bool {
-        self.scope.effect_on(node).is_some() || self.takes_to_target(node)
+        self.scope.effect_on(node).is_some() || self.pool_goes_to_target(node)
     }
 
-    /// Whether the plan takes the node's pool along with the control plane.
-    pub fn takes_to_target(&self, node: &Node) -> bool {
+    /// Whether the plan upgrades the node's pool to the same version as the control plane.
+    pub fn pool_goes_to_target(&self, node: &Node) -> bool {
+        if self.plan.kubernetes.unchanged {
+            return false;
+        }
         match node.role {
-            _ if self.plan.kubernetes.unchanged => false,
             Role::ControlPlane => true,
             Role::Virtual => false,
-            Role::Worker => !self.scope.leaves_version_of(node.group()) && !self.scope.is_held_back(node),
+            Role::Worker => !self.scope.keeps_version_of(node.group()) && !self.scope.is_held_back(node),
         }
     }
 
-    /// Whether the node has yet to get the target version, and will.
+    /// Whether the node is below the target version, and this change will upgrade it.
     pub fn upgrades(&self, node: &Node) -> bool {
-        let follows = self.takes_to_target(node) || self.scope.effect_on(node) == Some(Effect::Follows);
+        let follows = self.pool_goes_to_target(node) || self.scope.effect_on(node) == Some(Effect::Follows);
         follows && self.is_behind(node)
     }
 
-    /// Whether the node is known to catch up with the control plane after each hop, or to be gone.
+    /// Whether the node is certain to be upgraded with the control plane after each hop, or to be removed.
     pub fn is_sure_to_follow(&self, node: &Node) -> bool {
         match self.scope.effect_on(node) {
             Some(Effect::Removed) => true,
             Some(Effect::Follows) if self.scope.saw_karpenter_pools => true,
-            _ => self.takes_to_target(node) && self.kept_back_at(node).is_none(),
+            _ => self.pool_goes_to_target(node) && self.pinned_version_of(node).is_none(),
         }
     }
 
@@ -302,12 +311,13 @@ impl<'a> Change<'a> {
         self.to().ok().zip(node.kubelet.valid()).is_none_or(|(to, kubelet)| kubelet.compare(to).is_lt())
     }
 
-    /// Whether something is left to do on a node that the change takes in.
+    /// Whether there is still work to do on the node, assuming that the change includes it.
     pub fn is_due(&self, node: &Node) -> bool {
         self.scope.effect_on(node).is_some() || (!self.plan.kubernetes.unchanged && self.is_behind(node))
     }
 
-    /// The node's own pool, or the one of the plan that it is taken to be in because no label names that.
+    /// The name of the node's pool. If no node label names one of the plan's pools, this may be the pool that the node
+    /// is assumed to be in.
     pub fn pool_name_of<'n>(&'n self, node: &'n Node) -> &'n str {
         self.scope.assumed_pool_of(node).unwrap_or(node.group())
     }
@@ -316,28 +326,29 @@ impl<'a> Change<'a> {
         self.plan.pools.get(self.scope.index_of(name)?)
     }
 
-    /// The version below the target's minor that the plan gives the node's pool.
-    pub fn kept_back_at(&self, node: &Node) -> Option<&Version> {
+    /// The version that the plan sets for the node's pool, if that is in an older minor version than the target.
+    pub fn pinned_version_of(&self, node: &Node) -> Option<&Version> {
         self.plan.lower_version(self.planned_pool(node.group()).filter(|_| node.role == Role::Worker)?)
     }
 
-    /// Whether this change gives new or upgraded nodes to a pool that the cloud lists, which may have none just now.
+    /// Whether this change adds or upgrades nodes in a pool that the cloud lists. The pool may be empty at present.
+    /// `listed` has the names of all the pools that the cloud lists.
     pub fn touches_pool(&self, name: &str, listed: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
         match self.planned_pool(name) {
             Some(pool) if pool.remove => false,
             Some(_) if self.scope.changes_nodes_of(name) => true,
             _ if self.plan.kubernetes.unchanged => false,
-            Some(_) => !self.scope.leaves_version_of(name),
+            Some(_) => !self.scope.keeps_version_of(name),
             None => !listed.into_iter().any(|other| self.planned_pool(other.as_ref()).is_some()),
         }
     }
 
-    /// Whether the version was released. The data cannot say that of a patch that only the vendor builds.
-    pub fn standing(&self, releases: &Releases, version: &Version) -> Standing {
+    /// Whether the version was released. The release data cannot answer that for a patch that only the vendor builds.
+    pub fn release_status(&self, releases: &Releases, version: &Version) -> ReleaseStatus {
         let first_unlisted = self.profile().ok().and_then(|profile| profile.versions.first_unlisted_patch);
         let is_unlisted = releases.name == "kubernetes"
             && first_unlisted.is_some_and(|first| version.patch() >= Some(first));
-        if is_unlisted { Standing::BeyondData } else { releases.standing(version) }
+        if is_unlisted { ReleaseStatus::BeyondData } else { releases.release_status(version) }
     }
 }
 
@@ -349,13 +360,14 @@ fn valid(version: &WrittenVersion) -> Result<&Version, Gap> {
     version.valid().ok_or_else(|| unsettled("a Kubernetes version in the plan is malformed", "correct it"))
 }
 
-/// A snapshot or a journal may be from a holdshort with other providers.
+/// Looks up the platform's profile. It can be missing, because a snapshot or a journal may have been written by a build
+/// of holdshort with other providers.
 fn profile_of(platform: &Platform, registry: &Registry) -> Result<&'static PlatformProfile, Gap> {
     registry.profile(platform).ok_or_else(|| {
         Gap::new(
             Cause::BeyondData,
             format!("this holdshort has no provider for the platform {platform}"),
-            "use the holdshort that has one",
+            "use a build of holdshort that includes that provider",
         )
     })
 }
@@ -397,7 +409,7 @@ fn resolve_region(plan: &mut Plan, facts: &Facts) -> Result<String, Gap> {
 
 fn resolve_from(plan: &mut Plan, facts: &Facts, oldest: Option<&Version>) -> Result<Version, Gap> {
     if plan.action == Action::Create {
-        return Err(Gap::not_applicable("a create starts from no version"));
+        return Err(Gap::not_applicable("a new cluster has no current version"));
     }
     match (oldest, &plan.kubernetes.from) {
         (Some(live), Some(_)) => Ok(live.clone()),
@@ -414,7 +426,7 @@ fn resolve_from(plan: &mut Plan, facts: &Facts, oldest: Option<&Version>) -> Res
     }
 }
 
-/// The target of a control plane that does not move is its present version.
+/// Fills in the target of a plan that leaves the control plane unchanged: it is the current version.
 fn resolve_unchanged(plan: &mut Plan, from: Option<&Version>) {
     let Some(from) = from else { return };
     match &plan.kubernetes.to {
@@ -422,7 +434,7 @@ fn resolve_unchanged(plan: &mut Plan, from: Option<&Version>) {
             plan.kubernetes.to = Some(WrittenVersion::Valid(from.clone()));
             plan.provenance.settle("kubernetes.to", Origin::Cluster);
         }
-        // A plan that names another version cannot also claim that nothing moves.
+        // A plan whose target differs from the current version is not unchanged, whatever it says.
         Some(to) => plan.kubernetes.unchanged = to.valid().is_some_and(|to| to.compare(from).is_eq()),
     }
 }

@@ -1,4 +1,4 @@
-//! What a check is.
+//! The [`Check`] trait, and [`Rule`], the form in which the engine stores a check or a pitfall.
 
 use std::sync::Arc;
 
@@ -6,18 +6,20 @@ use holdshort_model::{Area, FactType, Facts, Gap, Severity};
 
 use crate::{Change, Needs, Outcome};
 
-/// A pure function of the change and of the facts that it declares.
+/// A check is a pure function of the change and of the facts (data read from the cluster or the cloud) that it
+/// declares.
 pub trait Check: 'static {
-    /// `area/problem`. Pipelines and waivers name it, so it never changes.
+    /// The id, in the form `area/problem`. Pipelines and waivers refer to it, so it must never change.
     const ID: &'static str;
     const DOC: Doc;
-    /// Its uses besides those that its area gives it.
+    /// Marks the check for uses beyond those that follow from its area.
     const TAGS: &'static [Tag] = &[];
 
-    /// See [`Needs`]. The check is not run, and is `unknown`, when these cannot be had.
+    /// The facts that the check reads; see [`Needs`]. If they are unavailable, the check is not run and is `unknown`.
     type Facts<'a>: Needs<'a>;
 
-    /// Asked before the facts are, so that a check for another platform is `skipped` and not `unknown`.
+    /// Whether the check applies to this change. This is called before the facts are looked up, so that a check for
+    /// another platform is `skipped` and not `unknown`.
     fn applies(_: &Change) -> Result<(), Gap> {
         Ok(())
     }
@@ -26,30 +28,33 @@ pub trait Check: 'static {
     fn run(change: &Change, facts: Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap>;
 }
 
-/// Marks a check for the code that needs only some checks, so that this code need not know their ids.
+/// Lets code that needs only some checks select them without knowing their ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Tag {
-    /// A run repeats it before each drain.
+    /// A run repeats this check before each drain.
     SimulatesDrain,
-    /// Other stops on the way to the target may avoid its findings, so they make `check` propose a route.
+    /// Different intermediate versions may avoid this check's findings, so they make `holdshort check` propose an
+    /// upgrade route.
     AvoidableByRoute,
-    /// Its facts say how a cloud surges its pools. A run collects them before it simulates the drain of a pool.
+    /// This check's facts include the cloud's surge settings for each pool. A run collects them before it simulates the
+    /// drain of a pool.
     ReadsPoolSettings,
-    /// Its facts say which image and launch template each pool has. `verify` collects them if the plan names either.
+    /// This check's facts include each pool's image and launch template. `verify` collects them if the plan names
+    /// either.
     ReadsPoolImages,
 }
 
 /// A check's page in `holdshort explain`.
 pub struct Doc {
-    /// The worst that it can report. Unless the policy is strict, only a check that could fail a verdict makes it
-    /// `incomplete`.
+    /// The highest severity that the check can report. Unless the policy is strict, a gap makes the verdict
+    /// `incomplete` only if the check could have failed it.
     pub worst: Severity,
-    /// One line.
+    /// A one-line description of the problem.
     pub title: &'static str,
     pub trigger: &'static str,
     pub why: &'static str,
-    /// Also the fix of each finding that gives none of its own.
+    /// How to fix the problem. This is also the default fix for the check's findings.
     pub fix: &'static str,
     pub sources: &'static [&'static str],
 }
@@ -99,7 +104,7 @@ impl Rule {
         }
     }
 
-    /// Starts its count at zero, so that it cannot pass without saying what it examined.
+    /// Starts the rule's count of examined objects at zero, so that it cannot pass without reporting what it examined.
     pub fn counted(self) -> Self {
         let run = self.run;
         let run = Arc::new(move |change: &Change, facts: &Facts, out: &mut Outcome| {

@@ -1,4 +1,4 @@
-//! Reads a cluster's version, region, pools and components out of its facts.
+//! Detects a cluster's version, region, node pools and components from the collected facts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,15 +11,16 @@ use ipnet::IpNet;
 use crate::{Change, Registry};
 
 pub struct ApiServer {
-    /// `None` for the one that answered.
+    /// The node that it runs on. This is `None` for a server that is known only from its response to `/version`.
     pub node: Option<String>,
     pub version: Version,
 }
 
-/// Oldest first. `/version` shows one server behind the load balancer; static pods show them all, and so
-/// do the control-plane nodes of a platform whose API server is in the same binary as the kubelet.
+/// Finds the API servers, oldest version first. `/version` shows only one server behind the load balancer. Static pods
+/// show them all, and so do the control-plane nodes of a platform whose API server is in the same binary as the
+/// kubelet.
 pub fn api_servers(facts: &Facts, registry: &Registry) -> Vec<ApiServer> {
-    let Ok(answered) = facts.get::<Server>().whole().map(|server| &server.version) else { return Vec::new() };
+    let Ok(reported) = facts.get::<Server>().whole().map(|server| &server.version) else { return Vec::new() };
     let (pods, nodes) = (facts.get::<Pods>().split().0, facts.get::<Nodes>().split().0);
     let in_pods =
         pods.into_iter().flat_map(|pods| pods.statics("kube-apiserver")).filter(|(_, pod)| pod.is_serving());
@@ -39,39 +40,39 @@ pub fn api_servers(facts: &Facts, registry: &Registry) -> Vec<ApiServer> {
 
     let mut servers: Vec<_> = in_pods
         .chain(in_kubelets)
-        .filter(|(_, version)| version.minor().major == answered.minor().major)
+        .filter(|(_, version)| version.minor().major == reported.minor().major)
         // An image tag spells the suffix differently from the version that users know.
         .map(|(node, version)| {
             let version =
-                if version.upstream() == answered.upstream() { answered.clone() } else { version.upstream() };
+                if version.upstream() == reported.upstream() { reported.clone() } else { version.upstream() };
             ApiServer { node, version }
         })
         .collect();
-    if !servers.iter().any(|server| server.version == *answered) {
-        servers.push(ApiServer { node: None, version: answered.clone() });
+    if !servers.iter().any(|server| server.version == *reported) {
+        servers.push(ApiServer { node: None, version: reported.clone() });
     }
     servers.sort_by_key(|server| server.version.sort_key());
     servers
 }
 
-/// A cloud may write `Central US` and `centralus` for one region.
+/// Normalises a region's name, because a cloud may write both `Central US` and `centralus` for one region.
 pub fn normal_region(region: &str) -> String {
     region.replace(' ', "").to_ascii_lowercase()
 }
 
-/// The region of the most nodes.
+/// Returns the region that has the most nodes.
 pub fn region(nodes: &Nodes) -> Option<String> {
     let by_region =
         group_by(nodes.machines().filter_map(|node| node.region.as_deref()), |region| normal_region(region));
     by_region.into_iter().max_by_key(|(_, nodes)| nodes.len()).map(|(region, _)| region)
 }
 
-/// Where a control plane that runs as static pods states its pod range and its service range.
-pub const RANGE_FLAGS: [(&str, &str); 2] =
+/// The component and flag that hold the pod CIDR and the service CIDR, when the control plane runs as static pods.
+pub const CIDR_FLAGS: [(&str, &str); 2] =
     [("kube-controller-manager", "cluster-cidr"), ("kube-apiserver", "service-cluster-ip-range")];
 
 pub fn network(pods: &Pods) -> Network {
-    let [pod_cidrs, service_cidrs] = RANGE_FLAGS.map(|(component, flag)| {
+    let [pod_cidrs, service_cidrs] = CIDR_FLAGS.map(|(component, flag)| {
         let stated = pods
             .statics(component)
             .find_map(|(template, _)| template.main_container(component)?.flags.get(flag)?.as_ref());
@@ -129,7 +130,7 @@ fn pools(nodes: &Nodes) -> Vec<DetectedPool> {
         .collect()
 }
 
-/// The images of system workloads and of DaemonSets, which are add-ons wherever they live.
+/// Lists the images of system workloads and of DaemonSets. A DaemonSet counts as an add-on in any namespace.
 fn components(pods: &Pods) -> Vec<DetectedComponent> {
     let templates = pods.groups.iter().map(|group| &group.template);
     let found = templates

@@ -1,4 +1,5 @@
-//! Says which facts the chosen checks need, then runs the checks on them.
+//! The [`Engine`] works out which facts the selected checks need, runs the checks on those facts, and builds the
+//! report.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -23,27 +24,30 @@ use crate::{
     scope,
 };
 
-/// The blockers of these areas hold for a route as they do for the plan, and need no fact that depends on its patches.
+/// The areas whose checks are run again on a proposed upgrade route. Their blockers apply to a route as they do to the
+/// plan, and they need no fact that depends on which patches the route uses.
 const ROUTE_AREAS: [Area; 4] = [Area::Version, Area::Pitfall, Area::Addon, Area::Api];
 
 #[derive(Clone)]
 pub struct Engine {
     registry: Arc<Registry>,
     knowledge: Arc<Knowledge>,
-    /// In order of id.
+    /// The checks and pitfalls, sorted by id.
     rules: Vec<Rule>,
     pitfalls: Vec<Arc<Pitfall>>,
-    /// Where the user's own data is from, and their own pitfalls, for the record of inputs.
+    /// The `--data` folder and the user's own pitfalls. They are kept only to be listed among a report's inputs.
     data_folder: Option<String>,
     own_pitfalls: Vec<Named>,
     allowlist: SettingAllowlist,
     selection: Selection,
     waivers: Arc<Waivers>,
-    /// It has only some areas' rules, for a gate or a route. Its findings count even when nothing is left to change.
+    /// The engine has only some of the rules, for a gate (the checks between the steps of a run) or a route. Its
+    /// findings count even if nothing is left to change.
     is_gate: bool,
+    /// Whether a finding that is a symptom of another is merged into that one.
     folds_symptoms: bool,
-    /// In a verification, the findings from before the change.
-    earlier: Option<Arc<Baseline>>,
+    /// The findings from before the change. This is set only for a verification.
+    baseline: Option<Arc<Baseline>>,
 }
 
 /// Globs over check ids.
@@ -57,7 +61,7 @@ pub struct Selection {
 pub enum EngineError {
     #[error(transparent)]
     Data(#[from] DataError),
-    #[error("two checks have the id {0}; give yours another")]
+    #[error("two checks have the id {0}; give your check a different id")]
     DuplicateId(String),
     #[error("`{glob}` matches no check; {advice}")]
     NoMatch { glob: String, advice: String },
@@ -69,12 +73,15 @@ impl Engine {
     /// An engine with the providers' checks and the pitfalls in `data`.
     pub fn new(registry: Arc<Registry>, data: &Data) -> Result<Self, EngineError> {
         let (knowledge, pitfalls) = std::thread::scope(|scope| {
-            // Parsing is most of what an offline check does.
-            let pitfalls = std::thread::Builder::new().spawn_scoped(scope, || Pitfall::all(data));
+            // Parsing takes most of the time of an offline check, so the pitfalls are parsed on a second thread.
+            let pitfalls = std::thread::Builder::new().spawn_scoped(scope, || Pitfall::load_all(data));
             let knowledge = Knowledge::read(data, &registry);
             (
                 knowledge,
-                pitfalls.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| Pitfall::all(data)),
+                pitfalls
+                    .ok()
+                    .and_then(|thread| thread.join().ok())
+                    .unwrap_or_else(|| Pitfall::load_all(data)),
             )
         });
         let mut engine = Self {
@@ -89,9 +96,9 @@ impl Engine {
             waivers: Arc::default(),
             is_gate: false,
             folds_symptoms: true,
-            earlier: None,
+            baseline: None,
         };
-        for (_, flag) in detect::RANGE_FLAGS {
+        for (_, flag) in detect::CIDR_FLAGS {
             engine.allowlist.flags.add(flag, true);
         }
         for provider in registry.providers() {
@@ -119,18 +126,19 @@ impl Engine {
         self.add(pitfall.into_rule())
     }
 
-    /// Adds a pitfall of the user's, which was read from `text`.
+    /// Adds one of the user's pitfalls. `text` is the file that it was parsed from.
     pub fn add_own_pitfall(&mut self, pitfall: Pitfall, text: &str) -> Result<(), EngineError> {
         self.own_pitfalls.push(Named::digest(pitfall.check_id().trim_start_matches("pitfall/"), text));
         self.add_pitfall(pitfall)
     }
 
-    /// Records where the data that it was built with is from.
+    /// Records the `--data` folder that the engine's data came from.
     pub fn record_data_folder(&mut self, folder: String) {
         self.data_folder = Some(folder);
     }
 
-    /// What the engine was given. The flags that it does not know of are as if they were left out.
+    /// Describes the engine's inputs, for the report. Options that the engine does not know about get their default
+    /// values.
     pub fn given(&self) -> Given {
         let policy = Policy::default();
         let overrides = self.knowledge.overrides();
@@ -172,7 +180,7 @@ impl Engine {
         }
     }
 
-    /// With these waivers alone, and none that is bound.
+    /// Replaces all waivers, including bound ones, with these.
     #[must_use]
     pub fn with_only_waivers(mut self, waivers: &[Waiver]) -> Self {
         self.waivers = Arc::default();
@@ -180,12 +188,13 @@ impl Engine {
         self
     }
 
-    /// From now on a waiver covers only what it was bound to, and nothing that is new or has grown.
+    /// Binds the waivers to specific findings. From then on, a waiver does not cover a finding that is new or has
+    /// grown.
     pub fn bind_waivers(&mut self, bound: &BoundWaivers) {
         Arc::make_mut(&mut self.waivers).bind(bound);
     }
 
-    /// Each symptom stays a finding of its own, so that accepting its cause does not accept it.
+    /// Reports each symptom as a separate finding, so that accepting its cause does not also accept the symptom.
     #[must_use]
     pub fn keeping_symptoms_apart(self) -> Self {
         Self { folds_symptoms: false, ..self }
@@ -195,28 +204,29 @@ impl Engine {
         self.waivers.given.all()
     }
 
-    /// Adds the checks that are only for after a change.
+    /// Adds the checks that run only after a change.
     pub fn add_verification(&mut self) -> Result<(), EngineError> {
         let rules = Vec::from_iter(self.registry.providers().flat_map(Provider::verification_rules));
         rules.into_iter().try_for_each(|rule| self.add(rule))
     }
 
     /// Keeps only the checks that matter after a change.
-    pub fn verifying(self) -> Result<Self, EngineError> {
-        let mut engine = Self { earlier: Some(Arc::default()), ..self.health_gates() };
+    pub fn for_verification(self) -> Result<Self, EngineError> {
+        let mut engine = Self { baseline: Some(Arc::default()), ..self.health_gates() };
         engine.add_verification().map(|()| engine)
     }
 
-    /// A problem of health that reached as far before the change is then only a note.
-    pub fn recall(&mut self, Snapshot { plan, facts, taken_at, .. }: &Snapshot) {
-        let health = Self { waivers: Arc::default(), earlier: None, ..self.clone() }.health_gates();
+    /// Records the health findings in a snapshot from before the change. A problem that has not grown since then is
+    /// reported only as a note.
+    pub fn set_baseline(&mut self, Snapshot { plan, facts, taken_at, .. }: &Snapshot) {
+        let health = Self { waivers: Arc::default(), baseline: None, ..self.clone() }.health_gates();
         let found = health.judge(plan, facts, Clock::at(*taken_at), Policy::default());
-        self.earlier = Some(Baseline::of(&found).into());
+        self.baseline = Some(Baseline::of(&found).into());
     }
 
     /// Keeps only some rules, for a gate or a route.
     #[must_use]
-    pub fn narrowed(mut self, keep: impl Fn(&Rule) -> bool) -> Self {
+    pub fn filter_rules(mut self, keep: impl Fn(&Rule) -> bool) -> Self {
         self.is_gate = true;
         self.rules.retain(keep);
         self
@@ -225,10 +235,10 @@ impl Engine {
     /// Keeps only the checks that run between the steps of a run.
     #[must_use]
     pub fn health_gates(self) -> Self {
-        self.narrowed(|rule| rule.area().is_health_gate())
+        self.filter_rules(|rule| rule.area().is_health_gate())
     }
 
-    /// The rules whose ids match `glob`: at least one.
+    /// Returns the rules whose ids match `glob`. It is an error if there are none.
     pub fn matching(&self, glob: &str) -> Result<Vec<&Rule>, EngineError> {
         let pattern = WildMatch::new(glob);
         let found: Vec<_> = self.rules.iter().filter(|rule| pattern.matches(rule.id())).collect();
@@ -251,7 +261,7 @@ impl Engine {
     }
 
     /// The ids of the checks that declare the fact.
-    pub fn needing<F: Fact>(&self) -> BTreeSet<&str> {
+    pub fn checks_needing<F: Fact>(&self) -> BTreeSet<&str> {
         self.rules
             .iter()
             .filter(|rule| rule.needs.iter().any(|fact| fact.id == F::ID))
@@ -267,12 +277,12 @@ impl Engine {
         &self.knowledge
     }
 
-    /// The variables and flags that sources and readers may keep.
+    /// The environment variables and flags that sources and readers may keep.
     pub fn allowlist(&self) -> &SettingAllowlist {
         &self.allowlist
     }
 
-    /// What the selected checks declare, and what identifies the cluster.
+    /// The facts to collect: those that the selected checks declare, and those that identify the cluster.
     pub fn needs(&self) -> Vec<FactType> {
         FactType::with_inputs(self.selected().flat_map(|rule| rule.needs.clone()).chain(Change::inputs()))
     }
@@ -282,7 +292,7 @@ impl Engine {
         Change::resolve(plan, facts, clock, &self.registry, &self.knowledge, &self.pitfalls)
     }
 
-    /// The same, and the facts with those added that follow from them.
+    /// Like [`Engine::change`], but also returns the facts, extended with those that are derived from them.
     pub fn derive(&self, plan: &Plan, facts: &Facts, clock: Clock) -> (Change<'_>, Facts) {
         let mut change = self.change(plan, facts, clock);
         change.derived =
@@ -318,7 +328,7 @@ impl Engine {
         let _cluster = tracing::info_span!("cluster", name = %report.name).entered();
         for CheckResult { id, status, reason, examined, .. } in &report.checks {
             let reason = reason.as_deref().unwrap_or_default();
-            // A gate judges again at every poll, so its skipped checks would fill the log.
+            // A gate runs its checks again at every poll, so its skipped checks would fill the log.
             match status {
                 Status::Skipped if self.is_gate => {}
                 Status::Skipped => tracing::info!("{id} is skipped: {reason}"),
@@ -329,18 +339,18 @@ impl Engine {
         }
     }
 
-    /// The route is checked as a plan, and what blocks that stands in its way.
+    /// Proposes an upgrade route and checks it as if it were the plan. Any blockers become the route's obstacles.
     fn route(&self, plan: &Plan, facts: &Facts, clock: Clock) -> Option<Route> {
         let mut pitfalls = self.pitfalls.clone();
-        pitfalls.retain(|pitfall| self.selection.admits(&pitfall.check_id()).is_ok());
+        pitfalls.retain(|pitfall| self.selection.require_selected(&pitfall.check_id()).is_ok());
         let (change, derived) = self.derive(plan, facts, clock);
         let mut route = route::propose(&change, ComponentFacts(&derived), &pitfalls)?;
-        let left = self
+        let remaining = self
             .clone()
-            .narrowed(|rule| ROUTE_AREAS.contains(&rule.area()))
+            .filter_rules(|rule| ROUTE_AREAS.contains(&rule.area()))
             .judge(&route.plan(plan), facts, clock, Policy::default())
             .findings;
-        let blockers = left.iter().filter(|finding| finding.fails(Severity::Blocker));
+        let blockers = remaining.iter().filter(|finding| finding.fails(Severity::Blocker));
         route.obstacles.extend(blockers.map(|finding| format!("{} [{}]", finding.message, finding.check)));
         Some(route)
     }
@@ -351,8 +361,10 @@ impl Engine {
         let mut found = Vec::new();
         for rule in &self.rules {
             let mut outcome = Outcome::default();
-            if let Err(gap) =
-                self.selection.admits(rule.id()).and_then(|()| (rule.run)(&change, &facts, &mut outcome))
+            if let Err(gap) = self
+                .selection
+                .require_selected(rule.id())
+                .and_then(|()| (rule.run)(&change, &facts, &mut outcome))
             {
                 outcome.gap(gap);
             }
@@ -364,13 +376,13 @@ impl Engine {
         let detected = detect::summary(&change, &facts);
         let is_node_gone = &detected.is_node_gone();
         let cluster = waivers::Context { names: &names, today: clock.waiver_day, is_node_gone };
-        for unfolded in &mut found {
-            self.waivers.apply(&mut unfolded.finding, &cluster);
-            unfolded.is_symptom &= self.folds_symptoms;
+        for raw in &mut found {
+            self.waivers.apply(&mut raw.finding, &cluster);
+            raw.is_symptom &= self.folds_symptoms;
         }
         let mut findings = review::fold_symptoms(found);
         for finding in &mut findings {
-            match self.earlier.as_ref().map(|earlier| earlier.compare(finding, is_node_gone)) {
+            match self.baseline.as_ref().map(|baseline| baseline.compare(finding, is_node_gone)) {
                 Some(Since::Same(_)) => {
                     finding.severity = Severity::Note;
                     finding.evidence.push("it was so before the change".to_owned());
@@ -384,10 +396,10 @@ impl Engine {
             finding.location = finding.location.take().or_else(|| review::locate(finding, &change.plan));
         }
         let changes =
-            if self.is_gate || self.earlier.is_some() { Vec::new() } else { scope::table(&change, &facts) };
-        let no_change = !changes.is_empty() && no_change::holds(&change, &facts, &changes);
+            if self.is_gate || self.baseline.is_some() { Vec::new() } else { scope::table(&change, &facts) };
+        let no_change = !changes.is_empty() && no_change::changes_nothing(&change, &facts, &changes);
         if no_change && !policy.strict {
-            no_change::excuse(&change, &mut findings, &mut checks);
+            no_change::downgrade_results(&change, &mut findings, &mut checks);
         }
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         for check in checks.iter_mut().filter(|check| check.withholds_go) {
@@ -400,7 +412,7 @@ impl Engine {
             partial: checks.iter().flat_map(|check| &check.gaps).any(|gap| gap.cause != Cause::NotApplicable),
             strict: policy.strict,
             fail_on: policy.fail_on,
-            is_verification: self.earlier.is_some(),
+            is_verification: self.baseline.is_some(),
             observed_at: clock.now,
             data_as_of: self.knowledge.kubernetes().as_of,
             detected: detected.clone(),
@@ -416,12 +428,12 @@ impl Engine {
     }
 
     fn selected(&self) -> impl Iterator<Item = &Rule> {
-        self.rules.iter().filter(|rule| self.selection.admits(rule.id()).is_ok())
+        self.rules.iter().filter(|rule| self.selection.require_selected(rule.id()).is_ok())
     }
 }
 
 impl Selection {
-    fn admits(&self, id: &str) -> Result<(), Gap> {
+    fn require_selected(&self, id: &str) -> Result<(), Gap> {
         let matches = |globs: &[String]| globs.iter().any(|glob| WildMatch::new(glob).matches(id));
         if matches(&self.skip) {
             Err(Gap::new(Cause::TurnedOff, "turned off by --skip", ""))

@@ -1,4 +1,5 @@
-//! Gaps that several checks share. Equal wording lets a report tell each once.
+//! Gaps (reasons why something could not be checked) that several checks share. Identical wording lets a report list
+//! each one only once.
 
 use holdshort_model::{Cause, Gap};
 
@@ -11,7 +12,7 @@ pub fn unexpanded_variable() -> Gap {
 pub fn unversioned() -> Gap {
     Gap::new(
         Cause::NotVisible,
-        "a tag or digest does not say which version it is",
+        "an image's tag or digest does not show its version",
         "pin a version in the tag",
     )
     .routine()
@@ -23,6 +24,10 @@ pub fn hidden_etcd_members() -> Gap {
 }
 
 pub fn unknown_ranges() -> Gap {
-    Gap::new(Cause::Unsettled, "the cluster's address ranges are not known", "give them in `cluster.network`")
-        .routine()
+    Gap::new(
+        Cause::Unsettled,
+        "the cluster's address ranges are not known",
+        "set the CIDRs in `cluster.network`",
+    )
+    .routine()
 }

@@ -1,4 +1,5 @@
-//! The nodes that the change adds, for good or for a time, and whether there is room for them.
+//! Works out how many nodes a change adds to each pool, permanently or as a temporary surge, and whether a quota or a
+//! subnet has room for them.
 
 use holdshort_model::Severity;
 use holdshort_model::facts::{Node, Nodes, Role};
@@ -7,23 +8,25 @@ use holdshort_model::plan::{Pool, Replacement, Surge};
 use crate::detect::group_by;
 use crate::prelude::*;
 
+/// The nodes that one pool gains during the change.
 #[derive(Clone)]
 pub struct Growth {
-    /// The change takes it in, whether or not it gains nodes.
+    /// The change includes this pool, whether or not the pool gains nodes.
     pub is_touched: bool,
-    /// Machines will be started for it, beside its present ones or in their place.
+    /// New machines will be launched for the pool, either in addition to its current ones or to replace them.
     pub launches: bool,
-    /// Its size and subnets are only those of its present nodes, and what replaces them may choose others.
+    /// The machine size and subnets are only those of the current nodes. Their replacements may use others.
     pub is_flexible: bool,
-    /// What the plan says of the pool, over what it is now.
+    /// The pool's current settings, overlaid with those in the plan.
     pub pool: Pool,
-    /// Its surge and `added` together.
+    /// The number of extra nodes at the peak: the surge plus `added`.
     pub nodes: u64,
-    /// The nodes that it gets all at once and keeps: all those of a new pool, or those that a larger count adds.
+    /// The number of nodes that the pool gains permanently, all at once: every node of a new pool, or the increase in
+    /// its count.
     pub added: u64,
-    /// The size of the nodes that it replaces, if that is another.
+    /// The machine size of the nodes that are replaced, if the size changes.
     pub old_size: Option<String>,
-    /// The smaller surge that the cloud goes on with if a quota has no room for `nodes`.
+    /// The smaller surge that the cloud falls back to if a quota has no room for `nodes`.
     pub fallback: Option<u64>,
 }
 
@@ -41,9 +44,9 @@ impl Growth {
         }
     }
 
-    /// Whether its present nodes are replaced a few at a time, which is when a pool surges.
+    /// Whether the pool's nodes are replaced a few at a time. Only such a pool surges.
     pub fn rolls(&self) -> bool {
-        self.is_touched && !self.pool.add && !is_made_anew(&self.pool)
+        self.is_touched && !self.pool.add && !is_recreated(&self.pool)
     }
 
     pub fn surge(&self) -> u64 {
@@ -54,20 +57,22 @@ impl Growth {
         self.nodes = self.added.saturating_add(surge);
     }
 
-    /// For a pool that changes size: all its nodes, each of which keeps whatever the new size takes beyond the old.
+    /// If the pool's machine size changes, returns a growth that counts all its nodes as added. Each of them
+    /// permanently uses whatever the new size needs beyond the old one.
     pub fn enlargement(&self) -> Option<Self> {
         let count = self.pool.count.filter(|_| self.old_size.is_some())?.into();
         Some(Self { nodes: count, added: count, fallback: None, ..self.clone() })
     }
 
-    /// A gap about room for a surge like the nodes that run now is routine. One about nodes of a new kind is not.
-    pub fn excuse(&self, gap: Gap) -> Gap {
+    /// Marks a gap about capacity as routine if the pool only surges with nodes like its current ones. The gap is
+    /// returned unchanged if the pool gains nodes or changes its machine size.
+    pub fn classify_gap(&self, gap: Gap) -> Gap {
         if self.added > 0 || self.old_size.is_some() { gap } else { gap.routine() }
     }
 }
 
-/// Every pool, with the nodes that it gains, if any. `existing` is what an upgrade finds, and `usual` is the
-/// surge of a pool that states none.
+/// Returns the growth of every pool, including pools that gain no nodes. `existing` has the pools before an upgrade,
+/// and `usual` returns the surge of a pool that does not set one.
 pub fn of_pools(
     change: &Change,
     existing: Vec<Pool>,
@@ -95,7 +100,7 @@ pub fn of_pools(
     let grow = |now: Pool| {
         let stated = change.planned_pool(&now.name);
         let old_size = now.size.clone();
-        let pool = stated.map_or(now.clone(), |stated| over(stated.clone(), now));
+        let pool = stated.map_or(now.clone(), |stated| overlay_plan(stated.clone(), now));
         let is_touched = change.touches_pool(&pool.name, &names);
         let count =
             if is_touched { out.or_gap(pool.count.ok_or_else(|| unstated("count", &pool))) } else { None };
@@ -115,8 +120,9 @@ pub fn of_pools(
         if growth.rolls() {
             growth.set_surge(surge);
         }
-        let is_remade = is_touched && (stated.is_some_and(is_shaped) || is_made_anew(&growth.pool));
-        growth.launches = growth.nodes > 0 || is_remade;
+        let needs_new_machines =
+            is_touched && (stated.is_some_and(states_size_or_image) || is_recreated(&growth.pool));
+        growth.launches = growth.nodes > 0 || needs_new_machines;
         growth
     };
     let mut pools = Vec::from_iter(existing.into_iter().map(grow));
@@ -124,15 +130,19 @@ pub fn of_pools(
         if pool.add {
             let count = out.or_gap(pool.count.ok_or_else(|| unstated("count", pool)));
             pools.push(Growth::new(pool.clone(), count.unwrap_or(0).into()));
-        } else if is_shaped(pool) && (pool.was.is_none() || change.touches_pool(&pool.name, &names)) {
-            // Such as the control plane's pool: its number of nodes is not known, but its machines must exist.
+        } else if states_size_or_image(pool)
+            && (pool.was.is_none() || change.touches_pool(&pool.name, &names))
+        {
+            // An example is the control plane's pool. Its node count is not known, but its machine size and image must
+            // exist.
             pools.push(Growth::new(pool.clone(), 0));
         }
     }
     Ok(pools)
 }
 
-/// Whether the change makes, replaces or deletes any machine. Only a change of components alone does not.
+/// Whether the change creates, replaces or deletes any machine. This is false only if it changes nothing but
+/// components.
 pub fn changes_machines(change: &Change) -> bool {
     let is_changed = |pool: &Pool| {
         pool.add
@@ -145,14 +155,14 @@ pub fn changes_machines(change: &Change) -> bool {
         || change.plan.pools.iter().any(is_changed)
 }
 
-fn is_made_anew(pool: &Pool) -> bool {
+fn is_recreated(pool: &Pool) -> bool {
     pool.replace.is_some_and(|how| how != Replacement::Rolling)
 }
 
 /// Karpenter launches a node's replacement before it drains the node.
 pub const KARPENTER_SURGE: Surge = Surge::Nodes(1);
 
-fn is_shaped(pool: &Pool) -> bool {
+fn states_size_or_image(pool: &Pool) -> bool {
     pool.size.is_some() || pool.image.is_some()
 }
 
@@ -168,10 +178,11 @@ pub fn worker_pools(nodes: &Nodes) -> Vec<Pool> {
     group_by(workers, |node| node.group()).into_iter().map(pool).collect()
 }
 
-/// The count stays the cluster's, since that is how many nodes are replaced.
-fn over(stated: Pool, mut now: Pool) -> Pool {
-    // Only a pool that is made anew can change these.
-    if is_made_anew(&stated) {
+/// Overlays the plan's settings for a pool on its current ones. The count stays the current one, because that is how
+/// many nodes are replaced.
+fn overlay_plan(stated: Pool, mut now: Pool) -> Pool {
+    // These settings can change only if the pool is recreated.
+    if is_recreated(&stated) {
         now.max_pods = stated.max_pods.or(now.max_pods);
         now.spot = stated.spot.or(now.spot);
         now.public_ips = stated.public_ips.or(now.public_ips);
@@ -200,14 +211,16 @@ fn over(stated: Pool, mut now: Pool) -> Pool {
     }
 }
 
+/// Returns the gap for a pool setting that is not known.
 pub fn unstated(key: &str, pool: &Pool) -> Gap {
-    Gap::new(Cause::Unsettled, format!("a pool's `{key}` is not known"), "give it in the plan")
+    Gap::new(Cause::Unsettled, format!("a pool's `{key}` is not known"), "set it in the plan")
         .about(&pool.name)
 }
 
-/// What one pool's new nodes take of something.
+/// How much of a resource, such as vCPUs or IP addresses, one pool's new nodes need.
 pub struct Demand<'a> {
     pub growth: &'a Growth,
+    /// The amount for each node.
     pub each: u64,
 }
 
@@ -220,17 +233,17 @@ impl Demand<'_> {
 pub struct Shortfall {
     pub severity: Severity,
     pub needed: u64,
-    /// `3 surge nodes × 31`, or the sum over several pools.
+    /// The calculation to show, such as `3 surge nodes × 31`, or the sum over several pools.
     pub arithmetic: String,
 }
 
-/// What the added nodes take together.
-pub fn lasting(demands: &[Demand]) -> u64 {
+/// Returns the amount that the permanently added nodes need in total.
+pub fn permanent_total(demands: &[Demand]) -> u64 {
     demands.iter().fold(0, |sum, demand| demand.growth.added.saturating_mul(demand.each).saturating_add(sum))
 }
 
-/// There must be room for all added nodes together, and for each pool's surge alone. The sum of the surges is needed
-/// only if the pools are upgraded at the same time.
+/// Returns the shortfall if the demands exceed `free`. There must be room for all added nodes together, and for each
+/// pool's surge on its own. Room for all the surges is needed only if the pools are upgraded at the same time.
 pub fn shortfall(change: &Change, demands: &[Demand], free: u64) -> Option<Shortfall> {
     let term = |demand: &Demand| {
         let noun = if demand.growth.added > 0 { "node" } else { "surge node" };
@@ -244,7 +257,7 @@ pub fn shortfall(change: &Change, demands: &[Demand], free: u64) -> Option<Short
     let makes_room = change.plan.pools.iter().any(|pool| pool.remove);
     let (is_certain, needed, arithmetic) = if sum <= free {
         return None;
-    } else if lasting(demands) > free {
+    } else if permanent_total(demands) > free {
         (!makes_room, sum, terms)
     } else if largest.total() > free {
         (!largest.growth.is_flexible && !makes_room, largest.total(), term(largest))

@@ -1,4 +1,4 @@
-//! Runs checks on facts and gives the verdict. It also defines what a provider implements: [`Provider`], [`Check`],
+//! Runs checks on facts and decides the verdict. It also defines what a provider implements: [`Provider`], [`Check`],
 //! [`platform::PlatformProfile`] and [`readers::Reader`].
 //!
 //! Nothing here does I/O, and nothing here knows a platform or a cloud except through the [`Registry`].

@@ -1,4 +1,4 @@
-//! How a check declares its facts: by their types.
+//! The types with which a check declares the facts that it needs.
 
 use std::ops::Deref;
 
@@ -6,23 +6,28 @@ use holdshort_model::{Cause, Fact, FactType, Facts, Gap, Observed};
 
 use crate::Outcome;
 
-/// - `&F`: all of the fact. For a check that draws conclusions from what is absent.
-/// - [`Part<F>`]: whatever was read of it.
-/// - `Option<_>`: the check has something to say without it.
-/// - [`Hint<F>`]: it can only excuse a finding, so it is neither collected for this check nor missed.
-/// - [`Background<F>`]: it is not about the change, so a role or a snapshot may lack it.
-/// - [`Detail<F>`]: it adds to another fact, and the check decides whether it is missed.
-/// - [`Collected`]: every fact that other checks had collected, to pass to a platform's profile.
+/// Implemented by each type that a check can use as its `Facts`:
+///
+/// - `&F`: the complete fact. Use this if the check draws conclusions from what is absent.
+/// - [`Part<F>`]: as much of the fact as was read.
+/// - `Option<_>`: the check can still report something without the fact.
+/// - [`Hint<F>`]: the fact can only rule out a finding. It is not collected for this check, and its absence is not a
+///   gap.
+/// - [`Background<F>`]: the fact is not about the change, so an RBAC role or a snapshot may lack it.
+/// - [`Detail<F>`]: the fact supplements another one, and the check decides whether its absence is a gap.
+/// - [`Collected`]: every fact that was collected for other checks, to pass to a platform's profile.
 /// - A tuple of these.
 ///
-/// Whatever is missing is recorded as a gap, so the check cannot pass.
+/// A required fact that is missing is recorded as a gap, so the check cannot pass.
 pub trait Needs<'a>: Sized {
+    /// The facts to collect.
     fn types() -> Vec<FactType>;
 
+    /// Looks up the facts, and records any gaps in `out`. Returns `None` if the check cannot run.
     fn take(facts: &'a Facts, out: &mut Outcome) -> Option<Self>;
 }
 
-/// A fact that may have been cut short.
+/// A fact that may have been read only in part.
 pub struct Part<'a, F>(&'a F);
 
 impl<F> Deref for Part<'_, F> {
@@ -50,7 +55,9 @@ impl<'a, F: Fact> Needs<'a> for Part<'a, F> {
 
     fn take(facts: &'a Facts, out: &mut Outcome) -> Option<Self> {
         let (value, gap) = facts.get::<F>().split();
-        gap.into_iter().for_each(|gap| out.gap(gap));
+        if let Some(gap) = gap {
+            out.gap(gap);
+        }
         value.map(Part)
     }
 }
@@ -68,7 +75,7 @@ impl<'a, N: Needs<'a>> Needs<'a> for Option<N> {
     }
 }
 
-/// A fact, if another check had it collected.
+/// A fact that is present only if it was collected for another check.
 pub struct Hint<'a, F>(pub Option<&'a F>);
 
 impl<'a, F: Fact> Needs<'a> for Hint<'a, F> {
@@ -81,7 +88,7 @@ impl<'a, F: Fact> Needs<'a> for Hint<'a, F> {
     }
 }
 
-/// All of a fact. An RBAC role or a snapshot that lacks it gets a routine gap, and so keeps its verdict.
+/// A complete fact. If RBAC denies it or a snapshot lacks it, the gap is routine, so the verdict does not change.
 pub struct Background<'a, F>(pub &'a F);
 
 impl<'a, F: Fact> Needs<'a> for Background<'a, F> {
@@ -90,18 +97,18 @@ impl<'a, F: Fact> Needs<'a> for Background<'a, F> {
     }
 
     fn take(facts: &'a Facts, out: &mut Outcome) -> Option<Self> {
-        let excused = |gap: Gap| {
+        let soften = |gap: Gap| {
             if matches!(gap.cause, Cause::Denied | Cause::NotCollected) { gap.routine() } else { gap }
         };
-        out.or_gap(facts.get::<F>().whole().map_err(excused)).map(Self)
+        out.or_gap(facts.get::<F>().whole().map_err(soften)).map(Self)
     }
 }
 
-/// A fact that is collected for the check, and whose gap the check records only where that matters.
+/// A fact that is collected for the check. Its gap is not recorded automatically: the check does that where it matters.
 pub struct Detail<'a, F>(Observed<&'a F>);
 
 impl<'a, F> Detail<'a, F> {
-    /// Whatever was read of it.
+    /// Returns as much of the fact as was read.
     pub fn value(&self) -> Option<&'a F> {
         self.0.clone().split().0
     }
@@ -114,7 +121,8 @@ impl<'a, F> Detail<'a, F> {
         self.0.clone().split().1
     }
 
-    /// Its gap as a routine one, so that an RBAC role or a snapshot that predates the fact keeps its verdict.
+    /// Returns the gap, marked as routine, so that an RBAC role or a snapshot that predates the fact does not change
+    /// the verdict.
     pub fn routine_gap(&self) -> Option<Gap> {
         self.gap().filter(Gap::is_unknown).map(Gap::routine)
     }
@@ -130,7 +138,8 @@ impl<'a, F: Fact> Needs<'a> for Detail<'a, F> {
     }
 }
 
-/// Whatever facts other checks had collected. As with a [`Hint`], none is collected for this check or missed by it.
+/// All the facts that were collected for other checks. As with a [`Hint`], nothing is collected for this check, and a
+/// missing fact is not a gap.
 #[derive(Clone, Copy)]
 pub struct Collected<'a>(pub &'a Facts);
 
@@ -162,7 +171,7 @@ macro_rules! tuple_needs {
             }
 
             fn take(facts: &'a Facts, out: &mut Outcome) -> Option<Self> {
-                // Take all before giving up on any, so that one report names every missing permission.
+                // Look up every fact before returning, so that one report names every missing permission.
                 $(let $value = $need::take(facts, out);)+
                 Some(($($value?,)+))
             }

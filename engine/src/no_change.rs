@@ -1,4 +1,4 @@
-//! A plan that changes nothing cannot fail, so what the checks find does not stand in its way.
+//! Handles a plan that changes nothing. Such a plan cannot fail, so findings should not block it.
 
 use holdshort_model::changes::{ChangeAction, PlannedChange};
 use holdshort_model::facts::{Manifests, Nodes};
@@ -8,8 +8,9 @@ use holdshort_model::{Area, Facts, Finding};
 
 use crate::prelude::*;
 
-/// A step, a manifest or something that a reader remarked on may change what the table does not show.
-pub fn holds(change: &Change, facts: &Facts, table: &[PlannedChange]) -> bool {
+/// Whether the plan changes nothing. The table of changes is not enough to decide that, because a step, a manifest or
+/// something in a reader's remarks may change what the table does not show.
+pub fn changes_nothing(change: &Change, facts: &Facts, table: &[PlannedChange]) -> bool {
     let has_manifests = !facts.get::<Manifests>().whole().is_err_and(|gap| gap.cause == Cause::NotApplicable);
     let saw_nodes = facts.get::<Nodes>().whole().is_ok();
     let is_unexpanded_pool_value = |(path, why): (&String, &Unsettled)| {
@@ -23,11 +24,11 @@ pub fn holds(change: &Change, facts: &Facts, table: &[PlannedChange]) -> bool {
         && !has_manifests
 }
 
-/// Whoever names a target that the cluster has reached may be about to run an installer again, so there the
-/// blockers and gaps still count.
-pub fn excuse(change: &Change, findings: &mut [Finding], checks: &mut [CheckResult]) {
+/// Turns findings into notes, and stops gaps from blocking a `go`. If the plan names a target that the cluster has
+/// already reached, the user may be about to run an installer again, so blockers and gaps still count.
+pub fn downgrade_results(change: &Change, findings: &mut [Finding], checks: &mut [CheckResult]) {
     let runs_nothing = change.plan.kubernetes.unchanged;
-    // The `plan/` checks still count. They ask whether the plan was understood, and is for this cluster.
+    // The `plan/` checks still count. They test whether the plan was understood, and whether it is for this cluster.
     for finding in findings.iter_mut().filter(|finding| finding.area() != Area::Plan) {
         if finding.severity == Warning || (finding.severity == Blocker && runs_nothing) {
             finding.evidence.push(format!("it would be a {} if the plan changed anything", finding.severity));
@@ -35,8 +36,8 @@ pub fn excuse(change: &Change, findings: &mut [Finding], checks: &mut [CheckResu
         }
     }
     for check in checks.iter_mut().filter(|_| runs_nothing) {
-        let doubts_plan =
+        let is_plan_unclear =
             |gap: &Gap| matches!(gap.cause, Cause::Unsettled | Cause::Unparsable) && !gap.routine;
-        check.withholds_go &= Area::of(&check.id) == Area::Plan && check.gaps.iter().any(doubts_plan);
+        check.withholds_go &= Area::of(&check.id) == Area::Plan && check.gaps.iter().any(is_plan_unclear);
     }
 }

@@ -1,4 +1,4 @@
-//! What one check found, and what it could not see.
+//! The result of one check: its findings, and its gaps (what it could not read or decide).
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
@@ -7,7 +7,7 @@ use holdshort_model::redact::scrub;
 use holdshort_model::{Extent, Finding, Gap, Location, Severity};
 
 use crate::Description;
-use crate::review::Unfolded;
+use crate::review::RawFinding;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -40,18 +40,20 @@ impl Outcome {
         })
     }
 
-    /// Adds to the number of things that the check judged. With none, it is `skipped` and not `passed`.
+    /// Adds to the number of objects that the check examined. If the total is zero, the check is `skipped` and not
+    /// `passed`.
     pub fn examined(&mut self, number: usize) {
         self.examined = Some(self.examined.unwrap_or(0).saturating_add(number));
     }
 
-    /// Records something that the check could not see, and lets it go on with the rest.
+    /// Records something that the check could not read. The check can continue with the rest.
     pub fn gap(&mut self, gap: impl Into<Gap>) {
         let mut gap = gap.into();
         let objects = std::mem::take(&mut gap.objects);
         self.gaps.entry(gap).or_default().extend(objects);
     }
 
+    /// Returns the value, or records the error as a gap and returns `None`.
     pub fn or_gap<T>(&mut self, result: Result<T, impl Into<Gap>>) -> Option<T> {
         result.map_err(|gap| self.gap(gap)).ok()
     }
@@ -88,56 +90,60 @@ impl Draft {
         self
     }
 
-    /// Cites these in place of the check's own sources.
+    /// Sets the URLs to cite instead of the check's own sources.
     pub fn references(&mut self, urls: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
         self.references.extend(urls.into_iter().map(Into::into));
         self
     }
 
-    /// The `file:line` that it is about, where that is not in the plan.
+    /// Sets the `file:line` that the finding is about, if that is not in the plan.
     pub fn at(&mut self, place: &str) -> &mut Self {
         self.location = Location::parse(place);
         self
     }
 
-    /// Sets this finding's fingerprint apart from others of the same check and subject.
+    /// Distinguishes this finding's fingerprint from those of other findings with the same check and subject.
     pub fn aspect(&mut self, aspect: impl Display) -> &mut Self {
         self.aspect = aspect.to_string();
         self
     }
 
-    /// The nodes that have the problem. On another node the finding has grown, unless that node replaces one of these.
+    /// Records the nodes that have the problem. If it later appears on another node, the finding counts as having
+    /// grown, unless that node replaces one of these.
     pub fn on_nodes(&mut self, names: impl IntoIterator<Item = impl Display>) -> &mut Self {
         self.extent.nodes.extend(names.into_iter().map(|name| name.to_string()));
         self
     }
 
-    /// How many pods have the problem, of those that may move between nodes. With more the finding has grown.
+    /// Records how many pods have the problem, counting only pods that can move between nodes. If the number rises, the
+    /// finding counts as having grown.
     pub fn on_pods(&mut self, number: usize) -> &mut Self {
         self.extent.pods = number;
         self
     }
 
-    /// What else the finding covers, by names that stay the same from check to check. With another it has grown.
+    /// Records other objects that have the problem, by names that are stable from one check to the next. If another
+    /// object appears, the finding counts as having grown.
     pub fn on_objects(&mut self, names: impl IntoIterator<Item = impl Display>) -> &mut Self {
-        // A stored report is scrubbed, and must still compare equal.
+        // Secrets are scrubbed from a stored report, and these names must still equal the stored ones.
         self.extent.objects.extend(names.into_iter().map(|name| scrub(&name.to_string()).into_owned()));
         self
     }
 
-    /// If another check finds a cause on the same subject, this becomes evidence for that finding.
+    /// Marks the finding as a symptom. If another check finds a cause on the same subject, this becomes evidence for
+    /// that finding.
     pub fn symptom(&mut self) -> &mut Self {
         self.is_symptom = true;
         self
     }
 
-    /// Takes in the symptoms on these subjects too.
+    /// Marks the finding as the cause of any symptoms on these other subjects too.
     pub fn explains(&mut self, subjects: impl IntoIterator<Item = String>) -> &mut Self {
         self.explains.extend(subjects);
         self
     }
 
-    pub(crate) fn finish(self, check: &Description) -> Unfolded {
+    pub(crate) fn finish(self, check: &Description) -> RawFinding {
         let finding = Finding {
             fingerprint: Finding::fingerprint(&check.id, &self.subject, &self.aspect),
             check: check.id.clone(),
@@ -153,6 +159,6 @@ impl Draft {
             waiver: None,
             location: self.location,
         };
-        Unfolded { finding, is_symptom: self.is_symptom, explains: self.explains }
+        RawFinding { finding, is_symptom: self.is_symptom, explains: self.explains }
     }
 }

@@ -14,17 +14,18 @@ use crate::{Change, Rule};
 /// Adds platforms, a cloud or checks to holdshort. The built-in ones come in through this trait too. Every method is
 /// optional.
 pub trait Provider: Send + Sync {
-    /// Called anew for each cluster. A source runs only if a selected check needs one of its facts.
+    /// Returns the sources that collect its facts. This is called once for each cluster. A source runs only if a
+    /// selected check needs one of its facts.
     fn sources(&self) -> Vec<Box<dyn Source>> {
         Vec::new()
     }
 
-    /// Its checks.
+    /// The checks that this provider adds.
     fn rules(&self) -> Vec<Rule> {
         Vec::new()
     }
 
-    /// Its checks that only `verify` runs.
+    /// The checks that this provider adds to `verify` only.
     fn verification_rules(&self) -> Vec<Rule> {
         Vec::new()
     }
@@ -55,13 +56,13 @@ pub trait Provider: Send + Sync {
         None
     }
 
-    /// Facts that follow from the plan and the cluster with no request, such as which account to ask. Sources find
-    /// them in `Request::earlier`, and checks call [`Change::derived`]. They are never stored.
+    /// Computes facts from the plan and the cluster without making a request, such as which cloud account to query.
+    /// Sources find them in `Request::earlier`, and checks call [`Change::derived`]. They are never stored.
     fn derived_facts(&self, _change: &Change, _facts: &Facts) -> Facts {
         Facts::default()
     }
 
-    /// What its cloud calls the cluster that answered, and whether that is the cluster in the plan.
+    /// Returns the cloud's names for the connected cluster, and whether it is the cluster in the plan.
     fn identity(&self, _change: &Change, _facts: &Facts) -> ClusterIdentity {
         ClusterIdentity::default()
     }
@@ -75,9 +76,9 @@ pub trait Provider: Send + Sync {
     /// they may be secrets.
     fn allow_settings(&self, _allowlist: &mut SettingAllowlist) {}
 
-    /// For `check --snapshot`: returns a gap in place of each stored fact that does not hold for the new plan. By
-    /// default, any change to the plan voids the facts of every source that [`Source::depends_on_plan`].
+    /// For `check --snapshot`: returns a gap for each stored fact that is not valid for the new plan. By default, any
+    /// change to the plan invalidates the facts of every source for which [`Source::depends_on_plan`] is true.
     fn replay(&self, replay: &Replay) -> Facts {
-        replay.void_if_plan_differs(&self.sources())
+        replay.invalidate_if_plan_differs(&self.sources())
     }
 }

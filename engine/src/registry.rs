@@ -1,4 +1,4 @@
-//! All the providers of one holdshort. Generic code asks this, and names none of them.
+//! The list of providers in this build of holdshort. Generic code goes through it, and never names a provider.
 
 use holdshort_model::facts::{Labels, Node};
 use holdshort_model::plan::Platform;
@@ -18,7 +18,7 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// Where two providers claim the same platform, plan key, file or plan, the earlier one gets it.
+    /// If two providers claim the same platform, plan key, file or plan, the earlier one wins.
     pub fn new(providers: Vec<Box<dyn Provider>>) -> Self {
         let mut platforms = Vec::<&PlatformProfile>::new();
         for profile in providers.iter().flat_map(|provider| provider.platforms()).chain([&GENERIC]) {
@@ -45,7 +45,7 @@ impl Registry {
         self.platforms.iter().copied().find(|profile| profile.name == platform.name())
     }
 
-    /// For a name that a user typed. The error suggests what they may have meant.
+    /// Parses a platform name that a user typed. The error suggests what they may have meant.
     pub fn parse_platform(&self, name: &str) -> Result<Platform, String> {
         let platform = Platform::from(name.to_owned());
         match self.profile(&platform) {
@@ -66,7 +66,7 @@ impl Registry {
         self.platforms.iter().map(|profile| (profile.platform(), profile.detection)).collect()
     }
 
-    /// Every profile is asked, because a node's labels hold whichever platform the plan names.
+    /// Classifies a node. Every profile is tried, because a node's labels are valid whichever platform the plan names.
     pub fn node_kind(&self, node: &Node, labels: &Labels) -> NodeKind {
         let mut kinds = self.platforms.iter().map(|profile| (profile.nodes.kind)(node, labels));
         kinds.find(|kind| *kind != NodeKind::Ordinary).unwrap_or(NodeKind::Ordinary)

@@ -1,4 +1,4 @@
-//! What is done to findings once the checks have made them: symptoms are folded in, and each gets its line in the plan.
+//! Post-processes findings: merges each symptom into its cause, and finds each finding's line in the plan.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -6,15 +6,15 @@ use std::collections::HashMap;
 use holdshort_model::plan::Origin;
 use holdshort_model::{Area, Finding, Location, Plan, Severity};
 
-/// A finding as its check made it.
-pub struct Unfolded {
+/// A finding as its check reported it, before symptoms are merged into their causes.
+pub struct RawFinding {
     pub finding: Finding,
     pub is_symptom: bool,
-    /// The other subjects whose symptoms it takes in.
+    /// The other subjects whose symptoms are caused by this finding.
     pub explains: Vec<String>,
 }
 
-/// The line that the finding's evidence cites, or else one of the component or pool that it is about.
+/// Returns the line that the finding's evidence cites, or else a line of the component or pool that it is about.
 pub fn locate(finding: &Finding, plan: &Plan) -> Option<Location> {
     let origins = &plan.provenance.origins;
     let is_cited =
@@ -33,22 +33,23 @@ pub fn locate(finding: &Finding, plan: &Plan) -> Option<Location> {
     in_files.into_iter().find(is_cited).and_then(Origin::location).or_else(listed)
 }
 
-/// One cause gets one finding: a symptom joins a finding on the same subject that is at least as grave.
-/// The result is sorted, gravest first.
-pub fn fold_symptoms(all: Vec<Unfolded>) -> Vec<Finding> {
+/// Merges each symptom into a finding on the same subject that is at least as severe, so that one cause produces one
+/// finding. The result is sorted with the most severe first.
+pub fn fold_symptoms(all: Vec<RawFinding>) -> Vec<Finding> {
     let (symptoms, causes): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| it.is_symptom);
-    let mut gravest: HashMap<String, (Severity, usize)> = HashMap::new();
-    // What was waived is the cause as it was reviewed, and not whatever comes of it later.
-    let open = causes.iter().enumerate().filter(|(_, cause)| cause.finding.waiver.is_none());
-    for (index, Unfolded { finding: cause, explains, .. }) in open {
+    let mut most_severe_cause: HashMap<String, (Severity, usize)> = HashMap::new();
+    // A waiver covers the cause as it was reviewed and not its later symptoms, so nothing is merged into a waived
+    // finding.
+    let unwaived = causes.iter().enumerate().filter(|(_, cause)| cause.finding.waiver.is_none());
+    for (index, RawFinding { finding: cause, explains, .. }) in unwaived {
         for subject in explains.iter().chain([&cause.subject]) {
-            let known = gravest.entry(subject.clone()).or_insert((cause.severity, index));
+            let known = most_severe_cause.entry(subject.clone()).or_insert((cause.severity, index));
             *known = (cause.severity, index).max(*known);
         }
     }
     let mut findings = Vec::from_iter(causes.into_iter().map(|cause| cause.finding));
-    for Unfolded { finding: mut symptom, .. } in symptoms {
-        let explained = gravest
+    for RawFinding { finding: mut symptom, .. } in symptoms {
+        let explained = most_severe_cause
             .get(&symptom.subject)
             .filter(|(severity, _)| *severity >= symptom.severity.max(Severity::Warning));
         match explained.and_then(|(_, index)| findings.get_mut(*index)) {
@@ -60,7 +61,8 @@ pub fn fold_symptoms(all: Vec<Unfolded>) -> Vec<Finding> {
         }
     }
     findings.sort_by_cached_key(|found| {
-        // The areas of causes come first. All others rank alike, and so are ordered by id.
+        // The areas that usually hold root causes sort first. All other areas rank equally, and so are ordered by check
+        // id.
         let area = found.area().min(Area::Addon);
         (Reverse(found.severity), area, found.check.clone(), found.subject.clone(), found.message.clone())
     });

@@ -1,4 +1,4 @@
-//! Reads out of the facts what a [`Target`](holdshort_model::target::Target) is held against.
+//! Extracts from the facts the cluster state that a [`Target`](holdshort_model::target::Target) is compared with.
 
 use std::collections::BTreeSet;
 
@@ -53,7 +53,7 @@ fn running(name: &str, change: &Change, facts: &Facts) -> Vec<RunningComponent> 
     let by_name = ComponentNames { name, images: &[], namespace: None, charts: &[] };
     let naming = change.knowledge.addon(name).map_or(by_name, Addon::naming);
     let found = |instance: Instance| RunningComponent {
-        moves_with_cluster: naming.is_of_nodes() || instance.managed_by == ManagedBy::Platform,
+        moves_with_cluster: naming.is_node_component() || instance.managed_by == ManagedBy::Platform,
         pool: instance.subject.strip_prefix("Pool/").map(str::to_owned),
         subject: instance.subject,
         build: instance.build,
@@ -62,7 +62,8 @@ fn running(name: &str, change: &Change, facts: &Facts) -> Vec<RunningComponent> 
     ComponentInventory::of(naming, change, ComponentFacts(facts)).running.into_iter().map(found).collect()
 }
 
-/// The pools whose count the plan changes from what `before` shows, and that no autoscaler owns.
+/// Returns the pools whose node count in the plan differs from that in `before`, except those that an autoscaler
+/// manages.
 pub fn resized_pools(change: &Change, before: &Facts) -> BTreeSet<String> {
     let (plan, cloud_pools) = (&change.plan, change.cloud_pools().split().0);
     let autoscaler_is_external = change.profile().is_ok_and(|profile| profile.nodes.autoscaler_is_external);

@@ -1,4 +1,4 @@
-//! Which release takes an add-on across a hop, for a finding's fix and for a route alike.
+//! Chooses the release to upgrade an add-on to for one Kubernetes hop. Both findings' fixes and proposed routes use it.
 
 use std::sync::Arc;
 
@@ -19,8 +19,15 @@ pub struct AddonUpgradePlanner<'a> {
 }
 
 impl AddonUpgradePlanner<'_> {
-    /// The worst pitfall of going from `was` to `release`, once the cluster has gone from `from` to `on`.
-    pub fn worst(&self, from: &Version, on: &Version, was: &Version, release: &Version) -> Option<Severity> {
+    /// Returns the highest severity among the pitfalls of upgrading the add-on from `was` to `release`, once the
+    /// cluster has been upgraded from `from` to `on`.
+    pub fn worst_pitfall_severity(
+        &self,
+        from: &Version,
+        on: &Version,
+        was: &Version,
+        release: &Version,
+    ) -> Option<Severity> {
         let (hop, was) = (Hop { from: Some(from), to: Some(on) }, self.running.moved_to(was));
         let severity = |pitfall: &Arc<Pitfall>| {
             pitfall.severity_of_move(
@@ -33,30 +40,36 @@ impl AddonUpgradePlanner<'_> {
         self.pitfalls.iter().filter_map(severity).max()
     }
 
-    /// To the nearest sound release: before the hop if one is for both sides of it. Empty if there is none.
+    /// Returns the upgrades that take the add-on to the nearest release that is compatible and has no pitfall above a
+    /// note. They come before the hop if a release supports both of its Kubernetes versions. The list is empty if no
+    /// release is suitable.
     pub fn moves(&self, version: &Version, from: &Version, to: &Version) -> Vec<Move> {
         let addon = self.addon;
-        // Straight there, or through one release that the jump must not skip.
-        let way = |release: &Version, on: &Version| {
-            let is_sound = |was: &Version, release: &Version| {
-                self.worst(from, on, was, release).max(self.worst(from, to, release, release)) <= Some(Note)
+        // This returns `Some(None)` if the add-on can go straight to `release`, `Some(Some(step))` if it must go
+        // through one intermediate release, and `None` if neither is safe.
+        let path_to = |release: &Version, on: &Version| {
+            let is_safe = |was: &Version, release: &Version| {
+                self.worst_pitfall_severity(from, on, was, release)
+                    .max(self.worst_pitfall_severity(from, to, release, release))
+                    <= Some(Note)
             };
             let mut between = addon
                 .releases
                 .iter()
                 .map(Row::release)
                 .filter(|step| step.compare(version).is_gt() && step.compare(release).is_lt());
-            is_sound(version, release).then_some(None).or_else(|| {
-                between.rfind(|step| is_sound(version, step) && is_sound(step, release)).map(Some)
-            })
+            is_safe(version, release)
+                .then_some(None)
+                .or_else(|| between.rfind(|step| is_safe(version, step) && is_safe(step, release)).map(Some))
         };
-        let spanning = addon.nearest(version, &[from, to], |release| way(release, from).is_some());
+        let spanning = addon.nearest(version, &[from, to], |release| path_to(release, from).is_some());
         let Some(release) =
-            spanning.or_else(|| addon.nearest(version, &[to], |release| way(release, to).is_some()))
+            spanning.or_else(|| addon.nearest(version, &[to], |release| path_to(release, to).is_some()))
         else {
             return Vec::new();
         };
-        let (step, mut was) = (way(release, if spanning.is_some() { from } else { to }).flatten(), version);
+        let (step, mut was) =
+            (path_to(release, if spanning.is_some() { from } else { to }).flatten(), version);
         let to_move = |next| Move {
             name: addon.name.clone(),
             from: std::mem::replace(&mut was, next).clone(),

@@ -1,4 +1,4 @@
-//! From findings and gaps to statuses and a verdict.
+//! Turns findings and gaps into a status for each check, and into the overall verdict.
 
 use holdshort_model::report::{CheckResult, Status, Verdict};
 use holdshort_model::{Cause, Finding, Gap, Severity};
@@ -8,7 +8,7 @@ use crate::{Description, Outcome};
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     pub fail_on: Severity,
-    /// Every gap forbids a `go`, the routine ones too.
+    /// If set, every gap prevents a `go` verdict, including routine gaps.
     pub strict: bool,
 }
 
@@ -22,18 +22,24 @@ impl Policy {
     pub(crate) fn result(self, check: &Description, outcome: &Outcome) -> CheckResult {
         let mut gaps: Vec<Gap> = outcome.gaps().collect();
         let failed = outcome.drafts.iter().any(|draft| draft.severity > Severity::Note);
-        if gaps.iter().any(|gap| gap.cause == Cause::NotApplicable) {
-            // What a check could not see does not matter once it is known not to apply.
-            gaps.retain(|gap| (gap.cause == Cause::NotApplicable) != failed);
+        if failed {
+            // A check that found a problem does apply, even if some part of it does not.
+            gaps.retain(|gap| gap.cause != Cause::NotApplicable);
+        } else if gaps.iter().any(|gap| gap.cause == Cause::NotApplicable) {
+            // What a check could not read does not matter once the check is known not to apply.
+            gaps.retain(|gap| gap.cause == Cause::NotApplicable);
         }
         if outcome.examined == Some(0) && gaps.is_empty() && !failed {
             gaps.push(Gap::not_applicable("there is nothing of this kind to examine"));
         }
-        let status = match (failed, gaps.iter().any(Gap::is_unknown), gaps.is_empty()) {
-            (true, ..) => Status::Failed,
-            (_, true, _) => Status::Unknown,
-            (.., false) => Status::Skipped,
-            _ => Status::Passed,
+        let status = if failed {
+            Status::Failed
+        } else if gaps.iter().any(Gap::is_unknown) {
+            Status::Unknown
+        } else if gaps.is_empty() {
+            Status::Passed
+        } else {
+            Status::Skipped
         };
         let could_fail = check.worst >= self.fail_on;
         CheckResult {

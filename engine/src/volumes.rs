@@ -15,7 +15,8 @@ pub fn attached_to(nodes: &Nodes) -> BTreeMap<&str, BTreeSet<&str>> {
     attached
 }
 
-/// The last part of a handle. CSI migration rewrites the rest, and a cloud may vary its case.
+/// Returns the last part of a volume handle, in lower case. CSI migration rewrites the rest, and a cloud may vary the
+/// case.
 pub fn disk_name(handle: &str) -> String {
     handle.rsplit(['/', '^']).next().unwrap_or(handle).to_ascii_lowercase()
 }

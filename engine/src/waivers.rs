@@ -1,4 +1,4 @@
-//! Which waiver, if any, covers a finding or a check that could not be made.
+//! Finds the waiver, if any, that covers a finding or a check that could not be completed.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use jiff::civil::Date;
 #[derive(Clone, Default)]
 pub struct Waivers {
     pub given: WaiverIndex,
-    /// Once waivers are bound, their globs no longer count.
+    /// The specific findings and gaps that the waivers were bound to. Once this is set, the waivers' globs are ignored.
     bound: Option<Bound>,
 }
 
@@ -18,7 +18,7 @@ struct Bound {
     gaps: BTreeMap<String, Waiver>,
 }
 
-/// The cluster that is being judged.
+/// The cluster that is being checked.
 pub struct Context<'a> {
     pub names: &'a [&'a str],
     pub today: Date,
@@ -30,7 +30,8 @@ impl Waivers {
         self.bound = Some(Bound { findings: bound.baseline(), gaps: bound.gaps.clone() });
     }
 
-    /// Gives the finding its waiver, or says in its evidence why the one that it had no longer holds.
+    /// Attaches the matching waiver to the finding, or adds evidence that says why its earlier waiver no longer
+    /// applies.
     pub fn apply(&self, finding: &mut Finding, cluster: &Context) {
         let Some(bound) = &self.bound else {
             let subject = Some(finding.subject.as_str());
@@ -42,7 +43,10 @@ impl Waivers {
             Since::Same(earlier) => {
                 finding.waiver = earlier.waiver.clone().filter(|waiver| cluster.today <= waiver.until);
             }
-            Since::Grown(_, how) => { finding.has_outgrown_waiver = true; finding.evidence.insert(0, format!("it has grown since it was waived: {how}")); }
+            Since::Grown(_, how) => {
+                finding.has_outgrown_waiver = true;
+                finding.evidence.insert(0, format!("it has grown since it was waived: {how}"));
+            }
             Since::Unknown(_) => finding.evidence.insert(
                 0,
                 "it was waived in a report that does not record its extent, so whether it has grown is unknown"

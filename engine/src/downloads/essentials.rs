@@ -1,4 +1,4 @@
-//! What a run keeps of the cluster, to look for an installer's downloads before each step.
+//! Selects the facts that a run keeps, so that it can check an installer's downloads again before each step.
 
 use std::collections::BTreeSet;
 
@@ -7,9 +7,9 @@ use holdshort_model::{Facts, ImageRef, Plan};
 
 use crate::detect::is_system;
 
-/// The facts cut down to what decides an installer's downloads: a node of each kind, and the system's workloads
-/// without their pods. The workloads that already have an image of the plan are kept too. What runs now was looked
-/// for in the preflight.
+/// Reduces the facts to those that determine an installer's downloads: one node of each kind, and the system workloads
+/// without their pods. Workloads that already run one of the plan's images are kept too. Other running images are
+/// dropped, because the preflight has already checked them.
 pub fn for_installer(plan: &Plan, facts: &Facts) -> Facts {
     let planned: BTreeSet<ImageRef> =
         plan.components.iter().filter_map(|component| component.image_ref()).collect();

@@ -1,4 +1,4 @@
-//! Which release each hop means, and which installer fetches it.
+//! Resolves each hop to an exact release, and adds the files and images that the installer downloads for it.
 
 use holdshort_model::facts::{Nodes, Pods};
 use holdshort_model::{Cause, Facts, Gap, Version};
@@ -44,7 +44,7 @@ pub struct Release<'a> {
     pub need: Need,
 }
 
-/// The release that `hop` stands for, and whether that took a guess among several.
+/// Returns the exact release that `hop` means, and whether it had to be guessed from several candidates.
 fn exact_release(change: &Change, profile: &PlatformProfile, hop: &Version) -> Result<(Version, bool), Gap> {
     let platform = profile.name;
     let own_builds = profile.versions.revision_prefix.is_some();
@@ -53,7 +53,8 @@ fn exact_release(change: &Change, profile: &PlatformProfile, hop: &Version) -> R
     }
     let releases =
         if own_builds { change.knowledge.releases(platform) } else { Some(change.knowledge.kubernetes()) };
-    // The newest patch whose images are known says more than the newest of all.
+    // The newest patch whose bundled images are known is preferred to the newest patch, because more of it can be
+    // checked.
     let with_bundle =
         change.knowledge.bundle(profile, hop).filter(|_| !own_builds).map(|bundle| &bundle.through);
     match with_bundle.or_else(|| releases?.newest_matching(hop)) {
@@ -71,18 +72,18 @@ fn exact_release(change: &Change, profile: &PlatformProfile, hop: &Version) -> R
 }
 
 impl Release<'_> {
-    /// The cluster's pods, if they were all seen.
+    /// The cluster's pods, if all of them were read.
     pub fn pods(&self) -> Option<&Pods> {
         self.facts.get::<Pods>().whole().ok()
     }
 
-    /// False if only workers get the release.
+    /// Whether control-plane nodes get this release, and not only workers.
     pub fn reaches_control_plane(&self) -> bool {
         !self.change.plan.kubernetes.unchanged
             || self.targets.machines().any(|machine| machine.is_control_plane)
     }
 
-    /// An add-on that the cluster does without is not installed by an upgrade.
+    /// Whether the upgrade installs this add-on. It does not if the cluster is known to run without it.
     pub fn keeps(&self, addon: &str) -> bool {
         self.pods().is_none_or(|pods| pods.groups.iter().any(|group| group.template.workload.name == addon))
     }

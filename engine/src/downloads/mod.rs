@@ -1,4 +1,4 @@
-//! What the change will download, and what each thing has to be.
+//! Lists the files and images that a change will download, and the requirements that each must meet.
 
 mod confirmation;
 mod essentials;
@@ -23,7 +23,8 @@ pub use self::installer::Release;
 pub use self::targets::{Machine, Targets, or_default};
 use crate::Change;
 
-/// Derived from the plan and the cluster each time; never stored.
+/// Everything that the change will download. This is derived from the plan and the cluster each time, and is never
+/// stored.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Downloads {
     pub files: Vec<File>,
@@ -42,7 +43,7 @@ impl Fact for Downloads {
 pub struct File {
     pub url: Link,
     pub need: Need,
-    /// `None` where the name does not say.
+    /// The expected type of content, or `None` if the file's name does not show it.
     pub expected: Option<Content>,
     pub sha256: Option<String>,
 }
@@ -51,17 +52,17 @@ pub struct File {
 pub struct Image {
     pub image: ImageRef,
     pub need: Need,
-    /// It must run on each of these.
+    /// The platforms that the image must support.
     pub platforms: Platforms,
-    /// It could be sent to these as well.
+    /// Further platforms that the image could be scheduled on.
     pub possible_platforms: Platforms,
-    /// A workload in the cluster has this very image.
+    /// A workload in the cluster already uses exactly this image.
     pub already_runs: bool,
 }
 
 pub type Platforms = BTreeSet<NodePlatform>;
 
-/// Who needs an artifact.
+/// What needs a file or an image, and why.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Need {
     pub subject: String,
@@ -76,13 +77,14 @@ pub enum Reason {
     Installer { release: String },
     /// The installer fetches it for this release unless the add-on is turned off.
     Optional { release: String },
-    /// The plan leaves the release open, and this is a recent one that it could mean.
+    /// The plan does not name an exact release, and this is a recent one that it could mean.
     Assumed { release: String },
     Running {
         pods: usize,
-        /// Every pod is Ready, which shows that the image has the platforms that they are on.
+        /// Every pod is Ready, which proves that the image supports the platforms of their nodes.
         all_ready: bool,
-        /// No pod can pull it even now, the pods are a Job's, or the plan has another tag of it.
+        /// A failed pull would do no new harm: no pod can pull the image even now, the pods belong to a Job, or the
+        /// plan installs another tag of it.
         nothing_to_lose: bool,
         has_pull_secrets: bool,
     },
@@ -113,7 +115,8 @@ impl File {
         Self { expected: Some(Content::Executable), ..Self::new(url, need) }
     }
 
-    /// Holds no secret. Two components' URLs can differ in their queries alone, so it names the subject.
+    /// Returns a key for the file that contains no secret. It includes the subject, because two components' URLs can
+    /// differ only in their query strings.
     pub fn key(&self) -> String {
         format!("{} for {}", self.url, self.need.subject)
     }
@@ -121,7 +124,7 @@ impl File {
 
 /// A plan need not state its pools' architecture, so this gap is routine.
 pub fn unknown_architecture() -> Gap {
-    Gap::new(Cause::Unsettled, "the nodes' architecture is not known", "give the plan's pools an `arch`")
+    Gap::new(Cause::Unsettled, "the nodes' architecture is not known", "set `arch` on the plan's pools")
         .routine()
 }
 
@@ -157,8 +160,8 @@ impl Image {
 impl Downloads {
     pub fn of(change: &Change, facts: &Facts) -> Self {
         let mut downloads = Self::default();
-        let nodes = downloads.seen::<Nodes>(facts);
-        let pods = downloads.seen::<Pods>(facts);
+        let nodes = downloads.read_fact::<Nodes>(facts);
+        let pods = downloads.read_fact::<Pods>(facts);
         planned::add(&mut downloads, change, nodes);
         if let Err(gap) = installer::add(&mut downloads, change, facts, nodes) {
             downloads.gaps.push(gap);
@@ -182,8 +185,8 @@ impl Downloads {
         list
     }
 
-    /// As much of a cluster's fact as there is, with its gap noted.
-    fn seen<'a, F: Fact>(&mut self, facts: &'a Facts) -> Option<&'a F> {
+    /// Returns as much of a fact as was read, and records its gap.
+    fn read_fact<'a, F: Fact>(&mut self, facts: &'a Facts) -> Option<&'a F> {
         let (value, gap) = facts.get::<F>().split();
         self.gaps.extend(gap.filter(Gap::is_unknown));
         value

@@ -8,7 +8,8 @@ use super::targets::Targets;
 use crate::Change;
 use crate::detect::group_by;
 
-/// Each hop or, if the control plane keeps its version, the version of each pool that gets new or upgraded nodes.
+/// Returns each version that is installed, with the machines that get it. These are the hops or, if the control plane
+/// keeps its version, the version of each pool that gets new or upgraded nodes.
 pub fn by_release(change: &Change, nodes: Option<&Nodes>) -> Result<Vec<(Version, Targets)>, Gap> {
     let machines = nodes.into_iter().flat_map(Nodes::machines);
     if change.is_create() || !change.plan.kubernetes.unchanged {
@@ -16,7 +17,7 @@ pub fn by_release(change: &Change, nodes: Option<&Nodes>) -> Result<Vec<(Version
         return Ok(change.hops()?.into_iter().map(|hop| (hop.clone(), targets.clone())).collect());
     }
     let groups = group_by(machines.clone(), |node| node.group());
-    // A pool may pick its nodes by a selector, or have a name that is in no label.
+    // A pool may select its nodes with a selector, or its name may not appear in any node label.
     let unlisted =
         machines.filter(|node| change.touches(node) && change.planned_pool(node.group()).is_none());
     let unlisted: Vec<&Node> = unlisted.collect();

@@ -1,4 +1,4 @@
-//! The files and images that the plan's components name.
+//! Adds the files and images that the plan's components name to the list of downloads.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use crate::{Change, gaps};
 
 pub fn add(downloads: &mut Downloads, change: &Change, nodes: Option<&Nodes>) {
     let machines = nodes.into_iter().flat_map(Nodes::machines);
-    // A component that changes without the cluster runs on the nodes that are left alone too.
+    // If Kubernetes keeps its version, a changed component also runs on the nodes that the change does not touch.
     let hosts = machines.filter(|node| change.plan.kubernetes.unchanged || change.touches(node));
     let targets = Targets::of(hosts, &change.plan.pools);
     let installs_nodes = !new_nodes::by_release(change, nodes).is_ok_and(|releases| releases.is_empty());
@@ -40,8 +40,8 @@ pub fn add(downloads: &mut Downloads, change: &Change, nodes: Option<&Nodes>) {
     }
 }
 
-/// Where a component must run, and where else it might. Most never run on Windows, so Windows pools beside
-/// Linux ones are only a possibility unless the component names them.
+/// Returns the platforms that a component must run on, and those that it might also run on. Most components never run
+/// on Windows, so in a cluster with Linux pools, Windows is required only if the component names a Windows pool.
 fn placement(component: &Component, targets: &Targets) -> (Platforms, Platforms) {
     if !component.pools.is_empty() {
         (targets.of_pools(&component.pools), Platforms::new())

@@ -1,4 +1,5 @@
-//! The images that run now. A drained pod lands on a node that may never have pulled its image.
+//! Adds the images of running pods to the list of downloads, because an evicted pod may be rescheduled on a node that
+//! has never pulled its image.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +18,7 @@ pub fn add(downloads: &mut Downloads, change: &Change, pods: &Pods, nodes: Optio
     let removed_pools = change.plan.pools.iter().filter(|pool| pool.remove);
     let removed_pools: BTreeSet<&str> = removed_pools.map(|pool| pool.name.as_str()).collect();
     let is_removed = |node: &Node| removed_pools.contains(node.group());
-    let open_to_all: Platforms = nodes
+    let untainted_platforms: Platforms = nodes
         .into_iter()
         .flat_map(Nodes::machines)
         .filter(|node| !node.tainted && !is_removed(node))
@@ -41,18 +42,18 @@ pub fn add(downloads: &mut Downloads, change: &Change, pods: &Pods, nodes: Optio
         let pods: Vec<(&Template, &Pod)> =
             uses.iter().flat_map(|(_, group)| group.pods.iter().map(|pod| (&group.template, pod))).collect();
         let hosts: Vec<&Node> = pods.iter().filter_map(|(_, pod)| nodes?.named(pod.node.as_ref()?)).collect();
-        // A DaemonSet's pod on a node that is removed starts nowhere else.
+        // A DaemonSet's pod is not rescheduled when its node is removed.
         let starts_again =
             |node: &&&Node| change.touches(node) && !(workload.is_per_node() && is_removed(node));
-        // A pod that has no node yet may get a new one in an upgrade.
+        // During an upgrade, a pod that is not scheduled yet may end up on a new node.
         let is_placed = !hosts.is_empty() || (nodes.is_some() && change.plan.kubernetes.unchanged);
-        let stays_put = is_placed && !hosts.iter().any(|node| starts_again(&node));
-        if replaced || stays_put || pods.is_empty() || removed.contains(workload.name.as_str()) {
+        let is_not_restarted = is_placed && !hosts.iter().any(|node| starts_again(&node));
+        if replaced || is_not_restarted || pods.is_empty() || removed.contains(workload.name.as_str()) {
             continue;
         }
         let platforms: Platforms =
             hosts.iter().filter(starts_again).map(|node| platform_after(change, node)).collect();
-        let may_roam = !workload.is_per_node() && pods.iter().any(|(template, _)| !template.pinned);
+        let may_move_elsewhere = !workload.is_per_node() && pods.iter().any(|(template, _)| !template.pinned);
         let cannot_pull = |pod: &Pod| pod.waits_for("ImagePullBackOff") || pod.waits_for("ErrImagePull");
         let may_be_replaced = planned
             .iter()
@@ -69,8 +70,8 @@ pub fn add(downloads: &mut Downloads, change: &Change, pods: &Pods, nodes: Optio
         downloads.images.push(Image {
             image,
             need: Need { subject: workload.subject(), reason },
-            possible_platforms: if may_roam && !platforms.is_empty() {
-                &open_to_all - &platforms
+            possible_platforms: if may_move_elsewhere && !platforms.is_empty() {
+                &untainted_platforms - &platforms
             } else {
                 Platforms::new()
             },
@@ -92,7 +93,7 @@ fn note_unreadable_images(downloads: &mut Downloads, pods: &Pods) {
     }
 }
 
-/// A plan can move a pool to another processor.
+/// Returns the node's platform after the change. A plan can move a pool to another CPU architecture.
 fn platform_after(change: &Change, node: &Node) -> NodePlatform {
     let pool = change.plan.pools.iter().find(|pool| pool.name == node.group());
     NodePlatform::new(

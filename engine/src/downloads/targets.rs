@@ -7,11 +7,11 @@ use holdshort_model::plan::Pool;
 
 use super::Platforms;
 
-/// What decides a node's downloads.
+/// The properties of a node that determine what it downloads.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Machine {
     pub platform: NodePlatform,
-    /// Empty where it is not known.
+    /// The node's OS image, or an empty string if it is not known.
     pub os_image: String,
     pub is_control_plane: bool,
 }
@@ -22,7 +22,7 @@ pub struct Targets {
 }
 
 impl Targets {
-    /// What the plan says of a pool wins over what its nodes are now.
+    /// Groups the machines by pool. A pool's `os` and `arch` in the plan override those of its current nodes.
     pub fn of<'a>(
         nodes: impl IntoIterator<Item = &'a Node>,
         pools: impl IntoIterator<Item = &'a Pool>,
@@ -77,7 +77,7 @@ impl Targets {
     }
 }
 
-/// A file name needs some platform, so with none known it is linux/amd64.
+/// Returns linux/amd64 if no platform is known, because a download's URL needs some platform.
 pub fn or_default(platforms: Platforms) -> Platforms {
     if platforms.is_empty() { Platforms::from([NodePlatform::default()]) } else { platforms }
 }

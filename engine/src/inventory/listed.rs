@@ -1,4 +1,4 @@
-//! What the plan's `components` say of one component: which versions it installs, and whether it is removed.
+//! Reads the plan's `components` entries for one component: which versions are installed, and whether it is removed.
 
 use std::collections::BTreeSet;
 
@@ -6,38 +6,43 @@ use holdshort_model::facts::{HelmRelease, HelmReleases};
 use holdshort_model::plan::Component;
 use holdshort_model::{Facts, Version};
 
-use super::{ComponentNames, Instance, Known, ManagedBy};
+use super::{ComponentNames, Instance, KnownSettings, ManagedBy};
 use crate::prelude::*;
 
 pub struct Listed<'a> {
     pub planned: Vec<(&'a Component, Instance<'a>)>,
     pub removals: Vec<&'a Component>,
-    /// False if the cluster runs it in more namespaces than the plan has Helm releases of it.
+    /// Whether the plan's entries cover every running instance. This is false if the component runs in more namespaces
+    /// than the plan has Helm releases of it.
     pub covers_all: bool,
 }
 
 impl<'a> Listed<'a> {
     pub fn of(naming: ComponentNames, change: &'a Change, facts: &Facts, running: &[Instance<'a>]) -> Self {
         let components = change.plan.components.iter().enumerate();
-        let mut own = Vec::from_iter(components.filter(|(_, component)| naming.is_about(component, change)));
-        // What runs says more than an entry that changes nothing.
-        let is_seen = !running.is_empty() && running.iter().all(|instance| instance.version.is_some());
-        if is_seen && own.iter().all(|(_, component)| is_unchanged(component)) {
-            own.clear();
+        let mut entries =
+            Vec::from_iter(components.filter(|(_, component)| naming.is_about(component, change)));
+        // If the entries change nothing, the running instances are the better source, so the entries are ignored.
+        let are_versions_known =
+            !running.is_empty() && running.iter().all(|instance| instance.version.is_some());
+        if are_versions_known && entries.iter().all(|(_, component)| is_unchanged(component)) {
+            entries.clear();
         }
         let namespaces = BTreeSet::from_iter(running.iter().filter_map(|instance| instance.namespace));
-        let covers_all = own.iter().any(|(_, component)| !component.chart) || namespaces.len() <= own.len();
-        let (removals, installs): (Vec<_>, Vec<_>) = own.into_iter().partition(|(_, it)| it.remove);
+        let covers_all =
+            entries.iter().any(|(_, component)| !component.chart) || namespaces.len() <= entries.len();
+        let (removals, installs): (Vec<_>, Vec<_>) = entries.into_iter().partition(|(_, it)| it.remove);
         let is_stated =
             installs.iter().any(|(_, component)| !component.chart && component.release().is_some());
         let mut planned = Vec::new();
         for (index, component) in installs {
             let instance = if component.chart && naming.charts.is_empty() {
-                of_chart(naming, component, change, facts)
+                chart_instance(naming, component, change, facts)
             } else {
-                of_component(index, component, change)
+                component_instance(index, component, change)
             };
-            // An entry for the application itself is how a user says what an unknown chart installs.
+            // If a chart's application version is unknown, a user can state it with a separate entry for the
+            // application.
             if component.chart && instance.version.is_none() && is_stated {
                 continue;
             }
@@ -68,7 +73,7 @@ fn is_deployed(chart_version: &str, release: &HelmRelease) -> bool {
     chart_version.trim_start_matches('v') == release.chart_version.trim_start_matches('v')
 }
 
-fn of_component<'a>(index: usize, component: &Component, change: &Change) -> Instance<'a> {
+fn component_instance<'a>(index: usize, component: &Component, change: &Change) -> Instance<'a> {
     let (image, build) = (component.image_ref(), component.build().unwrap_or_default());
     let is_kept = is_unchanged(component);
     let unversioned = if change.plan.provenance.is_unexpanded(&format!("components[{index}].version")) {
@@ -94,14 +99,20 @@ fn of_component<'a>(index: usize, component: &Component, change: &Change) -> Ins
     }
 }
 
-/// The application that a chart installs. Helm's record of that chart version outranks the data.
-fn of_chart<'a>(naming: ComponentNames, chart: &Component, change: &Change, facts: &Facts) -> Instance<'a> {
+/// Returns the application that a chart installs. Helm's record of that chart version takes precedence over the add-on
+/// data.
+fn chart_instance<'a>(
+    naming: ComponentNames,
+    chart: &Component,
+    change: &Change,
+    facts: &Facts,
+) -> Instance<'a> {
     let written = chart.version.as_deref().unwrap_or_default();
     let releases = facts.get::<HelmReleases>().split().0.map_or(&[][..], |releases| releases);
     let deployed =
         releases.iter().find(|release| release.chart == chart.name && is_deployed(written, release));
     let recorded = deployed.and_then(|release| Version::found_in(release.app_version.as_ref()?));
-    let version = recorded.or_else(|| change.knowledge.addon(naming.name)?.in_chart(written));
+    let version = recorded.or_else(|| change.knowledge.addon(naming.name)?.version_in_chart(written));
     let is_kept = is_unchanged(chart) || (chart.was.is_none() && deployed.is_some());
     let unknown = Gap::new(
         Cause::BeyondData,
@@ -129,14 +140,19 @@ fn managed_by(is_kept: bool) -> ManagedBy {
     if is_kept { ManagedBy::Nobody } else { ManagedBy::Plan }
 }
 
-/// A component that states no settings keeps those of each workload that runs it. With none, they are not known.
+/// Fills in the instance's environment variables and flags. If the plan states none, the component keeps those of each
+/// workload that runs it now. If there is no such workload, they are unknown.
 fn with_settings<'a>(
     component: &'a Component,
     instance: Instance<'a>,
     running: &[Instance<'a>],
 ) -> Vec<Instance<'a>> {
     if !component.states_no_settings() {
-        vec![Instance { env: Known::All(&component.env), flags: Known::All(&component.flags), ..instance }]
+        vec![Instance {
+            env: KnownSettings::All(&component.env),
+            flags: KnownSettings::All(&component.flags),
+            ..instance
+        }]
     } else if running.is_empty() {
         vec![instance]
     } else {

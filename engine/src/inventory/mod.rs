@@ -1,4 +1,5 @@
-//! Where a component is now, and what takes its place at each hop: by its images, its nodes, Helm's records and the plan.
+//! Finds where a component runs now, and which version replaces it at each hop. It uses pod images, node information,
+//! Helm's release records and the plan.
 
 mod listed;
 
@@ -11,35 +12,35 @@ pub use self::listed::{is_being_replaced, is_unchanged};
 use crate::detect::group_by;
 use crate::prelude::*;
 
-/// The names that a component goes by.
+/// The names by which a component is recognised.
 #[derive(Clone, Copy)]
 pub struct ComponentNames<'a> {
     pub name: &'a str,
-    /// How its repositories end. Empty means in its name.
+    /// The suffixes of its image repositories. If this is empty, `name` is used.
     pub images: &'a [String],
     pub namespace: Option<&'a str>,
-    /// Not empty for a component that is a chart.
+    /// The names of its Helm charts, if the component is itself a chart.
     pub charts: &'a [String],
 }
 
-/// One place where the component is, or will be.
+/// One occurrence of the component, either running or planned.
 #[derive(Clone, Default)]
 pub struct Instance<'a> {
     pub subject: String,
-    /// How it is known to be there.
+    /// A line of evidence that says how this instance was found.
     pub origin: String,
-    /// Its version as written, with the vendor's words.
+    /// Its version as written, including any vendor suffix.
     pub build: String,
     pub version: Option<Version>,
-    /// Where the installer chooses the version.
+    /// The oldest possible version, if the installer chooses the version.
     pub at_least: Option<Version>,
-    /// Why `version` is not known, where there is more to say than that its tag shows none.
+    /// Why `version` is not known, if there is a more specific reason than an image tag without a version.
     pub unversioned: Option<Gap>,
-    /// That of its workload, if it runs.
+    /// The namespace of its workload, if it is running.
     pub namespace: Option<&'a str>,
     pub image: Option<ImageRef>,
-    pub env: Known<'a>,
-    pub flags: Known<'a>,
+    pub env: KnownSettings<'a>,
+    pub flags: KnownSettings<'a>,
     pub managed_by: ManagedBy,
 }
 
@@ -60,24 +61,26 @@ pub enum ManagedBy {
     #[default]
     Nobody,
     Plan,
-    /// The plan installs another version of its chart, and what is in that cannot be seen.
+    /// The plan installs another version of its chart, and the application version in that chart is not known.
     Chart,
     /// The distribution or the cloud upgrades it with the cluster.
     Platform,
 }
 
-/// What is known of a component's variables, or of its flags.
+/// What is known about a component's environment variables, or about its flags.
 #[derive(Clone, Copy, Default)]
-pub enum Known<'a> {
+pub enum KnownSettings<'a> {
     #[default]
     Nothing,
-    /// These are set, and no others.
+    /// Exactly these are set.
     All(&'a Settings),
-    /// Of those that were looked for, these are set. With `open`, others may be set from elsewhere.
+    /// Only the names in `looked_for` were collected, and `settings` has those of them that are set. If `open` is true,
+    /// others may be set indirectly, such as through `envFrom`.
     Watched { settings: &'a Settings, looked_for: &'a Names, open: bool },
 }
 
-/// The facts that show components. Whoever takes this records [`ComponentInventory::unseen`] where it matters.
+/// The facts in which components are found. A check that uses this must record the gap in
+/// [`ComponentInventory::read_gap`] itself, where it matters.
 #[derive(Clone, Copy)]
 pub struct ComponentFacts<'a>(pub &'a Facts);
 
@@ -91,17 +94,18 @@ impl<'a> crate::Needs<'a> for ComponentFacts<'a> {
     }
 }
 
+/// The running and planned instances of one component.
 pub struct ComponentInventory<'a> {
     pub running: Vec<Instance<'a>>,
-    /// Why `running` may not be all.
-    pub unseen: Option<Gap>,
+    /// Why `running` may be incomplete.
+    pub read_gap: Option<Gap>,
     pub planned: Vec<(&'a Component, Instance<'a>)>,
     removals: Vec<&'a Component>,
     covers_all: bool,
     target: Option<Minor>,
 }
 
-/// One hop. Neither end need be known.
+/// One upgrade from one Kubernetes version to the next. Either version may be unknown.
 #[derive(Clone, Copy, Default)]
 pub struct Hop<'a> {
     pub from: Option<&'a Version>,
@@ -109,7 +113,7 @@ pub struct Hop<'a> {
 }
 
 impl<'a> Hop<'a> {
-    /// At least one.
+    /// Returns the hops of the change. There is always at least one.
     pub fn all(change: &'a Change) -> Vec<Self> {
         let mut from = change.from().ok();
         match change.hops() {
@@ -121,25 +125,25 @@ impl<'a> Hop<'a> {
 
 impl<'a> ComponentInventory<'a> {
     pub fn of(naming: ComponentNames, change: &'a Change, ComponentFacts(facts): ComponentFacts<'a>) -> Self {
-        let (running, unseen) = if !naming.charts.is_empty() {
+        let (running, read_gap) = if !naming.charts.is_empty() {
             let (releases, gap) = facts.get::<HelmReleases>().split();
             let own = releases
                 .into_iter()
                 .flat_map(|all| all.iter())
                 .filter(|release| naming.charts.contains(&release.chart));
             let config_maps = facts.get::<HelmConfigMaps>().whole().err().map(Gap::routine);
-            (own.map(chart).collect(), gap.or(config_maps))
-        } else if naming.is_of_nodes() {
+            (own.map(helm_release_instance).collect(), gap.or(config_maps))
+        } else if naming.is_node_component() {
             let (nodes, gap) = facts.get::<Nodes>().split();
-            (nodes.map(|nodes| on_nodes(naming.name, nodes)).unwrap_or_default(), gap)
+            (nodes.map(|nodes| instances_on_nodes(naming.name, nodes)).unwrap_or_default(), gap)
         } else {
             let (pods, gap) = facts.get::<Pods>().split();
-            (pods.map(|pods| in_pods(naming, change, pods, facts)).unwrap_or_default(), gap)
+            (pods.map(|pods| instances_in_pods(naming, change, pods, facts)).unwrap_or_default(), gap)
         };
         let Listed { planned, removals, covers_all } = Listed::of(naming, change, facts, &running);
         Self {
             running,
-            unseen: unseen.filter(|gap| gap.cause != Cause::NotApplicable),
+            read_gap: read_gap.filter(|gap| gap.cause != Cause::NotApplicable),
             planned,
             removals,
             covers_all,
@@ -147,16 +151,17 @@ impl<'a> ComponentInventory<'a> {
         }
     }
 
-    /// What there is once the cluster is at `stop`.
+    /// Returns the instances that exist once the cluster is at version `stop`.
     pub fn at(&self, stop: Option<&Version>) -> Vec<&Instance<'a>> {
-        let mut there = self.installed_at(stop);
-        if !self.is_settled_at(stop) {
-            there.extend(&self.running);
+        let mut instances = self.installed_at(stop);
+        if !self.is_replaced_by_plan_at(stop) {
+            instances.extend(&self.running);
         }
-        there
+        instances
     }
 
-    /// What the plan has installed by then. Of the entries that are tied to a hop, the latest counts.
+    /// Returns the instances that the plan has installed by `stop`. Among the entries that are tied to a hop, only the
+    /// latest counts.
     fn installed_at(&self, stop: Option<&Version>) -> Vec<&Instance<'a>> {
         let reached = |component: &Component| {
             let hop = component.hop().filter(|hop| stop.is_none_or(|stop| hop.minor() <= stop.minor()))?;
@@ -172,8 +177,9 @@ impl<'a> ComponentInventory<'a> {
         self.planned.iter().filter(|(component, _)| counts(component)).map(|(_, instance)| instance).collect()
     }
 
-    /// Whether the plan says what takes the place of all that runs now. An entry with no version does not.
-    fn is_settled_at(&self, stop: Option<&Version>) -> bool {
+    /// Whether the plan replaces or removes every running instance by `stop`. An entry without a version does not
+    /// count.
+    fn is_replaced_by_plan_at(&self, stop: Option<&Version>) -> bool {
         // A removal that is tied to no hop is sure to have happened only at the target.
         let is_removed = self.removals.iter().any(|component| {
             let due = component.hop().map(Version::minor).or(self.target);
@@ -184,8 +190,9 @@ impl<'a> ComponentInventory<'a> {
         self.covers_all && (is_removed || !installed.is_empty()) && installed.iter().all(is_versioned)
     }
 
-    /// What is installed just before the hop to `stop`, in order. It runs on the old Kubernetes for a while.
-    pub fn early(&self, stop: Option<&Version>) -> impl Iterator<Item = &Instance<'a>> {
+    /// Returns the instances that are installed just before the hop to `stop`, in order. They run on the old Kubernetes
+    /// version for a while.
+    pub fn installed_before_hop(&self, stop: Option<&Version>) -> impl Iterator<Item = &Instance<'a>> {
         let minor = stop.map(Version::minor);
         let is_early = move |component: &Component| {
             minor.is_some() && component.before.as_ref().map(Version::minor) == minor
@@ -193,14 +200,15 @@ impl<'a> ComponentInventory<'a> {
         self.planned.iter().filter(move |(component, _)| is_early(component)).map(|(_, instance)| instance)
     }
 
-    /// What could not be seen of [`ComponentInventory::at`].
-    pub fn unseen_at(&self, stop: Option<&Version>) -> Option<&Gap> {
-        self.unseen.as_ref().filter(|_| !self.is_settled_at(stop))
+    /// Returns why the result of [`ComponentInventory::at`] may be incomplete.
+    pub fn gap_at(&self, stop: Option<&Version>) -> Option<&Gap> {
+        self.read_gap.as_ref().filter(|_| !self.is_replaced_by_plan_at(stop))
     }
 }
 
 impl ComponentNames<'_> {
-    pub fn is_of_nodes(&self) -> bool {
+    /// Whether the component is part of the node, so that its version is read from nodes and not from pods.
+    pub fn is_node_component(&self) -> bool {
         ["containerd", "cri-o", "kernel", "node-image"].contains(&self.name)
     }
 
@@ -208,11 +216,12 @@ impl ComponentNames<'_> {
         if component.chart {
             self.charts.contains(&component.name) || self.is_installed_by(&component.name, change)
         } else {
-            component.name == self.name || component.image_ref().is_some_and(|image| self.names(&image))
+            component.name == self.name
+                || component.image_ref().is_some_and(|image| self.matches_image(&image))
         }
     }
 
-    /// Whether it is the application of that chart.
+    /// Whether this component is the application that the chart installs.
     fn is_installed_by(&self, chart: &str, change: &Change) -> bool {
         match change.knowledge.addon(self.name) {
             Some(addon) => {
@@ -220,22 +229,23 @@ impl ComponentNames<'_> {
                     change.profile().is_ok_and(|profile| addon.other_chart_on.contains(&profile.platform()));
                 !is_other && addon.charts.iter().any(|own| own == chart)
             }
-            None => chart == self.name && self.namespace.is_none() && !self.is_of_nodes(),
+            None => chart == self.name && self.namespace.is_none() && !self.is_node_component(),
         }
     }
 
-    fn endings(&self) -> impl Iterator<Item = &str> {
+    fn image_suffixes(&self) -> impl Iterator<Item = &str> {
         self.images.iter().map(String::as_str).chain(self.images.is_empty().then_some(self.name))
     }
 
-    /// Only the end of the path counts, since mirrors put their own names in front.
-    fn names(&self, image: &ImageRef) -> bool {
+    /// Whether the image belongs to this component. Only the end of the path is compared, because mirrors add their own
+    /// prefixes.
+    fn matches_image(&self, image: &ImageRef) -> bool {
         let path = format!("/{}/{}", image.registry(), image.repository());
-        self.endings().any(|ending| path.strip_suffix(ending).is_some_and(|rest| rest.ends_with('/')))
+        self.image_suffixes().any(|ending| path.strip_suffix(ending).is_some_and(|rest| rest.ends_with('/')))
     }
 }
 
-fn chart(release: &HelmRelease) -> Instance<'_> {
+fn helm_release_instance(release: &HelmRelease) -> Instance<'_> {
     Instance {
         namespace: Some(&release.namespace),
         subject: release.subject(),
@@ -249,7 +259,7 @@ fn chart(release: &HelmRelease) -> Instance<'_> {
     }
 }
 
-fn on_nodes<'a>(name: &str, nodes: &Nodes) -> Vec<Instance<'a>> {
+fn instances_on_nodes<'a>(name: &str, nodes: &Nodes) -> Vec<Instance<'a>> {
     let build = |node: &Node| match name {
         "kernel" => Some(node.kernel.clone()),
         "node-image" => Some(node.node_image.clone().unwrap_or_else(|| node.os_image.clone())),
@@ -267,10 +277,15 @@ fn on_nodes<'a>(name: &str, nodes: &Nodes) -> Vec<Instance<'a>> {
     group_by(builds, |(node, build)| (node.group(), build.clone())).into_iter().map(instance).collect()
 }
 
-fn in_pods<'a>(naming: ComponentNames, change: &Change, pods: &'a Pods, facts: &Facts) -> Vec<Instance<'a>> {
+fn instances_in_pods<'a>(
+    naming: ComponentNames,
+    change: &Change,
+    pods: &'a Pods,
+    facts: &Facts,
+) -> Vec<Instance<'a>> {
     let releases = facts.get::<HelmReleases>().split().0.map_or(&[][..], |releases| releases);
-    // Comparing text first spares parsing every image in the cluster for every component.
-    let hints: Vec<_> = naming.endings().filter_map(|ending| ending.rsplit('/').next()).collect();
+    // A substring test comes first, to avoid parsing every image in the cluster for every component.
+    let hints: Vec<_> = naming.image_suffixes().filter_map(|ending| ending.rsplit('/').next()).collect();
     let mut instances = Vec::new();
     for template in pods.groups.iter().map(|group| &group.template) {
         for container in template
@@ -279,7 +294,7 @@ fn in_pods<'a>(naming: ComponentNames, change: &Change, pods: &'a Pods, facts: &
             .filter(|container| hints.iter().any(|hint| container.image.contains(hint)))
         {
             let workload = &template.workload;
-            let image = container.image.parse::<ImageRef>().ok().filter(|image| naming.names(image));
+            let image = container.image.parse::<ImageRef>().ok().filter(|image| naming.matches_image(image));
             let Some(image) =
                 image.filter(|_| naming.namespace.is_none_or(|only| only == workload.namespace))
             else {
@@ -288,7 +303,8 @@ fn in_pods<'a>(naming: ComponentNames, change: &Change, pods: &'a Pods, facts: &
             let release = releases.iter().find(|release| {
                 release.namespace == workload.namespace && naming.is_installed_by(&release.chart, change)
             });
-            // Only a digest is pinned by the chart. A tag such as `latest` moves whatever the chart says.
+            // Helm's `appVersion` is trusted only for an image that is pinned by digest. A tag such as `latest` can
+            // change regardless of the chart.
             let recorded = release
                 .filter(|_| image.tag().is_none() && container.image.contains('@'))
                 .and_then(|release| release.app_version.as_deref());
@@ -324,12 +340,12 @@ fn in_pods<'a>(naming: ComponentNames, change: &Change, pods: &'a Pods, facts: &
                 at_least: None,
                 unversioned: None,
                 namespace: Some(&workload.namespace),
-                env: Known::Watched {
+                env: KnownSettings::Watched {
                     settings: &container.env,
                     looked_for: &pods.watched.env,
                     open: container.env_from,
                 },
-                flags: Known::Watched {
+                flags: KnownSettings::Watched {
                     settings: &container.flags,
                     looked_for: &pods.watched.flags,
                     open: false,

@@ -1,4 +1,4 @@
-//! Which Kubernetes minors each release of an add-on is for.
+//! Compatibility tables: which Kubernetes minor versions each release of an add-on supports.
 
 mod table;
 
@@ -14,7 +14,7 @@ use serde::de::IgnoredAny;
 use crate::inventory::ComponentNames;
 use crate::pitfall::Ranges;
 
-/// The Kubernetes minors that each release of an add-on is for.
+/// The Kubernetes minor versions that each release of an add-on supports.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Addon {
@@ -22,15 +22,15 @@ pub struct Addon {
     #[schemars(with = "u32")]
     _format: IgnoredAny,
     pub name: String,
-    /// How the repository of its main image ends. An empty list means in its name.
+    /// The suffixes of its main image's repository. If the list is empty, the add-on's name is used.
     images: Vec<String>,
     /// The Helm charts whose `appVersion` is the add-on's version.
     #[serde(default)]
     pub charts: Vec<String>,
-    /// The platforms on which a chart of such a name installs another product.
+    /// The platforms on which a chart with one of those names installs a different product.
     #[serde(default)]
     pub other_chart_on: Vec<Platform>,
-    /// Each release of its chart has the version of the add-on that it installs.
+    /// Whether each release of its chart has the same version as the add-on that it installs.
     #[serde(default)]
     shares_chart_version: bool,
     /// The add-on's version in each release of its chart.
@@ -52,20 +52,20 @@ pub struct Addon {
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
     Supported,
-    /// Its makers only list what they test.
+    /// The maintainers list only the versions that they test.
     Tested,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Row {
-    /// A line, or one release.
+    /// A minor version of the add-on, or one exact release.
     pub version: Version,
-    /// The newest release of the line, which a route may propose.
+    /// The newest release of that minor version. A proposed upgrade route may use it.
     newest: Option<Version>,
-    /// The oldest minor of Kubernetes that it is for.
+    /// The oldest Kubernetes minor version that it supports.
     pub min: Option<Minor>,
-    /// The newest minor of Kubernetes that it is for.
+    /// The newest Kubernetes minor version that it supports.
     pub max: Option<Minor>,
 }
 
@@ -78,14 +78,16 @@ pub struct Failure {
     pub source: String,
 }
 
+/// Whether a release of an add-on is compatible with a version of Kubernetes.
 #[derive(Clone, Copy)]
 pub enum Fit<'a> {
     Within,
     Fails(&'a Failure),
-    /// Kubernetes is past this minor, which is the last that it is for.
+    /// The add-on is too old. This is the newest Kubernetes minor version that it supports.
     TooOld(Minor),
+    /// The add-on is too new. This is the oldest Kubernetes minor version that it supports.
     TooNew(Minor),
-    /// The table has no row for it, or ends before that Kubernetes.
+    /// The table has no row for this release, or ends before that Kubernetes version.
     BeyondTable,
 }
 
@@ -105,7 +107,7 @@ impl Addon {
     }
 
     /// The version that a release of its chart installs, if the data says so.
-    pub fn in_chart(&self, chart_version: &str) -> Option<Version> {
+    pub fn version_in_chart(&self, chart_version: &str) -> Option<Version> {
         let bare = chart_version.trim_start_matches('v');
         let listed = self.app_versions.get(bare).or_else(|| self.app_versions.get(&format!("v{bare}")));
         listed.cloned().or_else(|| chart_version.parse().ok().filter(|_| self.shares_chart_version))
@@ -124,11 +126,11 @@ impl Addon {
         }
         let (minor, row) =
             (kubernetes.minor(), self.releases.iter().rfind(|row| row.version.compare(version).is_eq()));
-        // What is older than the table is for no later Kubernetes than its first row.
+        // A release that is older than the whole table supports no newer Kubernetes than the first row does.
         let first = self.releases.first().filter(|first| version.compare(&first.version).is_lt());
         let is_last_line = self.releases.last().is_some_and(|last| last.version.minor() == version.minor());
         match (row.or(first).and_then(|row| row.max), row.and_then(|row| row.min)) {
-            // Its makers may have widened the range since.
+            // The maintainers may have extended support for their latest release since the table was written.
             (Some(max), _) if minor > max && is_last_line => Fit::BeyondTable,
             (Some(max), _) if minor > max => Fit::TooOld(max),
             (_, Some(min)) if minor < min => Fit::TooNew(min),
@@ -137,16 +139,16 @@ impl Addon {
         }
     }
 
-    /// Of the releases that are for all of `stops` and pass `is_sound`, the newest in the line nearest to `version`.
-    /// That is a later one wherever there is one.
+    /// Chooses a release that supports every Kubernetes version in `stops` and passes `is_acceptable`. It is the newest
+    /// such release in the minor version nearest to `version`. An upgrade is always preferred to a downgrade.
     pub fn nearest(
         &self,
         version: &Version,
         stops: &[&Version],
-        is_sound: impl Fn(&Version) -> bool,
+        is_acceptable: impl Fn(&Version) -> bool,
     ) -> Option<&Version> {
         let fits = |row: &&Row| {
-            is_sound(row.release())
+            is_acceptable(row.release())
                 && stops.iter().all(|stop| {
                     row.covers(stop.minor()) && matches!(self.fit(row.release(), stop), Fit::Within)
                 })

@@ -1,4 +1,4 @@
-//! The APIs that each release of Kubernetes took away.
+//! The APIs that each release of Kubernetes removed.
 
 use std::collections::BTreeSet;
 
@@ -7,8 +7,8 @@ use holdshort_model::{Minor, Version};
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use super::faults::{Faults, Place};
-use super::table::{Age, Table, merge_rows};
+use super::faults::{Diagnostics, YamlLocation};
+use super::table::{Age, DataTable, merge_rows};
 
 #[derive(Deserialize)]
 pub struct Apis {
@@ -16,7 +16,7 @@ pub struct Apis {
     /// The newest minor that the table is complete for.
     pub through: Minor,
     pub removals: Vec<Removal>,
-    /// APIs that go with an operator's release, whatever Kubernetes does.
+    /// APIs that a release of an operator removes, independently of the Kubernetes version.
     #[serde(default)]
     pub of_operators: Vec<OperatorApi>,
 }
@@ -32,7 +32,7 @@ pub struct Removal {
     /// The minor that first serves the replacement.
     pub since: Option<Minor>,
     note: Option<String>,
-    /// The release is yet to come, and the removal may be put off.
+    /// The release is not out yet, so the removal may be postponed.
     #[serde(default)]
     pub planned: bool,
 }
@@ -72,7 +72,7 @@ impl Removal {
         self.api.contains("beta") && self.is_gone_in(Minor::new(1, 32))
     }
 
-    /// What to write in its place, as sentences.
+    /// Returns advice, in full sentences, on what to use instead.
     pub fn advice(&self) -> String {
         let instead = match (&self.replacement, self.since) {
             (Some(api), Some(since)) => format!("Use {api}, which is served from {since} on."),
@@ -83,59 +83,59 @@ impl Removal {
     }
 }
 
-impl Table for Apis {
-    fn check(&self, file: Place, faults: &mut Faults) {
-        faults.check_spelling(file, &["as_of"]);
-        faults.require_kubernetes(self.through, file.key("through"));
+impl DataTable for Apis {
+    fn check(&self, file: YamlLocation, diagnostics: &mut Diagnostics) {
+        diagnostics.check_spelling(file, &["as_of"]);
+        diagnostics.require_kubernetes(self.through, file.key("through"));
         let is_word = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric());
         let mut seen = BTreeSet::new();
         for (removal, row) in file.key("removals").items(&self.removals) {
-            check_api_version(&removal.api, row.key("api"), faults);
-            faults.require(is_word(&removal.kind), row.key("kind"), "expected a kind, such as CronJob");
-            faults.require(
+            check_api_version(&removal.api, row.key("api"), diagnostics);
+            diagnostics.require(is_word(&removal.kind), row.key("kind"), "expected a kind, such as CronJob");
+            diagnostics.require(
                 is_word(&removal.resource) && !removal.resource.contains(char::is_uppercase),
                 row.key("resource"),
                 "expected a resource in lower case and with no group, such as cronjobs",
             );
-            faults.require_kubernetes(removal.removed.minor(), row.key("removed"));
+            diagnostics.require_kubernetes(removal.removed.minor(), row.key("removed"));
             if let Some(since) = removal.since {
-                faults.require_kubernetes(since, row.key("since"));
+                diagnostics.require_kubernetes(since, row.key("since"));
             }
-            faults.require(
+            diagnostics.require(
                 seen.insert((&removal.api, removal.kind.to_ascii_lowercase())),
                 row,
                 "an earlier row has this `api` and `kind`; give them once",
             );
         }
         for (operator, row) in file.key("of_operators").items(&self.of_operators) {
-            faults.require(!operator.apis.is_empty(), row.key("apis"), "give at least one API version");
-            for (api, place) in row.key("apis").items(&operator.apis) {
-                check_api_version(api, place, faults);
+            diagnostics.require(!operator.apis.is_empty(), row.key("apis"), "give at least one API version");
+            for (api, location) in row.key("apis").items(&operator.apis) {
+                check_api_version(api, location, diagnostics);
             }
-            faults.check_source(&operator.source, row.key("source"));
+            diagnostics.check_source(&operator.source, row.key("source"));
         }
     }
 
     fn age(&self, built_in: &Self, _: Date) -> Age {
-        Age::of_extent((self.through, self.as_of), (built_in.through, built_in.as_of))
+        Age::by_coverage((self.through, self.as_of), (built_in.through, built_in.as_of))
     }
 
-    fn merge(&mut self, users: Self, age: Age) {
-        self.through = self.through.max(users.through);
-        merge_rows(&mut self.removals, users.removals, age, |a, b| {
+    fn merge(&mut self, from_user: Self, age: Age) {
+        self.through = self.through.max(from_user.through);
+        merge_rows(&mut self.removals, from_user.removals, age, |a, b| {
             a.api == b.api && a.kind.eq_ignore_ascii_case(&b.kind)
         });
         // Rows that share only some APIs are both kept. The first to name an API is the one that is used.
-        merge_rows(&mut self.of_operators, users.of_operators, age, |a, b| a.apis == b.apis);
+        merge_rows(&mut self.of_operators, from_user.of_operators, age, |a, b| a.apis == b.apis);
     }
 }
 
-pub(super) fn check_api_version(api: &str, place: Place, faults: &mut Faults) {
+pub(super) fn check_api_version(api: &str, location: YamlLocation, diagnostics: &mut Diagnostics) {
     let is_name = |part: &str| {
         !part.is_empty()
             && part.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || ".-".contains(c))
     };
     let is_valid =
         api.split_once('/').map_or(api == "v1", |(group, version)| is_name(group) && is_name(version));
-    faults.require(is_valid, place, "expected an apiVersion, such as batch/v1beta1");
+    diagnostics.require(is_valid, location, "expected an apiVersion, such as batch/v1beta1");
 }

@@ -7,8 +7,8 @@ use jiff::civil::Date;
 use serde::Deserialize;
 
 use super::Knowledge;
-use super::faults::{Faults, Place};
-use super::table::{Age, Table, merge_rows};
+use super::faults::{Diagnostics, YamlLocation};
+use super::table::{Age, DataTable, merge_rows};
 use crate::platform::PlatformProfile;
 
 #[derive(Debug, Deserialize)]
@@ -42,29 +42,29 @@ impl Bundle {
         self.through.compare(&other.since).is_lt()
     }
 
-    /// Whether a source shows this bundle in `version` itself. A later patch may have moved on.
+    /// Whether a source confirms this bundle for `version` itself. A later patch may ship different components.
     pub fn is_confirmed_for(&self, version: &Version) -> bool {
         version.compare(&self.through) != Ordering::Greater
     }
 }
 
-impl Table for Bundles {
-    fn check(&self, file: Place, faults: &mut Faults) {
-        faults.check_spelling(file, &["as_of"]);
+impl DataTable for Bundles {
+    fn check(&self, file: YamlLocation, diagnostics: &mut Diagnostics) {
+        diagnostics.check_spelling(file, &["as_of"]);
         for (key, rows) in [("kubeadm", &self.kubeadm), ("rke2", &self.rke2)] {
-            faults.require_ascending(rows, file.key(key), Bundle::is_before);
-            for (row, place) in file.key(key).items(rows) {
-                faults.require_kubernetes(row.since.minor(), place);
-                faults.require(
+            diagnostics.require_ascending(rows, file.key(key), Bundle::is_before);
+            for (row, location) in file.key(key).items(rows) {
+                diagnostics.require_kubernetes(row.since.minor(), location);
+                diagnostics.require(
                     row.since.minor() == row.through.minor() && row.is_confirmed_for(&row.since),
-                    place,
+                    location,
                     "`through` must be in the same minor as `since`, and not before it",
                 );
             }
         }
     }
 
-    /// A file with no date is taken for an older copy if it ends before the built-in one.
+    /// A file with no date counts as older if its rows end before those of the built-in file.
     fn age(&self, built_in: &Self, data_date: Date) -> Age {
         let end = |rows: &[Bundle]| rows.last().map(|row| row.through.sort_key());
         match self.as_of {
@@ -77,9 +77,9 @@ impl Table for Bundles {
         }
     }
 
-    fn merge(&mut self, users: Self, age: Age) {
-        for (rows, users) in [(&mut self.kubeadm, users.kubeadm), (&mut self.rke2, users.rke2)] {
-            merge_rows(rows, users, age, |a, b| !a.is_before(b) && !b.is_before(a));
+    fn merge(&mut self, from_user: Self, age: Age) {
+        for (rows, from_user) in [(&mut self.kubeadm, from_user.kubeadm), (&mut self.rke2, from_user.rke2)] {
+            merge_rows(rows, from_user, age, |a, b| !a.is_before(b) && !b.is_before(a));
             rows.sort_by_key(|row| row.since.sort_key());
         }
     }

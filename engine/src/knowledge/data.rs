@@ -14,8 +14,10 @@ pub enum DataError {
     Invalid(String, #[source] InputError),
     #[error("the data file {0} is missing")]
     Missing(&'static str),
-    #[error("{0} is no data file of holdshort's; the folder must be laid out as checks/data is")]
-    Stray(String),
+    #[error(
+        "{0} is not a data file that holdshort knows; the folder must have the same layout as checks/data"
+    )]
+    UnknownFile(String),
 }
 
 impl DataError {
@@ -27,12 +29,12 @@ impl DataError {
 pub struct Data {
     built_in: &'static Dir<'static>,
     /// The user's files by their paths, such as `releases/etcd.yaml`.
-    users: BTreeMap<String, Vec<u8>>,
+    user_files: BTreeMap<String, Vec<u8>>,
 }
 
 impl Data {
     pub fn new(built_in: &'static Dir<'static>) -> Self {
-        Self { built_in, users: BTreeMap::new() }
+        Self { built_in, user_files: BTreeMap::new() }
     }
 
     pub fn add(&mut self, path: String, bytes: Vec<u8>) -> Result<(), DataError> {
@@ -40,15 +42,16 @@ impl Data {
             self.built_in.get_dir(folder).is_some()
         });
         if !is_known {
-            return Err(DataError::Stray(path));
+            return Err(DataError::UnknownFile(path));
         }
-        self.users.insert(path, bytes);
+        self.user_files.insert(path, bytes);
         Ok(())
     }
 
-    /// The user's file of that name, or all their files in the folder of that name.
+    /// Returns the path and content of the user's file called `name`, or of all their files in the folder called
+    /// `name`.
     pub(crate) fn files(&self, name: &str) -> impl Iterator<Item = (&str, &[u8])> {
-        let files = self.users.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice()));
+        let files = self.user_files.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice()));
         files.filter(move |(path, _)| path.split('/').next() == Some(name))
     }
 
@@ -57,7 +60,8 @@ impl Data {
         yaml::parse(file.contents()).map_err(DataError::in_file(path))
     }
 
-    /// In the order of their paths. They are not checked here, because a test gives them all to `--data`.
+    /// Parses the built-in files in a folder, in order of path. They are not validated here, because a test validates
+    /// them all by passing them to `--data`.
     pub(crate) fn built_in_folder<T>(
         &self,
         folder: &'static str,
@@ -73,7 +77,7 @@ impl Data {
         self.built_in.get_file(path).is_some()
     }
 
-    /// The date that a report gives for the built-in data.
+    /// The date of the built-in data, as shown in reports.
     pub(crate) fn built_in_date(&self) -> Result<Date, DataError> {
         #[derive(Deserialize)]
         struct Header {

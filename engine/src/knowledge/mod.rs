@@ -1,4 +1,5 @@
-//! What the checks know of the world: cited, dated data.
+//! The reference data that checks use, such as releases, support dates and removed APIs. It is dated and cites its
+//! sources.
 
 mod addons;
 mod apis;
@@ -19,13 +20,13 @@ pub use self::data::{Data, DataError};
 use self::overrides::Loader;
 pub use self::overrides::Override;
 pub use self::regions::{RegionTable, SdkRegion};
-pub use self::releases::{Releases, Standing};
+pub use self::releases::{ReleaseStatus, Releases};
 pub use self::settings::Settings;
 pub use self::support::{Support, SupportEnd};
 use crate::Registry;
 use crate::platform::PlatformProfile;
 
-/// These are released with Kubernetes, and have its versions.
+/// These programs are released with Kubernetes, and share its version numbers.
 const KUBERNETES_PROGRAMS: [&str; 5] = ["kubelet", "kubectl", "kubeadm", "kube-proxy", "kube-apiserver"];
 
 pub struct Knowledge {

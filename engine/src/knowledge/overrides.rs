@@ -1,12 +1,13 @@
-//! Checks the user's data files, merges them with the built-in ones, and records what became of each.
+//! Loads the data files: validates those in the user's `--data` folder, merges them with the built-in ones, and records
+//! how each user file was treated.
 
 use holdshort_model::yaml::{self, InputError};
 use jiff::civil::Date;
 
 use super::Knowledge;
 use super::data::{Data, DataError};
-use super::faults::Faults;
-use super::table::{Age, Table};
+use super::faults::Diagnostics;
+use super::table::{Age, DataTable};
 use crate::Registry;
 use crate::pitfall::Pitfall;
 
@@ -18,9 +19,10 @@ pub struct Override {
     /// Its path in the folder, such as `addons/keda.yaml`.
     pub path: String,
     pub bytes: Vec<u8>,
-    /// It is older than the built-in file, and was set aside wherever the two differ. What only it has still counts.
+    /// The file is older than the built-in one, so the built-in one wins wherever they differ. Entries that only this
+    /// file has are still used.
     pub is_older: bool,
-    /// Its faults that do not keep it from being used.
+    /// The mistakes in the file that do not prevent its use.
     pub lint: Vec<InputError>,
 }
 
@@ -36,11 +38,11 @@ impl<'a> Loader<'a> {
         Self { data, registry, overrides: Vec::new(), data_date: None }
     }
 
-    pub fn file<T: Table>(&mut self, path: &'static str) -> Result<T, DataError> {
+    pub fn file<T: DataTable>(&mut self, path: &'static str) -> Result<T, DataError> {
         self.merged(path, vec![self.data.built_in_file(path)?])?.pop().ok_or(DataError::Missing(path))
     }
 
-    pub fn folder<T: Table>(&mut self, folder: &'static str) -> Result<Vec<T>, DataError> {
+    pub fn folder<T: DataTable>(&mut self, folder: &'static str) -> Result<Vec<T>, DataError> {
         self.merged(folder, self.data.built_in_folder(folder, yaml::parse)?)
     }
 
@@ -48,7 +50,8 @@ impl<'a> Loader<'a> {
     pub fn finish(mut self, knowledge: &Knowledge) -> Result<Vec<Override>, DataError> {
         for (path, bytes) in self.data.files("pitfalls") {
             let pitfall = Pitfall::parse(bytes).map_err(DataError::in_file(path))?;
-            let lint = pitfall.faults(bytes, knowledge).into_result().map_err(DataError::in_file(path))?;
+            let lint =
+                pitfall.diagnostics(bytes, knowledge).into_result().map_err(DataError::in_file(path))?;
             let is_older = pitfall.is_older_than_built_in(self.data, self.data_date()?);
             self.overrides.push(Override { path: path.to_owned(), bytes: bytes.to_vec(), is_older, lint });
         }
@@ -56,7 +59,8 @@ impl<'a> Loader<'a> {
         Ok(self.overrides)
     }
 
-    fn merged<T: Table>(&mut self, name: &'static str, mut tables: Vec<T>) -> Result<Vec<T>, DataError> {
+    /// Merges the user's files at `name`, which is a file or a folder, into the built-in `tables`.
+    fn merged<T: DataTable>(&mut self, name: &'static str, mut tables: Vec<T>) -> Result<Vec<T>, DataError> {
         for (path, bytes) in self.data.files(name) {
             let (table, lint) = parse::<T>(bytes, self.registry).map_err(DataError::in_file(path))?;
             let mut is_older = false;
@@ -73,7 +77,8 @@ impl<'a> Loader<'a> {
         Ok(tables)
     }
 
-    /// Read on first use, so that a command without `--data` does not pay for it.
+    /// Returns the date of the built-in data. It is read on first use, so that a command without `--data` does not
+    /// parse it.
     fn data_date(&mut self) -> Result<Date, DataError> {
         let date = self.data_date.map_or_else(|| self.data.built_in_date(), Ok)?;
         self.data_date = Some(date);
@@ -81,10 +86,11 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn parse<T: Table>(bytes: &[u8], registry: &Registry) -> Result<(T, Vec<InputError>), InputError> {
+fn parse<T: DataTable>(bytes: &[u8], registry: &Registry) -> Result<(T, Vec<InputError>), InputError> {
     yaml::allow_format(bytes, TABLE_FORMAT)?;
     let table: T = yaml::parse(bytes)?;
     let lint =
-        Faults::find(bytes, registry.platforms(), |file, faults| table.check(file, faults)).into_result()?;
+        Diagnostics::collect(bytes, registry.platforms(), |file, diagnostics| table.check(file, diagnostics))
+            .into_result()?;
     Ok((table, lint))
 }

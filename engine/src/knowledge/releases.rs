@@ -1,4 +1,4 @@
-//! Which versions of a project exist.
+//! Lists of the released versions of Kubernetes, of installers and of well-known components.
 
 mod table;
 
@@ -16,9 +16,10 @@ pub struct Releases {
     /// The lists are complete up to this day.
     pub as_of: Date,
     pub sources: Vec<String>,
-    /// Oldest first, with none left out between the first and the last.
+    /// One entry for each minor version, oldest first, with none missing between the first and the last.
     lines: Vec<Line>,
-    /// Set once a list with releases left out has been merged in. Only a hole in these lines is then a mistake.
+    /// The complete lines, saved when an incomplete list is merged in. From then on, only a version that is missing
+    /// from these counts as never released.
     #[serde(skip)]
     complete_lines: Option<Vec<Line>>,
 }
@@ -27,15 +28,15 @@ pub struct Releases {
 #[serde(deny_unknown_fields)]
 struct Line {
     line: Minor,
-    /// No further patch will come, so a higher one is a mistake and not news.
+    /// This minor version gets no more patches, so a higher patch number is a mistake and not a new release.
     closed: bool,
     end_of_life: Option<Date>,
     /// Oldest first.
-    #[serde(deserialize_with = "words")]
+    #[serde(deserialize_with = "space_separated_versions")]
     releases: Vec<Version>,
 }
 
-fn words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Version>, D::Error> {
+fn space_separated_versions<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Version>, D::Error> {
     String::deserialize(deserializer)?
         .split_whitespace()
         .map(|word| word.parse().map_err(serde::de::Error::custom))
@@ -43,34 +44,34 @@ fn words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Version>, D::
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum ReleaseStatus {
     Released,
     NeverReleased,
-    /// Newer or older than the lists, or a pre-release, which they leave out.
+    /// The version is newer or older than the lists, or is a pre-release, which they do not include.
     BeyondData,
 }
 
 impl Releases {
-    pub fn standing(&self, version: &Version) -> Standing {
+    pub fn release_status(&self, version: &Version) -> ReleaseStatus {
         if self.newest_matching(version).is_some() {
-            return Standing::Released;
+            return ReleaseStatus::Released;
         }
         let lines = self.complete_lines.as_ref().unwrap_or(&self.lines);
         let Some(line) = lines.iter().find(|line| line.line == version.minor()) else {
             let has = |side| lines.iter().any(|line| line.line.cmp(&version.minor()) == side);
             return if has(Ordering::Less) && has(Ordering::Greater) {
-                Standing::NeverReleased
+                ReleaseStatus::NeverReleased
             } else {
-                Standing::BeyondData
+                ReleaseStatus::BeyondData
             };
         };
         let has = |side| line.releases.iter().any(|release| release.compare(version) == side);
         if version.is_prerelease() {
-            Standing::BeyondData
+            ReleaseStatus::BeyondData
         } else if line.closed || has(Ordering::Greater) {
-            Standing::NeverReleased
+            ReleaseStatus::NeverReleased
         } else {
-            Standing::BeyondData
+            ReleaseStatus::BeyondData
         }
     }
 
@@ -108,8 +109,8 @@ impl Releases {
         self.lines.iter().filter_map(dated).collect()
     }
 
-    /// The release that `typed` is most likely a slip for. One with the same digits in another order comes
-    /// first, then one that is a keystroke or two away, in the same line if there is one.
+    /// Returns the release that `typed` is most likely a typo for. The best match has the same digits in another order.
+    /// The next best is one or two keystrokes away, in the same minor version if possible.
     pub fn did_you_mean(&self, typed: &str) -> Option<String> {
         let typed = typed.trim().trim_start_matches(['v', 'V']).trim_end_matches(".x");
         let sorted = |text: &str| {
@@ -133,7 +134,7 @@ impl Releases {
                 let other_shape = parts(&text) != parts(typed);
                 (distance <= 2).then_some(((other_shape, !reordered, !same_line, distance), text))
             })
-            // Of equals, the newest.
+            // Reversing makes the newest release win a tie.
             .rev()
             .min_by_key(|(rank, _)| *rank)
             .map(|(_, text)| text)

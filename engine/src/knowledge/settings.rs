@@ -1,4 +1,4 @@
-//! The flags, feature gates and config versions that each release of Kubernetes took away.
+//! The flags, feature gates and configuration API versions that each release of Kubernetes removed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,8 +7,8 @@ use holdshort_model::plan::{Setting, SettingKind};
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use super::faults::{Faults, Place};
-use super::table::{Age, Table, merge_rows};
+use super::faults::{Diagnostics, YamlLocation};
+use super::table::{Age, DataTable, merge_rows};
 
 type ByMinor = BTreeMap<Minor, Vec<String>>;
 
@@ -16,7 +16,7 @@ type ByMinor = BTreeMap<Minor, Vec<String>>;
 pub struct Settings {
     as_of: Option<Date>,
     pub through: Minor,
-    /// By program.
+    /// The removed flags, by the name of the program.
     pub flags: BTreeMap<String, ByMinor>,
     admission_plugins: ByMinor,
     pub feature_gates: ByMinor,
@@ -33,7 +33,7 @@ pub struct ConfigVersion {
 }
 
 impl Settings {
-    /// The first minor that refuses it.
+    /// Returns the first minor version that rejects the setting.
     pub fn removal(&self, setting: &Setting) -> Option<Minor> {
         let table = match setting.kind {
             SettingKind::Flag => self.flags.get(&setting.of)?,
@@ -52,79 +52,88 @@ impl Settings {
     }
 }
 
-impl Table for Settings {
-    fn check(&self, file: Place, faults: &mut Faults) {
-        faults.check_spelling(file, &["as_of"]);
-        faults.require_kubernetes(self.through, file.key("through"));
+impl DataTable for Settings {
+    fn check(&self, file: YamlLocation, diagnostics: &mut Diagnostics) {
+        diagnostics.check_spelling(file, &["as_of"]);
+        diagnostics.require_kubernetes(self.through, file.key("through"));
         for (program, flags) in &self.flags {
-            faults.require(
+            diagnostics.require(
                 !program.contains(|c: char| c.is_ascii_uppercase() || c.is_whitespace()),
                 file.key("flags").key(program),
                 "name a program in lower case, such as kube-apiserver",
             );
-            check_names(flags, file.key("flags").key(program), faults);
+            check_names(flags, file.key("flags").key(program), diagnostics);
         }
-        check_names(&self.admission_plugins, file.key("admission_plugins"), faults);
-        check_names(&self.feature_gates, file.key("feature_gates"), faults);
-        check_names(&self.kubeadm_feature_gates, file.key("kubeadm_feature_gates"), faults);
+        check_names(&self.admission_plugins, file.key("admission_plugins"), diagnostics);
+        check_names(&self.feature_gates, file.key("feature_gates"), diagnostics);
+        check_names(&self.kubeadm_feature_gates, file.key("kubeadm_feature_gates"), diagnostics);
         let mut seen = BTreeSet::new();
         for (version, row) in file.key("config_versions").items(&self.config_versions) {
-            faults.check_spelling(row, &["since", "removed", "replacement"]);
-            super::apis::check_api_version(&version.api, row.key("api"), faults);
-            faults.require(seen.insert(&version.api), row, "an earlier row has this `api`; give it once");
+            diagnostics.check_spelling(row, &["since", "removed", "replacement"]);
+            super::apis::check_api_version(&version.api, row.key("api"), diagnostics);
+            diagnostics.require(
+                seen.insert(&version.api),
+                row,
+                "an earlier row has this `api`; give it once",
+            );
             match (version.since, version.removed) {
-                (None, None) => faults.error(row, "give `since`, `removed` or both"),
+                (None, None) => diagnostics.error(row, "give `since`, `removed` or both"),
                 (Some(since), Some(removed)) => {
-                    faults.require(since < removed, row, "`removed` must be later than `since`");
+                    diagnostics.require(since < removed, row, "`removed` must be later than `since`");
                 }
                 _ => {}
             }
             for minor in version.since.into_iter().chain(version.removed) {
-                faults.require_kubernetes(minor, row);
+                diagnostics.require_kubernetes(minor, row);
             }
         }
     }
 
     fn age(&self, built_in: &Self, _: Date) -> Age {
-        Age::of_extent((self.through, self.as_of), (built_in.through, built_in.as_of))
+        Age::by_coverage((self.through, self.as_of), (built_in.through, built_in.as_of))
     }
 
-    fn merge(&mut self, users: Self, age: Age) {
-        self.through = self.through.max(users.through);
-        for (program, flags) in users.flags {
+    fn merge(&mut self, from_user: Self, age: Age) {
+        self.through = self.through.max(from_user.through);
+        for (program, flags) in from_user.flags {
             merge_names(self.flags.entry(program).or_default(), flags, age);
         }
-        merge_names(&mut self.admission_plugins, users.admission_plugins, age);
-        merge_names(&mut self.feature_gates, users.feature_gates, age);
-        merge_names(&mut self.kubeadm_feature_gates, users.kubeadm_feature_gates, age);
-        merge_rows(&mut self.config_versions, users.config_versions, age, |a, b| a.api == b.api);
+        merge_names(&mut self.admission_plugins, from_user.admission_plugins, age);
+        merge_names(&mut self.feature_gates, from_user.feature_gates, age);
+        merge_names(&mut self.kubeadm_feature_gates, from_user.kubeadm_feature_gates, age);
+        merge_rows(&mut self.config_versions, from_user.config_versions, age, |a, b| a.api == b.api);
     }
 }
 
-fn check_names(table: &ByMinor, map: Place, faults: &mut Faults) {
+fn check_names(table: &ByMinor, map: YamlLocation, diagnostics: &mut Diagnostics) {
     let mut seen = BTreeSet::new();
     for (minor, names) in table {
         let list = map.key(&minor.to_string());
-        faults.require_kubernetes(*minor, list);
-        for (name, place) in list.items(names) {
-            faults.require(
+        diagnostics.require_kubernetes(*minor, list);
+        for (name, location) in list.items(names) {
+            diagnostics.require(
                 name.starts_with(|c: char| c.is_ascii_alphanumeric()) && !name.contains(['=', ' ']),
-                place,
+                location,
                 "give the name alone, with no dashes in front and no value",
             );
-            faults.require(seen.insert(name), place, "this name is listed twice; only one minor removed it");
+            diagnostics.require(
+                seen.insert(name),
+                location,
+                "this name is listed twice; only one minor removed it",
+            );
         }
     }
 }
 
-/// A name is moved when the two tables have it under different minors.
-fn merge_names(table: &mut ByMinor, users: ByMinor, age: Age) {
+/// Merges two tables of names. If they list a name under different minor versions, only the winning table's entry is
+/// kept.
+fn merge_names(table: &mut ByMinor, from_user: ByMinor, age: Age) {
     let rows = |table: ByMinor| -> Vec<(Minor, String)> {
         let names = table.into_iter().map(|(minor, names)| names.into_iter().map(move |name| (minor, name)));
         names.flatten().collect()
     };
     let mut merged = rows(std::mem::take(table));
-    merge_rows(&mut merged, rows(users), age, |a, b| a.1 == b.1);
+    merge_rows(&mut merged, rows(from_user), age, |a, b| a.1 == b.1);
     for (minor, name) in merged {
         table.entry(minor).or_default().push(name);
     }

@@ -1,11 +1,11 @@
-//! When managed platforms stop supporting a minor.
+//! The dates on which managed platforms stop supporting each Kubernetes minor version.
 
 use holdshort_model::Minor;
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use super::faults::{Faults, Place};
-use super::table::{Age, Table, merge_rows};
+use super::faults::{Diagnostics, YamlLocation};
+use super::table::{Age, DataTable, merge_rows};
 
 #[derive(Debug, Deserialize)]
 pub struct Support {
@@ -20,28 +20,28 @@ pub struct Support {
 pub struct SupportEnd {
     pub line: Minor,
     pub standard: Date,
-    /// Paid for: long-term support on AKS, extended support on EKS.
+    /// The end of paid support: long-term support on AKS, extended support on EKS.
     pub extended: Option<Date>,
 }
 
-impl Table for Support {
-    fn check(&self, file: Place, faults: &mut Faults) {
-        faults.check_spelling(file, &["as_of"]);
-        faults.check_sources(&self.sources, file.key("sources"));
+impl DataTable for Support {
+    fn check(&self, file: YamlLocation, diagnostics: &mut Diagnostics) {
+        diagnostics.check_spelling(file, &["as_of"]);
+        diagnostics.check_sources(&self.sources, file.key("sources"));
         for (key, rows) in [("aks", &self.aks), ("eks", &self.eks)] {
-            faults.require_ascending(rows, file.key(key), |a, b| a.line < b.line);
-            for (row, place) in file.key(key).items(rows) {
-                faults.require_kubernetes(row.line, place);
-                faults.require(
+            diagnostics.require_ascending(rows, file.key(key), |a, b| a.line < b.line);
+            for (row, location) in file.key(key).items(rows) {
+                diagnostics.require_kubernetes(row.line, location);
+                diagnostics.require(
                     row.extended.is_none_or(|extended| row.standard <= extended),
-                    place,
+                    location,
                     "extended support cannot end before standard support does",
                 );
             }
         }
     }
 
-    /// A file with no date is taken for an older copy if it ends before the built-in one.
+    /// A file with no date counts as older if its rows end before those of the built-in file.
     fn age(&self, built_in: &Self, data_date: Date) -> Age {
         let end = |rows: &[SupportEnd]| rows.last().map(|row| row.line);
         match self.as_of {
@@ -54,10 +54,10 @@ impl Table for Support {
         }
     }
 
-    fn merge(&mut self, users: Self, age: Age) {
-        merge_rows(&mut self.sources, users.sources, age, PartialEq::eq);
-        for (rows, users) in [(&mut self.aks, users.aks), (&mut self.eks, users.eks)] {
-            merge_rows(rows, users, age, |a, b| a.line == b.line);
+    fn merge(&mut self, from_user: Self, age: Age) {
+        merge_rows(&mut self.sources, from_user.sources, age, PartialEq::eq);
+        for (rows, from_user) in [(&mut self.aks, from_user.aks), (&mut self.eks, from_user.eks)] {
+            merge_rows(rows, from_user, age, |a, b| a.line == b.line);
             rows.sort_by_key(|row| row.line);
         }
     }

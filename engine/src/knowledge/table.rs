@@ -1,9 +1,9 @@
-//! What every kind of data file must say: what is wrong with it, and how it is merged with the built-in one.
+//! The trait that each kind of data file implements, to validate a user's file and merge it with the built-in one.
 
 use jiff::civil::Date;
 use serde::de::DeserializeOwned;
 
-use super::faults::{Faults, Place};
+use super::faults::{Diagnostics, YamlLocation};
 
 /// How a user's file compares with the built-in one of the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,38 +14,42 @@ pub enum Age {
 }
 
 impl Age {
-    pub fn of<T: Ord>(users: T, built_in: T) -> Self {
-        match users.cmp(&built_in) {
+    pub fn of<T: Ord>(from_user: T, built_in: T) -> Self {
+        match from_user.cmp(&built_in) {
             std::cmp::Ordering::Less => Self::Older,
             std::cmp::Ordering::Equal => Self::Same,
             std::cmp::Ordering::Greater => Self::Newer,
         }
     }
 
-    /// For a table that says how far it goes. That outranks its date, and no date is earlier than any.
-    pub fn of_extent<T: Ord>(users: (T, Option<Date>), built_in: (T, Option<Date>)) -> Self {
-        Self::of(users, built_in)
+    /// Compares two tables by the newest version that each covers, and then by date. A missing date counts as the
+    /// oldest.
+    pub fn by_coverage<T: Ord>(from_user: (T, Option<Date>), built_in: (T, Option<Date>)) -> Self {
+        Self::of(from_user, built_in)
     }
 }
 
-pub trait Table: DeserializeOwned {
-    /// The tables of one folder that have the same name are merged, whatever their files are called.
+pub trait DataTable: DeserializeOwned {
+    /// The table's name. Tables in one folder with the same name are merged, regardless of their file names.
     fn name(&self) -> &str {
         ""
     }
 
-    fn check(&self, file: Place, faults: &mut Faults);
+    /// Records the mistakes in this table. `file` is the root of the YAML that it was parsed from.
+    fn check(&self, file: YamlLocation, diagnostics: &mut Diagnostics);
 
-    /// `data_date` stands in for the date of a built-in file that has none.
+    /// Compares this user's table with the built-in one. `data_date` is used if the built-in file has no date.
     fn age(&self, built_in: &Self, data_date: Date) -> Age;
 
-    /// Takes in a user's table. An older one may add to this one, and never changes what it says.
-    fn merge(&mut self, users: Self, age: Age);
+    /// Merges a user's table into this one. An older table may add entries, but never changes existing ones.
+    fn merge(&mut self, from_user: Self, age: Age);
 }
 
-/// Keeps the rows of both lists. Of two rows about the same thing, the user's is kept unless their file is older.
-pub fn merge_rows<T>(rows: &mut Vec<T>, users: Vec<T>, age: Age, is_same: impl Fn(&T, &T) -> bool) {
-    let mut others = if age == Age::Older { users } else { std::mem::replace(rows, users) };
+/// Merges the user's rows into `rows`. If both lists have a row about the same thing, the user's row wins unless their
+/// file is older.
+pub fn merge_rows<T>(rows: &mut Vec<T>, from_user: Vec<T>, age: Age, is_same: impl Fn(&T, &T) -> bool) {
+    // After this line, `rows` has the list that wins a conflict, and `others` has the list that loses.
+    let mut others = if age == Age::Older { from_user } else { std::mem::replace(rows, from_user) };
     others.retain(|other| !rows.iter().any(|row| is_same(row, other)));
     rows.extend(others);
 }

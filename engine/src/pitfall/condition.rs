@@ -1,4 +1,6 @@
-//! The circumstances under which a fault shows. Each is true, false, or cannot be told.
+//! The conditions in a pitfall's `when` list, and how they are evaluated.
+//!
+//! A condition evaluates to an `Option<bool>`, in which `None` means that it cannot be decided from the known facts.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,7 +14,7 @@ use serde::Deserialize;
 
 use super::range::{Ranges, has_words};
 use crate::Change;
-use crate::inventory::{ComponentFacts, ComponentInventory, ComponentNames, Hop, Instance, Known};
+use crate::inventory::{ComponentFacts, ComponentInventory, ComponentNames, Hop, Instance, KnownSettings};
 use crate::knowledge::SdkRegion;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -27,16 +29,16 @@ pub enum Condition {
     To(Ranges),
     /// The component's own version before the hop.
     Was(Ranges),
-    /// Words in the component's whole version.
+    /// The component's full version string contains one of these, as whole words.
     Build(Vec<String>),
     Action(Action),
-    /// Text in some node's system, kernel or architecture.
+    /// Some node's OS image contains one of these strings. `kernel` and `arch` test its kernel and its architecture.
     Os(Vec<String>),
     Kernel(Vec<String>),
     Arch(Vec<String>),
-    Component(Other),
-    LacksRegion(Table),
-    /// A trigger that cannot be seen.
+    Component(ComponentCondition),
+    LacksRegion(RegionTableCondition),
+    /// Describes a trigger that holdshort cannot observe. This condition is always undecided.
     Unseen(String),
     Env(Setting),
     Flag(Setting),
@@ -54,44 +56,48 @@ pub enum Condition {
 #[schemars(rename = "SettingCondition")]
 pub struct Setting {
     pub(super) name: String,
-    /// Left out, any value but an empty one will do.
+    /// The values that match. If this is omitted, any non-empty value matches.
     #[serde(default)]
     #[schemars(with = "Vec<holdshort_model::Scalar>")]
     pub(super) one_of: Vec<String>,
     pub(super) contains: Option<String>,
 }
 
-/// Another component, as it is after the hop.
+/// A condition on another component, as it will be after the hop.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Other {
+#[schemars(rename = "Other")]
+pub struct ComponentCondition {
     pub(super) name: String,
     #[serde(default)]
     pub(super) images: Vec<String>,
     pub(super) version: Option<Ranges>,
 }
 
-/// A table of AWS regions that the component consults.
+/// A condition that the cluster's region is missing from a table of AWS regions that the component uses.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Table {
+#[schemars(rename = "Table")]
+pub struct RegionTableCondition {
     pub(super) table: String,
-    /// The SDK that it links from each of these releases on.
+    /// Maps a release of the component to the SDK version that it links from that release on.
     #[serde(default)]
     pub(super) sdk: BTreeMap<String, Version>,
 }
 
-/// What a condition is judged against.
+/// The inputs for evaluating a condition: one instance of the component, at one hop.
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub change: &'a Change<'a>,
     pub component_facts: ComponentFacts<'a>,
     pub hop: Hop<'a>,
     pub instance: &'a Instance<'a>,
+    /// The component's instances before the hop, or the reason why they could not be read.
     pub was: Result<&'a [&'a Instance<'a>], &'a Gap>,
 }
 
 impl Condition {
+    /// Evaluates the condition. Returns `None` if it cannot be decided.
     pub fn holds(&self, situation: Situation) -> Option<bool> {
         let Situation { change, component_facts, hop, instance, .. } = situation;
         match self {
@@ -100,7 +106,7 @@ impl Condition {
             | Self::Kernel(_)
             | Self::Arch(_)
             | Self::Component(_)
-            | Self::LacksRegion(_) => self.look(situation).ok()?,
+            | Self::LacksRegion(_) => self.evaluate_on_cluster(situation).ok()?,
             Self::To(ranges) => ranges.contain(hop.to?),
             Self::Build(words) => Some(words.iter().any(|words| has_words(&instance.build, words))),
             Self::Action(action) => Some(change.plan.action == *action),
@@ -115,29 +121,24 @@ impl Condition {
             Self::From(ranges) => ranges.contain(hop.from?),
             Self::Env(setting) => setting.holds(instance.env),
             Self::Flag(setting) => setting.holds(instance.flags),
-            Self::Runs(name) => Some(
-                component_facts
-                    .0
-                    .get::<Pods>()
-                    .whole()
-                    .ok()?
-                    .groups
-                    .iter()
-                    .any(|group| group.template.workload.name == *name),
-            ),
+            Self::Runs(name) => {
+                let pods = component_facts.0.get::<Pods>().whole().ok()?;
+                Some(pods.groups.iter().any(|group| group.template.workload.name == *name))
+            }
             Self::RunsKind(kind) => {
                 let pods = component_facts.0.get::<Pods>().whole().ok()?;
                 Some(pods.groups.iter().any(|group| group.template.workload.kind == *kind))
             }
             Self::Not(condition) => condition.holds(situation).map(|holds| !holds),
-            Self::Any(conditions) => combine(conditions, situation, true),
-            Self::All(conditions) => combine(conditions, situation, false),
+            Self::Any(conditions) => any_holds(conditions, situation),
+            Self::All(conditions) => all_hold(conditions, situation),
         }
     }
 
-    /// The conditions that hang on more of the cluster than the component. Where that was not seen, a warning would
-    /// be one for nearly everybody, so the answer is a gap.
-    fn look(&self, situation: Situation) -> Result<Option<bool>, Gap> {
+    /// Evaluates the conditions that depend on more of the cluster than the component itself. If that part of the
+    /// cluster could not be read, this returns a gap, because a "may be affected" warning would go to nearly every
+    /// user.
+    fn evaluate_on_cluster(&self, situation: Situation) -> Result<Option<bool>, Gap> {
         let Situation { change, component_facts, hop, was, .. } = situation;
         let has = |texts: &[String], text: &str| {
             texts.iter().any(|part| text.to_lowercase().contains(&part.to_lowercase()))
@@ -160,16 +161,20 @@ impl Condition {
                 |node| names.contains(&node.platform.arch),
                 |pool| Some(names.contains(&NodePlatform::new("", pool.arch.as_ref()?).arch)),
             ),
-            Self::Component(Other { name, images, version }) => {
+            Self::Component(ComponentCondition { name, images, version }) => {
                 let naming = ComponentNames { name, images, namespace: None, charts: &[] };
                 let inventory = ComponentInventory::of(naming, change, component_facts);
-                let there = inventory.at(hop.to);
+                let instances = inventory.at(hop.to);
                 match (
-                    version.as_ref().map_or(Some(!there.is_empty()), |ranges| in_range(ranges, &there)),
-                    inventory.unseen_at(hop.to),
+                    version
+                        .as_ref()
+                        .map_or(Some(!instances.is_empty()), |ranges| in_range(ranges, &instances)),
+                    inventory.gap_at(hop.to),
                 ) {
                     (Some(false), Some(gap)) => Err(gap.clone()),
-                    (Some(false), _) if there.is_empty() && naming.is_of_nodes() && change.is_create() => {
+                    (Some(false), _)
+                        if instances.is_empty() && naming.is_node_component() && change.is_create() =>
+                    {
                         Err(no_nodes_yet())
                     }
                     (None, _) => Err(crate::gaps::unversioned()),
@@ -181,33 +186,34 @@ impl Condition {
         }
     }
 
-    /// Says why, if this asks for a platform, a system or a workload that the cluster does not have.
-    pub fn missing_subject(&self, situation: Situation) -> Option<String> {
+    /// Returns why the pitfall does not apply, if this condition requires a platform, an operating system, an
+    /// architecture or a workload that the cluster does not have.
+    pub fn not_applicable_reason(&self, situation: Situation) -> Option<String> {
         let names_a_subject = match self {
             Self::Not(inner) => matches!(**inner, Self::Platform(_)),
             Self::Component(other) => other.version.is_none(),
             Self::Platform(_) | Self::Os(_) | Self::Arch(_) | Self::Runs(_) | Self::RunsKind(_) => true,
             _ => false,
         };
-        (names_a_subject && self.holds(situation) == Some(false)).then(|| self.phrase(false))
+        (names_a_subject && self.holds(situation) == Some(false)).then(|| self.describe(false))
     }
 
-    /// The simple conditions that decide this one's answer, each with its own.
-    pub fn grounds(&self, situation: Situation) -> Vec<String> {
+    /// Returns a line of evidence for each simple condition that determines this condition's result.
+    pub fn evidence_lines(&self, situation: Situation) -> Vec<String> {
         let answer = self.holds(situation);
         match (self, answer) {
-            (Self::Not(condition), _) => condition.grounds(situation),
+            (Self::Not(condition), _) => condition.evidence_lines(situation),
             (Self::Any(conditions) | Self::All(conditions), _) => conditions
                 .iter()
                 .filter(|part| part.holds(situation) == answer)
-                .flat_map(|part| part.grounds(situation))
+                .flat_map(|part| part.evidence_lines(situation))
                 .collect(),
             (_, None) => vec![format!("it is not known whether {self}")],
             (Self::Region(_), _) => {
                 situation.change.region().iter().map(|region| format!("the region is {region}")).collect()
             }
             (Self::Version(_), _) => Vec::new(),
-            (_, Some(holds)) => vec![self.phrase(holds)],
+            (_, Some(holds)) => vec![self.describe(holds)],
         }
     }
 
@@ -223,7 +229,8 @@ impl Condition {
         }
     }
 
-    fn phrase(&self, holds: bool) -> String {
+    /// Describes the condition in words, or describes its negation if `holds` is false.
+    fn describe(&self, holds: bool) -> String {
         let is = if holds { "is" } else { "is not" };
         let setting = |name: String, setting: &Setting| match (setting.one_of.first(), &setting.contains) {
             (Some(value), _) => format!("{name} {is} {value}"),
@@ -231,16 +238,16 @@ impl Condition {
             (None, None) => format!("{name} {is} set"),
         };
         let joined = |conditions: &[Self], is_any: bool| {
-            let parts: Vec<_> = conditions.iter().map(|condition| condition.phrase(holds)).collect();
+            let parts: Vec<_> = conditions.iter().map(|condition| condition.describe(holds)).collect();
             format!("({})", parts.join(if is_any == holds { " or " } else { " and " }))
         };
         match self {
             Self::Platform(platforms) => format!("the platform {is} {}", some_of(platforms)),
             Self::Region(regions) => format!("the region {is} one of {}", some_of(regions)),
             Self::Version(ranges) => format!("its version {is} {ranges}"),
-            Self::From(ranges) => format!("the hop's start {is} {ranges}"),
-            Self::To(ranges) => format!("the hop's end {is} {ranges}"),
-            Self::Was(ranges) => format!("its version before {is} {ranges}"),
+            Self::From(ranges) => format!("the Kubernetes version before the hop {is} {ranges}"),
+            Self::To(ranges) => format!("the Kubernetes version after the hop {is} {ranges}"),
+            Self::Was(ranges) => format!("its version before the hop {is} {ranges}"),
             Self::Build(words) => format!("its build {is} marked {}", words.join(" or ")),
             Self::Action(action) => format!(
                 "the change {is} {}",
@@ -248,33 +255,43 @@ impl Condition {
             ),
             Self::Os(texts) | Self::Arch(texts) => format!("{} {is} on a node", texts.join(" or ")),
             Self::Kernel(texts) => format!("a kernel with {} in its name {is} on a node", texts.join(" or ")),
-            Self::Component(Other { name, version, .. }) => format!(
-                "{name}{} {is} there",
+            Self::Component(ComponentCondition { name, version, .. }) => format!(
+                "{name}{} {is} installed",
                 version.iter().map(|ranges| format!(" {ranges}")).collect::<String>()
             ),
-            Self::LacksRegion(Table { table, .. }) => {
+            Self::LacksRegion(RegionTableCondition { table, .. }) => {
                 format!("the region {is} missing from the table of its {table}")
             }
             Self::Unseen(text) => {
                 if holds {
                     text.clone()
                 } else {
-                    format!("it is not so that {text}")
+                    format!("it is not true that {text}")
                 }
             }
             Self::Env(env) => setting(env.name.clone(), env),
             Self::Flag(flag) => setting(format!("--{}", flag.key()), flag),
             Self::Runs(name) => format!("{name} {is} among the workloads"),
             Self::RunsKind(kind) => format!("a {kind} {is} among the workloads"),
-            Self::Not(condition) => condition.phrase(!holds),
+            Self::Not(condition) => condition.describe(!holds),
             Self::Any(conditions) => joined(conditions, true),
             Self::All(conditions) => joined(conditions, false),
         }
     }
 }
 
-/// One `decisive` answer settles it; short of that, one unknown leaves it unknown.
-pub fn combine(conditions: &[Condition], situation: Situation, decisive: bool) -> Option<bool> {
+/// Returns false if any condition is false. Otherwise the result is undecided if any condition is.
+pub fn all_hold(conditions: &[Condition], situation: Situation) -> Option<bool> {
+    combine(conditions, situation, false)
+}
+
+/// Returns true if any condition is true. Otherwise the result is undecided if any condition is.
+fn any_holds(conditions: &[Condition], situation: Situation) -> Option<bool> {
+    combine(conditions, situation, true)
+}
+
+/// `decisive` is the value that decides the result as soon as one condition has it.
+fn combine(conditions: &[Condition], situation: Situation, decisive: bool) -> Option<bool> {
     let answers: Vec<_> = conditions.iter().map(|condition| condition.holds(situation)).collect();
     if answers.contains(&Some(decisive)) {
         Some(decisive)
@@ -283,28 +300,42 @@ pub fn combine(conditions: &[Condition], situation: Situation, decisive: bool) -
     }
 }
 
-/// What was not seen of the cluster, if that is why one of them is undecided.
-pub fn blind_spot(conditions: &[Condition], situation: Situation, is_note: bool) -> Option<Gap> {
+/// Returns the gap if one of the conditions is undecided because part of the cluster could not be read. `is_note` says
+/// whether the finding would be only a note.
+pub fn gap_behind_undecided(conditions: &[Condition], situation: Situation, is_note: bool) -> Option<Gap> {
     conditions.iter().filter(|condition| condition.holds(situation).is_none()).find_map(|condition| {
         match condition {
-            Condition::Not(inner) => blind_spot(std::slice::from_ref(inner), situation, is_note),
-            Condition::Any(inner) | Condition::All(inner) => blind_spot(inner, situation, is_note),
-            // A note leaves its check passed, which it must not be on workloads that were not seen.
+            Condition::Not(inner) => gap_behind_undecided(std::slice::from_ref(inner), situation, is_note),
+            Condition::Any(inner) | Condition::All(inner) => gap_behind_undecided(inner, situation, is_note),
+            // A check with only a note passes, and it must not pass when the workloads could not be read.
             Condition::Runs(_) | Condition::RunsKind(_) if is_note => {
                 situation.component_facts.0.get::<Pods>().whole().err()
             }
-            Condition::Env(setting) => setting.not_kept(situation.instance.env, situation.component_facts),
-            Condition::Flag(setting) => setting.not_kept(situation.instance.flags, situation.component_facts),
-            simple => simple.look(situation).err(),
+            Condition::Env(setting) => {
+                setting.gap_if_not_collected(situation.instance.env, situation.component_facts)
+            }
+            Condition::Flag(setting) => {
+                setting.gap_if_not_collected(situation.instance.flags, situation.component_facts)
+            }
+            simple => simple.evaluate_on_cluster(situation).err(),
         }
     })
 }
 
+/// Returns true if any answer is true. Otherwise the result is undecided if any answer is.
 fn any(answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
-    answers.max_by_key(|answer| answer.map_or(1, |holds| 2 * u8::from(holds))).unwrap_or(Some(false))
+    let answers: Vec<_> = answers.collect();
+    if answers.contains(&Some(true)) {
+        Some(true)
+    } else if answers.contains(&None) {
+        None
+    } else {
+        Some(false)
+    }
 }
 
-/// Before there are nodes, the plan's pools may say.
+/// Whether any node passes `test`, or any pool in the plan passes `of_pool`. When a cluster is created there are no
+/// nodes yet, so only the pools can decide.
 fn on_a_node(
     situation: Situation,
     test: impl Fn(&Node) -> bool,
@@ -331,7 +362,8 @@ fn no_nodes_yet() -> Gap {
     .routine()
 }
 
-impl Table {
+impl RegionTableCondition {
+    /// Whether the component's own list of regions is missing the cluster's region.
     fn lacks_region(
         &self,
         Situation { change, component_facts, instance, .. }: Situation,
@@ -340,7 +372,7 @@ impl Table {
             Err(gap) if gap.cause == Cause::NotApplicable => return Ok(false),
             region => region?.0.as_str(),
         };
-        let unsure = |remedy| {
+        let unknown_gap = |remedy| {
             Gap::new(
                 Cause::BeyondData,
                 format!("it is not known whether its {} has {region}", self.table),
@@ -352,7 +384,7 @@ impl Table {
         let table = change
             .knowledge
             .region_table(&self.table)
-            .ok_or_else(|| unsure("name a table of the data's `regions` folder"))?;
+            .ok_or_else(|| unknown_gap("name a table of the data's `regions` folder"))?;
         let listed = || {
             let own = instance.version.as_ref()?;
             let rows = self.sdk.iter().filter_map(|(first, sdk)| Some((first.parse::<Version>().ok()?, sdk)));
@@ -363,29 +395,35 @@ impl Table {
                     .clone(),
             )
         };
-        // A snapshot that inspected other images cannot stand in for an inspection of this one.
+        // A snapshot may have inspected other images but not this one. Its own gap is then the one to report.
         let not_inspected = || {
             let inspected = component_facts.0.get::<GoModules>().split().0;
             match inspected.zip(instance.image.as_ref()).and_then(|(all, image)| all.0.get(image)) {
                 Some(Err(gap)) if gap.cause == Cause::NotCollected => gap.clone().about(&instance.subject),
-                _ => unsure("pass --inspect-images"),
+                _ => unknown_gap("pass --inspect-images"),
             }
         };
-        let version =
-            match instance.image.as_ref().and_then(|image| table.linked_version(image, component_facts.0)) {
-                _ if table.module.is_none() => instance.version.clone(),
+        let inspected =
+            instance.image.as_ref().and_then(|image| table.linked_version(image, component_facts.0));
+        let version = if table.module.is_none() {
+            // The table is part of the component itself, and not of an SDK.
+            instance.version.clone()
+        } else {
+            match inspected {
+                // The image was inspected, and does not link the SDK.
                 Some(None) => return Ok(false),
                 Some(linked) => linked,
                 None if table.has_always_known(region) => return Ok(false),
                 None => Some(listed().ok_or_else(not_inspected)?),
-            };
-        version.and_then(|version| table.lacks(&version, region)).ok_or_else(|| unsure(""))
+            }
+        };
+        version.and_then(|version| table.lacks(&version, region)).ok_or_else(|| unknown_gap(""))
     }
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.phrase(true))
+        f.write_str(&self.describe(true))
     }
 }
 
@@ -398,27 +436,34 @@ impl Setting {
         !self.one_of.is_empty() || self.contains.is_some()
     }
 
-    /// The gap, if this is undecided because a snapshot was taken when no pitfall asked for it.
-    fn not_kept(&self, known: Known, ComponentFacts(facts): ComponentFacts) -> Option<Gap> {
+    /// Returns a gap if this variable or flag is missing from a snapshot, because no pitfall needed it when the
+    /// snapshot was taken.
+    fn gap_if_not_collected(
+        &self,
+        known: KnownSettings,
+        ComponentFacts(facts): ComponentFacts,
+    ) -> Option<Gap> {
         let name = self.key();
         let was_kept = match known {
-            Known::Nothing => true,
-            Known::All(_) => {
+            KnownSettings::Nothing => true,
+            KnownSettings::All(_) => {
                 facts.get().split().0.is_none_or(|WithheldSettings(all)| all.iter().all(|it| it != name))
             }
-            Known::Watched { looked_for, .. } if self.needs_value() => looked_for.keeps_value_of(name),
-            Known::Watched { looked_for, .. } => looked_for.contains(name),
+            KnownSettings::Watched { looked_for, .. } if self.needs_value() => {
+                looked_for.keeps_value_of(name)
+            }
+            KnownSettings::Watched { looked_for, .. } => looked_for.contains(name),
         };
         let detail = "the snapshot did not keep a variable or flag that a pitfall asks about";
         let remedy = "take a new snapshot with these pitfalls";
         (!was_kept).then(|| Gap::new(Cause::NotCollected, detail, remedy).about(name))
     }
 
-    fn holds(&self, known: Known) -> Option<bool> {
+    fn holds(&self, known: KnownSettings) -> Option<bool> {
         let (settings, absent_means_unset) = match known {
-            Known::Nothing => return None,
-            Known::All(settings) => (settings, true),
-            Known::Watched { settings, looked_for, open } => {
+            KnownSettings::Nothing => return None,
+            KnownSettings::All(settings) => (settings, true),
+            KnownSettings::Watched { settings, looked_for, open } => {
                 (settings, !open && looked_for.contains(self.key()))
             }
         };

@@ -1,4 +1,4 @@
-//! A plan with just enough of a cluster around it to try a pitfall on.
+//! An example in a pitfall file: a plan, with just enough cluster state to test the pitfall against.
 
 use holdshort_model::facts::{
     Container, HelmReleases, Node, NodePlatform, Nodes, PodGroup, Pods, Template, Workload,
@@ -21,7 +21,7 @@ pub struct Example {
     pools: Vec<Pool>,
     pub(super) components: Vec<Component>,
     node: Option<ExampleNode>,
-    /// Each is a workload in kube-system, named as its image is.
+    /// The images that run in the cluster. Each becomes a workload in kube-system that is named after the image.
     running: Option<Vec<ImageRef>>,
 }
 
@@ -41,7 +41,7 @@ impl Example {
         Plan { action, cluster, kubernetes, pools, components, ..Plan::default() }
     }
 
-    /// What it leaves out is not seen, as with `--offline`.
+    /// Builds the example's facts. Anything that the example omits counts as not collected, as with `--offline`.
     pub fn facts(&self, allowlist: &SettingAllowlist) -> Facts {
         let offline = Gap::new(Cause::TurnedOff, "not in the example", "");
         let nodes = self.node.clone().and_then(|node| {

@@ -1,4 +1,8 @@
-//! Finds the parts of a pitfall that can never match, each at its line.
+//! Validates a pitfall file after it has been parsed, and reports each mistake with its line.
+//!
+//! A pitfall that can never match, for example because of a misspelt name or an empty version range, would silently
+//! pass on every cluster. Such a mistake is an error, and every command rejects the file. A mistake that still leaves
+//! the pitfall some way to match is reported only by `holdshort pitfalls lint`.
 
 use std::slice::from_ref;
 
@@ -7,157 +11,199 @@ use holdshort_model::plan::Platform;
 use holdshort_model::text::suggest;
 use holdshort_model::yaml::InputError;
 
-use super::condition::{Condition, Other, Table};
+use super::condition::{ComponentCondition, Condition, RegionTableCondition};
 use super::contradiction::can_all_hold;
-use super::names::{self, NameFault};
+use super::names::{self, NameValidator};
 use super::{Pitfall, Ranges};
 use crate::inventory::ComponentNames;
 use crate::knowledge::Knowledge;
-use crate::knowledge::faults::{Faults, Place};
+use crate::knowledge::faults::{Diagnostics, YamlLocation};
 
 impl Pitfall {
-    /// `bytes` are those that it was parsed from. The faults that no command accepts come first.
-    pub fn all_faults(&self, bytes: &[u8], knowledge: &Knowledge) -> Vec<InputError> {
-        let Faults { errors, lint_only, .. } = self.faults(bytes, knowledge);
+    /// Returns every mistake in the file: first the errors, then those that only `pitfalls lint` reports. `bytes` is
+    /// the file that this pitfall was parsed from, and is used to find line numbers.
+    pub fn all_diagnostics(&self, bytes: &[u8], knowledge: &Knowledge) -> Vec<InputError> {
+        let Diagnostics { errors, lint_only, .. } = self.diagnostics(bytes, knowledge);
         errors.into_iter().chain(lint_only).collect()
     }
 
-    pub(crate) fn faults(&self, bytes: &[u8], knowledge: &Knowledge) -> Faults {
-        Faults::find(bytes, &knowledge.platforms, |file, faults| {
-            let mut checker = Checker { pitfall: self, knowledge, faults };
-            checker.check_subject(file);
+    /// Validates the pitfall. `bytes` is the file that it was parsed from.
+    pub(crate) fn diagnostics(&self, bytes: &[u8], knowledge: &Knowledge) -> Diagnostics {
+        Diagnostics::collect(bytes, &knowledge.platforms, |file, diagnostics| {
+            let mut checker = Checker { pitfall: self, knowledge, diagnostics };
+            checker.check_top_level_keys(file);
             checker.check_conditions(file.key("when"));
         })
     }
 }
 
+/// Walks a parsed pitfall and its YAML together, so that each diagnostic gets the right line.
 struct Checker<'a> {
     pitfall: &'a Pitfall,
     knowledge: &'a Knowledge,
-    faults: &'a mut Faults,
+    diagnostics: &'a mut Diagnostics,
 }
 
 impl Checker<'_> {
-    fn check_subject(&mut self, file: Place) {
+    /// Checks everything except the `when` conditions.
+    fn check_top_level_keys(&mut self, file: YamlLocation) {
         let pitfall = self.pitfall;
-        names::check_component(&pitfall.naming(), file.key("component"), file, self.faults);
-        names::check_list(&pitfall.charts, file.key("charts"), names::chart_fault, self.faults);
-        names::check_list(&pitfall.builds, file.key("builds"), names::build_fault, self.faults);
-        if let Some(message) = pitfall.namespace.as_deref().and_then(names::namespace_fault) {
-            self.faults.error(file.key("namespace"), message);
+        names::check_component(&pitfall.naming(), file.key("component"), file, self.diagnostics);
+        names::check_list(&pitfall.charts, file.key("charts"), names::chart_error, self.diagnostics);
+        names::check_list(&pitfall.builds, file.key("builds"), names::build_error, self.diagnostics);
+        if let Some(message) = pitfall.namespace.as_deref().and_then(names::namespace_error) {
+            self.diagnostics.error(file.key("namespace"), message);
         }
         if let Some(affected) = &pitfall.affected {
-            self.check_own_ranges(&affected.value, file.key("affected"));
+            self.check_component_versions(&affected.value, file.key("affected"));
         }
-        self.faults.require_known_platforms(&pitfall.installed_by, file.key("installed_by"));
-        self.faults.check_sources(&pitfall.sources.value, file.key("sources"));
+        self.diagnostics.require_known_platforms(&pitfall.installed_by, file.key("installed_by"));
+        self.diagnostics.check_sources(&pitfall.sources.value, file.key("sources"));
     }
 
-    fn check_own_ranges(&mut self, ranges: &Ranges, list: Place) {
-        if self.pitfall.is_of_kubernetes() {
-            ranges.check_of_kubernetes(list, self.faults);
+    /// Checks version ranges of the component that the pitfall is about, which may be Kubernetes itself.
+    fn check_component_versions(&mut self, ranges: &Ranges, list: YamlLocation) {
+        if self.pitfall.is_about_kubernetes() {
+            ranges.check_kubernetes_versions(list, self.diagnostics);
         } else {
-            ranges.check(list, self.faults);
+            ranges.check(list, self.diagnostics);
         }
     }
 
-    fn check_conditions(&mut self, list: Place) {
+    /// Checks each condition in `when`, and checks that all of them can be true at the same time.
+    fn check_conditions(&mut self, list: YamlLocation) {
         let (pitfall, conditions, platforms) = (self.pitfall, &self.pitfall.when, &self.knowledge.platforms);
-        // The error goes on the first condition that leaves no way to match.
-        let culprit = if can_all_hold(pitfall, platforms, conditions) {
-            None
-        } else {
-            (0..conditions.len())
-                .find(|last| !can_all_hold(pitfall, platforms, conditions.iter().take(last + 1)))
-        };
-        for (index, (condition, place)) in list.items(conditions).enumerate() {
-            let mut unmatchable = Vec::new();
-            self.check_condition(condition, place, &mut unmatchable);
-            let is_culprit = culprit == Some(index) && self.faults.errors.is_empty();
-            let holds_alone = is_culprit && can_all_hold(pitfall, platforms, [condition]);
-            if is_culprit && (holds_alone || unmatchable.is_empty()) {
-                let cause = if holds_alone {
-                    "this condition cannot hold together with those above it"
+        let first_impossible = self.first_impossible_condition();
+        for (index, (condition, location)) in list.items(conditions).enumerate() {
+            let mut impossible_values = Vec::new();
+            self.check_condition(condition, location, &mut impossible_values);
+
+            // An error that was already reported may be the real cause, so the condition is blamed only without one.
+            if first_impossible == Some(index) && self.diagnostics.errors.is_empty() {
+                let is_possible_alone = can_all_hold(pitfall, platforms, [condition]);
+                if is_possible_alone {
+                    self.report_never_matches(
+                        location,
+                        "this condition cannot hold together with those above it",
+                    );
+                } else if impossible_values.is_empty() {
+                    self.report_never_matches(
+                        location,
+                        "this condition contradicts itself, or holds for no affected version",
+                    );
                 } else {
-                    "this condition contradicts itself, or holds for no affected version"
-                };
-                self.faults.error(place, format!("{cause}, so the pitfall can never match"));
-            }
-            for (place, message) in unmatchable {
-                if is_culprit && !holds_alone {
-                    self.faults.error(place, message);
-                } else {
-                    self.faults.lint(place, message);
+                    // These values are why the pitfall can never match, so they are errors.
+                    for (value_location, message) in impossible_values {
+                        self.diagnostics.error(value_location, message);
+                    }
+                    continue;
                 }
             }
+            for (value_location, message) in impossible_values {
+                self.diagnostics.lint(value_location, message);
+            }
         }
     }
 
-    /// A value that nothing can have goes in `unmatchable`, because the pitfall may still match in another way.
+    /// Returns the index of the first condition that cannot be true together with the conditions above it, or `None`
+    /// if the pitfall can match.
+    fn first_impossible_condition(&self) -> Option<usize> {
+        let (pitfall, conditions, platforms) = (self.pitfall, &self.pitfall.when, &self.knowledge.platforms);
+        if can_all_hold(pitfall, platforms, conditions) {
+            return None;
+        }
+        (0..conditions.len()).find(|last| !can_all_hold(pitfall, platforms, conditions.iter().take(last + 1)))
+    }
+
+    fn report_never_matches(&mut self, location: YamlLocation, cause: &str) {
+        self.diagnostics.error(location, format!("{cause}, so the pitfall can never match"));
+    }
+
+    /// Checks one condition, and the conditions nested in it.
+    ///
+    /// An empty list, or a name that no cluster can have such as `arch: [x86_64]`, is added to `impossible_values` and
+    /// not reported here. The pitfall may still match through another value, so the caller decides whether it is an
+    /// error.
     fn check_condition<'a>(
         &mut self,
         condition: &Condition,
-        map: Place<'a>,
-        unmatchable: &mut Vec<(Place<'a>, String)>,
+        map: YamlLocation<'a>,
+        impossible_values: &mut Vec<(YamlLocation<'a>, String)>,
     ) {
-        let place = map.key(condition.key());
+        let location = map.key(condition.key());
         if condition.is_empty_list() {
-            unmatchable
-                .push((place, format!("`{}` is an empty list; give at least one value", condition.key())));
+            impossible_values
+                .push((location, format!("`{}` is an empty list; give at least one value", condition.key())));
         }
-        if let Some((names, fault)) = condition.names() {
-            unmatchable.extend(place.items(names).filter_map(|(name, place)| Some((place, fault(name)?))));
-        }
-        match condition {
-            Condition::Platform(platforms) => self.check_platforms(platforms, place),
-            Condition::Version(ranges) | Condition::Was(ranges) => self.check_own_ranges(ranges, place),
-            Condition::From(ranges) | Condition::To(ranges) => ranges.check_of_kubernetes(place, self.faults),
-            Condition::Component(Other { name, images, version }) => {
-                let naming = ComponentNames { name, images, namespace: None, charts: &[] };
-                names::check_component(&naming, place.key("name"), place, self.faults);
-                if let Some(ranges) = version {
-                    ranges.check(place.key("version"), self.faults);
+        if let Some((names, validate)) = condition.names_with_validator() {
+            for (name, name_location) in location.items(names) {
+                if let Some(message) = validate(name) {
+                    impossible_values.push((name_location, message));
                 }
             }
-            Condition::LacksRegion(table) => self.check_table(table, place),
-            Condition::Not(inner) => self.check_condition(inner, place, unmatchable),
+        }
+        match condition {
+            Condition::Platform(platforms) => self.check_platforms(platforms, location),
+            Condition::Version(ranges) | Condition::Was(ranges) => {
+                self.check_component_versions(ranges, location)
+            }
+            Condition::From(ranges) | Condition::To(ranges) => {
+                ranges.check_kubernetes_versions(location, self.diagnostics)
+            }
+            Condition::Component(ComponentCondition { name, images, version }) => {
+                let naming = ComponentNames { name, images, namespace: None, charts: &[] };
+                names::check_component(&naming, location.key("name"), location, self.diagnostics);
+                if let Some(ranges) = version {
+                    ranges.check(location.key("version"), self.diagnostics);
+                }
+            }
+            Condition::LacksRegion(table) => self.check_region_table(table, location),
+            Condition::Not(inner) => self.check_condition(inner, location, impossible_values),
             Condition::Any(conditions) | Condition::All(conditions) => {
-                for (inner, place) in place.items(conditions) {
-                    self.check_condition(inner, place, unmatchable);
+                for (inner, location) in location.items(conditions) {
+                    self.check_condition(inner, location, impossible_values);
                 }
             }
             _ => {}
         }
     }
 
-    /// The schema allows only the lower-case names, and a pitfall that an editor refuses must not pass here.
-    fn check_platforms(&mut self, platforms: &[Platform], list: Place) {
-        self.faults.require_known_platforms(platforms, list);
-        for (platform, place) in list.items(platforms) {
-            if place.text().is_some_and(|written| written != platform.name()) {
-                self.faults.error(place, format!("write this platform as `{platform}`"));
+    /// Checks that each platform is known and is written in lower case. The parser accepts any case, but the JSON
+    /// schema does not, and a file that an editor rejects must not be accepted here.
+    fn check_platforms(&mut self, platforms: &[Platform], list: YamlLocation) {
+        self.diagnostics.require_known_platforms(platforms, list);
+        for (platform, location) in list.items(platforms) {
+            if location.text().is_some_and(|written| written != platform.name()) {
+                self.diagnostics.error(location, format!("write this platform as `{platform}`"));
             }
         }
     }
 
-    fn check_table(&mut self, Table { table, sdk }: &Table, map: Place) {
+    /// Checks a `lacks_region` condition: its table must exist, and each key of `sdk` must be a version.
+    fn check_region_table(
+        &mut self,
+        RegionTableCondition { table, sdk }: &RegionTableCondition,
+        map: YamlLocation,
+    ) {
         if self.knowledge.region_table(table).is_none() {
             let known = Vec::from_iter(self.knowledge.regions.iter().map(|table| table.name.as_str()));
-            self.faults
+            self.diagnostics
                 .error(map.key("table"), format!("unknown table of regions; {}", suggest(table, &known)));
         }
         for release in sdk.keys().filter(|release| release.parse::<Version>().is_err()) {
-            self.faults.lint(map.key("sdk").key(release), "each key of `sdk` is one release, such as 1.4.0");
+            self.diagnostics
+                .lint(map.key("sdk").key(release), "each key of `sdk` is one release, such as 1.4.0");
         }
     }
 }
 
 impl Condition {
-    /// Whether it is false on every cluster, whatever the other conditions say.
-    pub(super) fn names_nothing(&self) -> bool {
+    /// Whether this condition is false on every cluster, regardless of the other conditions. That is so if its list is
+    /// empty, or if every name in it is invalid.
+    pub(super) fn can_never_hold(&self) -> bool {
         let are_all_wrong =
-            |(names, fault): (&[String], NameFault)| names.iter().all(|it| fault(it).is_some());
-        self.is_empty_list() || self.names().is_some_and(are_all_wrong)
+            |(names, validate): (&[String], NameValidator)| names.iter().all(|it| validate(it).is_some());
+        self.is_empty_list() || self.names_with_validator().is_some_and(are_all_wrong)
     }
 
     fn is_empty_list(&self) -> bool {
@@ -177,22 +223,23 @@ impl Condition {
         }
     }
 
-    /// The names that it looks for, and the test of whether anything can have such a name.
-    pub(super) fn names(&self) -> Option<(&[String], NameFault)> {
+    /// Returns the names that this condition looks for, with the function that validates that kind of name. Returns
+    /// `None` for a condition that has no names.
+    pub(super) fn names_with_validator(&self) -> Option<(&[String], NameValidator)> {
         match self {
-            Self::Region(regions) => Some((regions, names::region_fault)),
-            Self::Build(words) => Some((words, names::build_fault)),
-            Self::Os(texts) | Self::Kernel(texts) => Some((texts, names::substring_fault)),
-            Self::Arch(architectures) => Some((architectures, names::arch_fault)),
-            Self::Env(setting) => Some((from_ref(&setting.name), names::variable_fault)),
-            Self::Flag(setting) => Some((from_ref(&setting.name), names::flag_fault)),
-            Self::Runs(name) => Some((from_ref(name), names::workload_fault)),
-            Self::RunsKind(kind) => Some((from_ref(kind), names::kind_fault)),
+            Self::Region(regions) => Some((regions, names::region_error)),
+            Self::Build(words) => Some((words, names::build_error)),
+            Self::Os(texts) | Self::Kernel(texts) => Some((texts, names::substring_error)),
+            Self::Arch(architectures) => Some((architectures, names::arch_error)),
+            Self::Env(setting) => Some((from_ref(&setting.name), names::variable_error)),
+            Self::Flag(setting) => Some((from_ref(&setting.name), names::flag_error)),
+            Self::Runs(name) => Some((from_ref(name), names::workload_error)),
+            Self::RunsKind(kind) => Some((from_ref(kind), names::kind_error)),
             _ => None,
         }
     }
 
-    /// Its key in the file.
+    /// The YAML key with which this condition is written.
     fn key(&self) -> &'static str {
         match self {
             Self::Platform(_) => "platform",

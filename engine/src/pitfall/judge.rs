@@ -1,39 +1,52 @@
-//! Holds one pitfall against the state before the change and after each hop.
+//! Evaluates one pitfall against the cluster, both before the change and after each hop (each upgrade to one Kubernetes
+//! version), and turns the matches into findings.
 
 use std::collections::BTreeSet;
 
 use holdshort_model::{SettingAllowlist, Severity, Version};
 
 use super::Pitfall;
-use super::condition::{Situation, blind_spot, combine};
+use super::condition::{Situation, all_hold, gap_behind_undecided};
 use crate::detect::group_by;
 use crate::inventory::{ComponentFacts, ComponentInventory, Hop, Instance, ManagedBy};
 use crate::prelude::*;
 
+/// Whether a pitfall applies to the cluster as the change leaves it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MatchResult {
+    /// At least one instance of the component is affected, or may be.
+    Matched,
+    /// No affected instance was found. There may still be a note that the change fixes the fault.
+    NotMatched,
+}
+
+/// One instance of the component that is affected, or may be.
 struct Match {
     subject: String,
     origin: String,
     version: String,
     severity: Severity,
-    /// Everything was decided. Otherwise the evidence says what was not.
+    /// The version and all conditions were decided. If this is false, the evidence says what is in doubt.
     is_certain: bool,
     evidence: Vec<String>,
 }
 
-/// What came of the situations that one pitfall was held against.
+/// Collects the results of evaluating one pitfall for each instance at each hop.
 #[derive(Default)]
-struct Tally {
+struct MatchCollector {
     matches: Vec<Match>,
     /// The subject and the version of each instance that was judged.
     judged: BTreeSet<(String, String)>,
-    /// Why the pitfall is not about this cluster.
-    missing_subject: Option<String>,
+    /// Why the pitfall does not apply to this cluster.
+    not_applicable_reason: Option<String>,
 }
 
-impl Tally {
+impl MatchCollector {
     fn add(&mut self, pitfall: &Pitfall, situation: Situation, out: &mut Outcome) {
-        if let Some(why) = pitfall.when.iter().find_map(|condition| condition.missing_subject(situation)) {
-            self.missing_subject = Some(why);
+        if let Some(why) =
+            pitfall.when.iter().find_map(|condition| condition.not_applicable_reason(situation))
+        {
+            self.not_applicable_reason = Some(why);
         } else if let Some(found) = out.or_gap(assess(pitfall, situation)) {
             self.judged.insert((situation.instance.subject.clone(), situation.instance.build.clone()));
             self.matches.extend(found);
@@ -41,90 +54,94 @@ impl Tally {
     }
 }
 
-/// Whether it matched. A note that the change cures it is no match.
+/// Evaluates the pitfall, and records its findings and gaps in `out`.
 pub fn judge(
     pitfall: &Pitfall,
     change: &Change,
     component_facts: ComponentFacts,
     out: &mut Outcome,
-) -> Result<bool, Gap> {
+) -> Result<MatchResult, Gap> {
     let start = Hop { from: None, to: change.from().ok() };
-    let now = |instance: &Instance| {
+    let match_before_change = |instance: &Instance| {
         let situation = Situation { change, component_facts, hop: start, instance, was: Ok(&[]) };
         assess(pitfall, situation).ok().flatten().filter(|found| found.is_certain)
     };
-    let mut tally = Tally::default();
-    let cured = if pitfall.is_of_kubernetes() {
+    let mut collector = MatchCollector::default();
+    // Each branch evaluates every hop, and then returns the match in the cluster as it is before the change, if any.
+    let current_match = if pitfall.is_about_kubernetes() {
         if change.plan.kubernetes.unchanged && change.plan.pools.iter().all(|pool| pool.version.is_none()) {
             return Err(Gap::not_applicable("Kubernetes keeps its version"));
         }
         let target = change.hops().and_then(|_| change.to())?;
         for hop in Hop::all(change) {
             let Some(to) = hop.to else { continue };
-            let instance = kubernetes(if to == target { "the target is" } else { "the plan stops at" }, to);
-            let was = hop.from.map(|from| kubernetes("", from));
+            let instance =
+                kubernetes_instance(if to == target { "the target is" } else { "the plan stops at" }, to);
+            let was = hop.from.map(|from| kubernetes_instance("", from));
             let was = Vec::from_iter(&was);
-            tally.add(
+            collector.add(
                 pitfall,
                 Situation { change, component_facts, hop, instance: &instance, was: Ok(&was) },
                 out,
             );
         }
-        start.to.and_then(|from| now(&kubernetes("the cluster is at", from)))
+        start.to.and_then(|from| match_before_change(&kubernetes_instance("the cluster is at", from)))
     } else {
         let inventory = ComponentInventory::of(pitfall.naming(), change, component_facts);
         if inventory.planned.is_empty() && change.is_create() {
-            return unlisted(pitfall, change, component_facts, out);
+            return judge_unlisted_component(pitfall, change, component_facts, out);
         }
-        let inherits = pitfall.asks_of_settings()
+        // A planned component that states no variables or flags keeps those of the running one, so they must be
+        // readable.
+        let inherits_settings = pitfall.has_setting_conditions()
             && inventory.planned.iter().any(|(component, _)| component.states_no_settings());
-        let (mut was, mut unseen) = (Vec::from_iter(&inventory.running), inventory.unseen.as_ref());
+        let (mut was, mut read_gap) = (Vec::from_iter(&inventory.running), inventory.read_gap.as_ref());
         for hop in Hop::all(change) {
-            let early = Vec::from_iter(inventory.early(hop.to));
-            for alike in early.chunk_by(|a, b| a.build == b.build) {
+            // A release that is installed just before the hop first runs on the old Kubernetes version.
+            let installed_early = Vec::from_iter(inventory.installed_before_hop(hop.to));
+            for same_build in installed_early.chunk_by(|a, b| a.build == b.build) {
                 let hop = Hop { to: hop.from.or(hop.to), ..hop };
-                for instance in alike {
-                    let was = unseen.map_or(Ok(&was[..]), Err);
-                    tally.add(pitfall, Situation { change, component_facts, hop, instance, was }, out);
+                for instance in same_build {
+                    let was = read_gap.map_or(Ok(&was[..]), Err);
+                    collector.add(pitfall, Situation { change, component_facts, hop, instance, was }, out);
                 }
-                (was, unseen) = (alike.to_vec(), None);
+                (was, read_gap) = (same_build.to_vec(), None);
             }
-            let is = inventory.at(hop.to);
-            inventory
-                .unseen_at(hop.to)
-                .or(inventory.unseen.as_ref().filter(|_| inherits))
-                .into_iter()
-                .for_each(|gap| out.gap(gap));
-            for instance in &is {
+            let after_hop = inventory.at(hop.to);
+            let settings_gap = inventory.read_gap.as_ref().filter(|_| inherits_settings);
+            if let Some(gap) = inventory.gap_at(hop.to).or(settings_gap) {
+                out.gap(gap);
+            }
+            for instance in &after_hop {
                 let situation =
-                    Situation { change, component_facts, hop, instance, was: unseen.map_or(Ok(&was), Err) };
-                tally.add(pitfall, situation, out);
+                    Situation { change, component_facts, hop, instance, was: read_gap.map_or(Ok(&was), Err) };
+                collector.add(pitfall, situation, out);
             }
-            (was, unseen) = (is, inventory.unseen_at(hop.to));
+            (was, read_gap) = (after_hop, inventory.gap_at(hop.to));
         }
-        inventory.running.iter().filter(|_| !inventory.planned.is_empty()).find_map(now)
+        inventory.running.iter().filter(|_| !inventory.planned.is_empty()).find_map(match_before_change)
     };
-    let Tally { matches, judged, missing_subject } = tally;
+    let MatchCollector { matches, judged, not_applicable_reason } = collector;
     out.examined(judged.len());
     if judged.is_empty() && out.gaps().next().is_none() {
         let absent = || format!("the cluster will not run {}", pitfall.component);
-        return Err(Gap::not_applicable(missing_subject.unwrap_or_else(absent)));
+        return Err(Gap::not_applicable(not_applicable_reason.unwrap_or_else(absent)));
     }
     let has_matched = !matches.is_empty();
-    if let Some(Match { subject, origin, version, .. }) =
-        cured.filter(|_| !has_matched && out.gaps().next().is_none())
-    {
+    let is_unaffected_afterwards = !has_matched && out.gaps().next().is_none();
+    if is_unaffected_afterwards && let Some(Match { subject, origin, version, .. }) = current_match {
         out.finding(
             Note,
             subject,
-            format!("this change cures a fault of {} {version}: {}", pitfall.component, pitfall.title),
+            format!("this change fixes a known fault in {} {version}: {}", pitfall.component, pitfall.title),
         )
         .evidence([origin])
-        .fix("Nothing to do. The fault can still show until the change is done.");
+        .fix("Nothing to do. The fault can still occur until the change is done.");
     }
     for ((subject, version), group) in
         group_by(matches, |found| (found.subject.clone(), found.version.clone()))
     {
+        // A certain match is preferred to an uncertain one.
         let Some(found) = group.iter().min_by_key(|found| !found.is_certain) else { continue };
         let verb = if found.is_certain { "is" } else { "may be" };
         let finding = out.finding(
@@ -136,8 +153,9 @@ pub fn judge(
             .evidence(group.iter().map(|found| &found.origin).collect::<BTreeSet<_>>())
             .evidence(&found.evidence)
             .aspect(version);
-        // The pitfall's own advice is to choose a patch, which such a platform does not allow.
-        if pitfall.is_of_kubernetes()
+        // The pitfall's own advice is to choose a patch, which is impossible on a platform that chooses the patch
+        // itself.
+        if pitfall.is_about_kubernetes()
             && !pitfall.fixed.is_empty()
             && let Ok(profile) = change.profile()
             && profile.versions.chooses_patch
@@ -150,24 +168,25 @@ pub fn judge(
             ));
         }
     }
-    Ok(has_matched)
+    Ok(if has_matched { MatchResult::Matched } else { MatchResult::NotMatched })
 }
 
-/// For a pitfall of Kubernetes, and a hop that need not be the plan's.
+/// Returns the severity with which a Kubernetes pitfall matches the hop. The hop does not have to be in the plan.
 pub fn severity_of_hop(
     pitfall: &Pitfall,
     change: &Change,
     component_facts: ComponentFacts,
     hop: Hop,
 ) -> Option<Severity> {
-    let (instance, was) = (kubernetes("", hop.to?), hop.from.map(|from| kubernetes("", from)));
+    let (instance, was) =
+        (kubernetes_instance("", hop.to?), hop.from.map(|from| kubernetes_instance("", from)));
     let situation =
         Situation { change, component_facts, hop, instance: &instance, was: Ok(&Vec::from_iter(&was)) };
     Some(assess(pitfall, situation).ok()??.severity)
 }
 
-/// For a pitfall of a component that is to go from `was` to `release`. Only what is certain counts, unless
-/// the release is a whole line.
+/// Returns the severity with which a component's pitfall matches an upgrade from `was` to `release`. An uncertain match
+/// counts only if `release` is a minor version without a patch.
 pub fn severity_of_move(
     pitfall: &Pitfall,
     change: &Change,
@@ -183,13 +202,15 @@ pub fn severity_of_move(
     (found.is_certain || release.patch().is_none()).then_some(found.severity)
 }
 
+/// Evaluates the pitfall for one instance at one hop. Returns `None` if that instance is not affected.
 fn assess(pitfall: &Pitfall, situation: Situation) -> Result<Option<Match>, Gap> {
     let Situation { instance, change, .. } = situation;
-    let conditions = combine(&pitfall.when, situation, false);
+    let conditions = all_hold(&pitfall.when, situation);
     if conditions == Some(false) {
         return Ok(None);
     }
-    // A fault that every release since has is as good as seen.
+    // Sometimes only the oldest possible version is known. If both it and the newest examined release are affected, the
+    // instance counts as affected.
     let is_in_all = |oldest: &&Version| {
         [Some(*oldest), pitfall.checked_through.as_ref()]
             .iter()
@@ -216,18 +237,18 @@ fn assess(pitfall: &Pitfall, situation: Situation) -> Result<Option<Match>, Gap>
         .checked_through
         .as_ref()
         .filter(|newest| version.is_some_and(|version| version.compare(newest).is_gt()));
-    // Whoever names no patch gets the newest.
-    let sound = version
-        .filter(|_| in_range.is_none() && pitfall.is_of_kubernetes())
+    // A target without a patch number resolves to the newest patch, which may not be affected.
+    let unaffected_newest = version
+        .filter(|_| in_range.is_none() && pitfall.is_about_kubernetes())
         .and_then(|version| change.releases().newest_matching(version))
         .filter(|newest| pitfall.affects_release(newest) == Some(false));
     let doubts = [
         in_range
             .is_none()
             .then(|| format!("only some patches of {shown} are affected: {}", pitfall.versions())),
-        sound.map(|newest| format!("its newest, {newest}, is not")),
+        unaffected_newest.map(|newest| format!("its newest patch, {newest}, is not affected")),
         unchecked.map(|newest| format!("no fix is known, but releases after {newest} were not examined")),
-        // No release cures a fault that has no known fix.
+        // If no fix is known (`checked_through` is set), another version would not help, so there is no such doubt.
         (instance.managed_by == ManagedBy::Platform
             && change.profile().is_ok_and(|profile| profile.components.upgrade_moves_addons)
             && pitfall.checked_through.is_none())
@@ -238,12 +259,14 @@ fn assess(pitfall: &Pitfall, situation: Situation) -> Result<Option<Match>, Gap>
     let is_certain = conditions.is_some() && doubts.iter().all(Option::is_none);
     let severity = pitfall.severity.value.min(if is_certain {
         Blocker
-    } else if sound.is_some() {
+    } else if unaffected_newest.is_some() {
         Note
     } else {
         Warning
     });
-    blind_spot(&pitfall.when, situation, severity == Note).map_or(Ok(()), Err)?;
+    if let Some(gap) = gap_behind_undecided(&pitfall.when, situation, severity == Note) {
+        return Err(gap);
+    }
     Ok(Some(Match {
         subject: instance.subject.clone(),
         origin: instance.origin.clone(),
@@ -253,13 +276,13 @@ fn assess(pitfall: &Pitfall, situation: Situation) -> Result<Option<Match>, Gap>
         evidence: pitfall
             .when
             .iter()
-            .flat_map(|condition| condition.grounds(situation))
+            .flat_map(|condition| condition.evidence_lines(situation))
             .chain(doubts.into_iter().flatten())
             .collect(),
     }))
 }
 
-fn kubernetes<'a>(origin: &str, version: &Version) -> Instance<'a> {
+fn kubernetes_instance<'a>(origin: &str, version: &Version) -> Instance<'a> {
     Instance {
         subject: "Component/kubernetes".into(),
         origin: format!("{origin} {version}"),
@@ -269,13 +292,13 @@ fn kubernetes<'a>(origin: &str, version: &Version) -> Instance<'a> {
     }
 }
 
-/// A create whose plan does not list the component, which the installer may add by itself.
-fn unlisted(
+/// Evaluates the pitfall for a new cluster whose plan does not list the component. The installer may add it by default.
+fn judge_unlisted_component(
     pitfall: &Pitfall,
     change: &Change,
     component_facts: ComponentFacts,
     out: &mut Outcome,
-) -> Result<bool, Gap> {
+) -> Result<MatchResult, Gap> {
     let (name, platform) = (&pitfall.component, change.profile()?.platform());
     if !pitfall.installed_by.contains(&platform) {
         return Err(Gap::not_applicable(format!("the plan does not install {name}")));
@@ -284,8 +307,8 @@ fn unlisted(
     let situation = Situation { change, component_facts, hop, instance: &Instance::default(), was: Ok(&[]) };
     let origin = format!("{platform} installs {name} by default, and the plan does not list it");
     out.examined(1);
-    if combine(&pitfall.when, situation, false) == Some(false) {
-        Ok(false)
+    if all_hold(&pitfall.when, situation) == Some(false) {
+        Ok(MatchResult::NotMatched)
     } else if change.region().is_err() {
         Err(Gap::new(Cause::Unsettled, origin, "list it among the plan's components, and pass --region")
             .routine())
@@ -296,13 +319,13 @@ fn unlisted(
             format!("{name} may be affected: {}", pitfall.title),
         )
         .evidence([origin])
-        .evidence(pitfall.when.iter().flat_map(|condition| condition.grounds(situation)));
-        Ok(true)
+        .evidence(pitfall.when.iter().flat_map(|condition| condition.evidence_lines(situation)));
+        Ok(MatchResult::Matched)
     }
 }
 
 impl Pitfall {
-    fn asks_of_settings(&self) -> bool {
+    fn has_setting_conditions(&self) -> bool {
         let mut allowlist = SettingAllowlist::default();
         self.add_settings_to(&mut allowlist);
         allowlist != SettingAllowlist::default()

@@ -1,51 +1,48 @@
-//! Tries a pitfall on its examples and on the releases that it calls fixed.
+//! Tests a pitfall against its own examples and `fixed` releases, for `holdshort pitfalls lint`.
 
 use holdshort_model::SettingAllowlist;
 use holdshort_model::Version;
 use holdshort_model::plan::Component;
 use jiff::Timestamp;
 
-use super::judge::judge;
+use super::judge::{MatchResult, judge};
 use super::{Example, Pitfall};
 use crate::inventory::ComponentFacts;
 use crate::{Clock, Engine, Outcome};
 
 impl Pitfall {
-    /// A line for each fault.
+    /// Returns one message for each problem.
     pub fn lint(&self, engine: &Engine) -> Vec<String> {
-        let mut faults = Vec::new();
+        let mut problems = Vec::new();
         for fixed in &self.fixed {
             if self.affects(fixed, Version::found_in(fixed).as_ref()) != Some(false) {
-                faults.push(format!("{fixed} is listed as fixed, and may be affected too"));
+                problems.push(format!("{fixed} is listed as fixed, and may be affected too"));
             }
         }
         let Some(examples) = &self.examples else {
-            faults.push("it has no `examples`".into());
-            return faults;
+            problems.push("it has no `examples`".into());
+            return problems;
         };
-        let at_fix =
-            self.fixed.first().map(|fixed| (fixed, self.with_version(examples.matching.clone(), fixed)));
-        faults.extend(
-            (!self.fires(engine, &examples.matching))
-                .then(|| "it is silent on its `matching` example".into()),
-        );
-        faults.extend(
-            self.fires(engine, &examples.not_matching)
-                .then(|| "it fires on its `not_matching` example".into()),
-        );
-        faults.extend(
-            at_fix
-                .filter(|(_, example)| self.fires(engine, example))
-                .map(|(fixed, _)| format!("it fires on its `matching` example at {fixed}")),
-        );
-        faults
+        if !self.fires(engine, &examples.matching) {
+            problems.push("it is silent on its `matching` example".into());
+        }
+        if self.fires(engine, &examples.not_matching) {
+            problems.push("it fires on its `not_matching` example".into());
+        }
+        if let Some(fixed) = self.fixed.first()
+            && self.fires(engine, &self.with_version(examples.matching.clone(), fixed))
+        {
+            problems.push(format!("it fires on its `matching` example at {fixed}"));
+        }
+        problems
     }
 
+    /// Returns the example, changed so that the pitfall's component is at `version`.
     fn with_version(&self, mut example: Example, version: &str) -> Example {
-        if self.is_of_kubernetes() {
+        if self.is_about_kubernetes() {
             example.kubernetes.to = Some(version.to_owned().into());
         } else {
-            // One that is tied to a hop takes the place of the others.
+            // A component entry that is tied to a hop overrides the example's other entries for that component.
             let before = example.kubernetes.to.as_ref().and_then(|to| to.valid().cloned());
             example.components.push(Component {
                 name: self.component.clone(),
@@ -62,6 +59,6 @@ impl Pitfall {
         self.add_settings_to(&mut allowlist);
         let (change, facts) =
             engine.derive(&example.plan(), &example.facts(&allowlist), Clock::at(Timestamp::UNIX_EPOCH));
-        judge(self, &change, ComponentFacts(&facts), &mut out) == Ok(true)
+        judge(self, &change, ComponentFacts(&facts), &mut out) == Ok(MatchResult::Matched)
     }
 }

@@ -1,4 +1,5 @@
-//! Known faults of particular versions, as data: one file each. `docs/pitfalls.md` gives the format.
+//! Pitfalls: known faults in particular versions of Kubernetes or of a component. Each is one YAML file, and becomes
+//! one check. `docs/pitfalls.md` describes the format.
 
 mod condition;
 mod contradiction;
@@ -35,10 +36,10 @@ pub struct Pitfall {
     #[serde(rename = "holdshort")]
     #[schemars(with = "u32")]
     _format: IgnoredAny,
-    /// The check is `pitfall/` and this.
+    /// The pitfall's id. The id of its check is `pitfall/` followed by this.
     #[schemars(with = "String")]
     id: Spanned<String>,
-    /// When it was last revised. In a `--data` folder, only a dated pitfall can take the place of a built-in one.
+    /// The date of the last revision. A pitfall in a `--data` folder can replace a built-in one only if it has a date.
     #[schemars(with = "Option<String>")]
     as_of: Option<Date>,
     title: String,
@@ -47,23 +48,23 @@ pub struct Pitfall {
     evidence: Evidence,
     /// `kubernetes`, or the name of a component.
     component: String,
-    /// How the component's image repositories end, if not in its name.
+    /// The suffixes of the component's image repositories. The default is the component's name.
     #[serde(default)]
     images: Vec<String>,
-    /// Workloads elsewhere are not it.
+    /// If set, only workloads in this namespace count as the component.
     namespace: Option<String>,
-    /// The component is one of these Helm charts, and its version is the chart's.
+    /// If set, the component is one of these Helm charts, and its version is the chart's version.
     #[serde(default)]
     charts: Vec<String>,
-    /// The platforms whose installers add the component unasked.
+    /// The platforms whose installers add the component by default.
     #[serde(default)]
     installed_by: Vec<Platform>,
     #[schemars(with = "Option<Ranges>")]
     affected: Option<Spanned<Ranges>>,
-    /// In place of `affected`: words of which the whole version has one.
+    /// An alternative to `affected`: a version is affected if its full text contains one of these, as whole words.
     #[serde(default)]
     builds: Vec<String>,
-    /// The newest release that was looked at, where the ranges run on past it.
+    /// The newest release that was examined, if the `affected` ranges also include later ones.
     checked_through: Option<Version>,
     #[serde(default)]
     #[schemars(with = "Vec<holdshort_model::Scalar>")]
@@ -75,7 +76,8 @@ pub struct Pitfall {
     #[schemars(with = "Vec<String>")]
     sources: Spanned<Vec<String>>,
     examples: Option<Examples>,
-    /// The user's pitfall of the same id, if that is not known to be as new as this built-in one.
+    /// On a built-in pitfall: the pitfall with the same id from `--data`, if that one is older or has no date. The
+    /// `overrides` module explains how it is used.
     #[serde(skip)]
     older_copy: Option<Box<Pitfall>>,
 }
@@ -90,7 +92,7 @@ enum Evidence {
     UserReport,
 }
 
-/// Plans that the pitfall does and does not fire on.
+/// One plan that the pitfall must match, and one that it must not. `pitfalls lint` tests both.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Examples {
@@ -125,10 +127,11 @@ impl Pitfall {
         }
     }
 
-    /// Also refuses a pitfall that can never match. `parse` does not, so that a journal that holds one still opens.
+    /// Like `parse`, but also rejects a pitfall that can never match. `parse` accepts one, so that an existing journal
+    /// that contains it can still be opened.
     pub fn parse_checked(bytes: &[u8], knowledge: &Knowledge) -> Result<Self, InputError> {
         let pitfall = Self::parse(bytes)?;
-        pitfall.faults(bytes, knowledge).into_result()?;
+        pitfall.diagnostics(bytes, knowledge).into_result()?;
         Ok(pitfall)
     }
 
@@ -136,7 +139,7 @@ impl Pitfall {
         format!("{}: {}", self.component, self.title)
     }
 
-    fn is_of_kubernetes(&self) -> bool {
+    fn is_about_kubernetes(&self) -> bool {
         self.component == "kubernetes"
     }
 
@@ -149,22 +152,30 @@ impl Pitfall {
         }
     }
 
+    /// Describes the affected versions for a message.
     fn versions(&self) -> String {
         self.affected.as_ref().map_or_else(|| self.builds.join(", or "), |ranges| ranges.value.to_string())
     }
 
-    /// `None` for a version that says too little, such as a minor of which only some patches are affected.
+    /// Whether a version is affected. `build` is the version as it was written, and `version` is its parsed form.
+    /// Returns `None` if the version is not precise enough, such as a minor version of which only some patches are
+    /// affected.
     fn affects(&self, build: &str, version: Option<&Version>) -> Option<bool> {
-        let may_be = |bad: &String| {
-            self.is_of_kubernetes()
-                && version
-                    .zip(bad.parse().ok())
-                    .is_some_and(|(ours, bad)| ours.compare(&bad).is_eq() && ours.revision().is_none())
+        // A Kubernetes version without a revision, such as 1.25.5, could mean an affected build such as 1.25.5+rke2r1.
+        let may_be_this_build = |affected_build: &String| {
+            self.is_about_kubernetes()
+                && version.zip(affected_build.parse().ok()).is_some_and(|(version, affected_build)| {
+                    version.compare(&affected_build).is_eq() && version.revision().is_none()
+                })
         };
-        match &self.affected {
-            Some(ranges) => ranges.value.contain(version?),
-            None if self.builds.iter().any(|bad| has_words(build, bad)) => Some(true),
-            None => (!self.builds.iter().any(may_be)).then_some(false),
+        if let Some(ranges) = &self.affected {
+            ranges.value.contain(version?)
+        } else if self.builds.iter().any(|affected_build| has_words(build, affected_build)) {
+            Some(true)
+        } else if self.builds.iter().any(may_be_this_build) {
+            None
+        } else {
+            Some(false)
         }
     }
 
@@ -172,7 +183,7 @@ impl Pitfall {
         self.affects(&version.to_string(), Some(version))
     }
 
-    /// `None` unless it is a fault of that add-on which the move is sure to meet.
+    /// Returns this pitfall's severity if upgrading the add-on `name` from `was` to `release` is certain to trigger it.
     pub(crate) fn severity_of_move(
         &self,
         change: &Change,
@@ -180,28 +191,32 @@ impl Pitfall {
         hop: Hop,
         (name, was, release): (&str, &Instance, &Version),
     ) -> Option<Severity> {
-        let own = self.with_older_copy().filter(|pitfall| pitfall.component == name);
-        own.filter_map(|pitfall| judge::severity_of_move(pitfall, change, component_facts, hop, was, release))
+        let relevant = self.self_and_older_copy().filter(|pitfall| pitfall.component == name);
+        relevant
+            .filter_map(|pitfall| {
+                judge::severity_of_move(pitfall, change, component_facts, hop, was, release)
+            })
             .max()
     }
 
-    /// `None` unless it is a fault of Kubernetes that the hop meets.
+    /// Returns this pitfall's severity if it is about Kubernetes and the hop triggers it.
     pub(crate) fn severity_of_hop(
         &self,
         change: &Change,
         component_facts: ComponentFacts,
         hop: Hop,
     ) -> Option<Severity> {
-        let own = self.with_older_copy().filter(|pitfall| pitfall.is_of_kubernetes());
-        own.filter_map(|pitfall| judge::severity_of_hop(pitfall, change, component_facts, hop)).max()
+        let relevant = self.self_and_older_copy().filter(|pitfall| pitfall.is_about_kubernetes());
+        relevant.filter_map(|pitfall| judge::severity_of_hop(pitfall, change, component_facts, hop)).max()
     }
 
     pub fn check_id(&self) -> String {
         format!("pitfall/{}", self.id.value)
     }
 
+    /// Adds the environment variables and flags that the conditions read, so that they are kept during collection.
     pub(crate) fn add_settings_to(&self, allowlist: &mut SettingAllowlist) {
-        for condition in self.with_older_copy().flat_map(|pitfall| &pitfall.when) {
+        for condition in self.self_and_older_copy().flat_map(|pitfall| &pitfall.when) {
             condition.add_settings_to(allowlist);
         }
     }
@@ -211,7 +226,7 @@ impl Pitfall {
             naming if !naming.charts.is_empty() => {
                 vec![FactType::of::<HelmReleases>(), FactType::of::<HelmConfigMaps>()]
             }
-            naming if naming.is_of_nodes() => vec![FactType::of::<Nodes>()],
+            naming if naming.is_node_component() => vec![FactType::of::<Nodes>()],
             _ => vec![FactType::of::<Pods>()],
         }
     }
@@ -225,14 +240,14 @@ impl Pitfall {
         Rule {
             description: Description {
                 id: self.check_id(),
-                worst: self.with_older_copy().map(|it| it.severity.value).fold(Severity::Note, Ord::max),
+                worst: self.self_and_older_copy().map(|it| it.severity.value).fold(Severity::Note, Ord::max),
                 title: self.headline(),
                 trigger: format!("{} is {}{conditions}.", self.component, self.versions()),
                 why: self.why.trim().to_owned(),
                 fix: format!("{}{fixed}", self.fix.trim()),
                 sources: self.sources.value.clone(),
             },
-            needs: self.with_older_copy().flat_map(Self::needs).collect(),
+            needs: self.self_and_older_copy().flat_map(Self::needs).collect(),
             tags: &[],
             run: Arc::new(move |change, facts, out| {
                 self.judge_with_older_copy(change, ComponentFacts(facts), out)

@@ -1,4 +1,4 @@
-//! The versions that a pitfall affects.
+//! Lists of version ranges, as used in pitfalls and in add-on tables.
 
 use std::fmt;
 
@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use semver::VersionReq;
 use serde::Deserialize;
 
-use crate::knowledge::faults::{Faults, Place};
+use crate::knowledge::faults::{Diagnostics, YamlLocation};
 
-/// Matches a version that is in any of its ranges. Suffixes play no part: `1.4.6-hotfix` is 1.4.6.
+/// Matches a version that is in any of its ranges. Suffixes are ignored: `1.4.6-hotfix` counts as 1.4.6.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Ranges(#[schemars(with = "Vec<holdshort_model::Scalar>")] Vec<Range>);
 
@@ -21,7 +21,7 @@ impl TryFrom<String> for Range {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        // Cargo would read a bare 1.4.6 as "that or any later 1.x". Here it is that version alone.
+        // The semver crate reads a bare 1.4.6 as "that or any later 1.x". Here it means exactly that version.
         let exact = |part: &str| {
             let (operator, version) =
                 part.split_at(part.find(|c: char| c.is_ascii_alphanumeric()).unwrap_or(0));
@@ -48,25 +48,26 @@ impl Ranges {
         self.0.is_empty()
     }
 
-    /// Reports each range that no version is in.
-    pub(crate) fn check(&self, list: Place, faults: &mut Faults) {
-        self.require_members(list, faults, "version", |_| true);
+    /// Reports an error for each range that contains no version.
+    pub(crate) fn check(&self, list: YamlLocation, diagnostics: &mut Diagnostics) {
+        self.report_empty_ranges(list, diagnostics, "version", |_| true);
     }
 
-    pub(crate) fn check_of_kubernetes(&self, list: Place, faults: &mut Faults) {
-        self.require_members(list, faults, "version of Kubernetes", is_of_kubernetes);
+    /// Reports an error for each range that contains no Kubernetes version, that is, no 1.x version.
+    pub(crate) fn check_kubernetes_versions(&self, list: YamlLocation, diagnostics: &mut Diagnostics) {
+        self.report_empty_ranges(list, diagnostics, "version of Kubernetes", is_kubernetes_version);
     }
 
-    fn require_members(
+    fn report_empty_ranges(
         &self,
-        list: Place,
-        faults: &mut Faults,
+        list: YamlLocation,
+        diagnostics: &mut Diagnostics,
         noun: &str,
         exists: fn(&semver::Version) -> bool,
     ) {
-        for (Range(range), place) in list.items(&self.0) {
+        for (Range(range), location) in list.items(&self.0) {
             if !boundaries(range).any(|version| exists(&version) && range.matches(&version)) {
-                faults.error(place, format!("no {noun} is in the range `{range}`"));
+                diagnostics.error(location, format!("no {noun} is in the range `{range}`"));
             }
         }
     }
@@ -80,12 +81,12 @@ impl Ranges {
         self.0.iter().any(|range| range.0.matches(version))
     }
 
-    /// `None` for a minor of which only some patches match.
+    /// Whether the version is in any range. Returns `None` for a minor version of which only some patches match.
     pub fn contain(&self, version: &Version) -> Option<bool> {
         if let Some(release) = version.core() {
             return Some(self.matches(&release));
         }
-        // The answer can change only at a patch that some range names.
+        // The result can change only at a patch number that one of the ranges mentions, so only those are tested.
         let named = self.0.iter().flat_map(|range| &range.0.comparators).filter_map(|part| part.patch);
         let minor = version.minor();
         let mut answers = named
@@ -96,11 +97,12 @@ impl Ranges {
     }
 }
 
-pub(super) fn is_of_kubernetes(version: &semver::Version) -> bool {
+pub(super) fn is_kubernetes_version(version: &semver::Version) -> bool {
     version.major == 1
 }
 
-/// Any set of versions that is made from such ranges has its first member among their boundaries.
+/// Returns the versions at which a range can start or stop matching. The lowest version of any intersection or
+/// difference of ranges is one of these, so testing them is enough to find out whether it is empty.
 fn boundaries(range: &VersionReq) -> impl Iterator<Item = semver::Version> {
     let parts = range.comparators.iter();
     let named = parts.map(|part| (part.major, part.minor.unwrap_or(0), part.patch.unwrap_or(0)));
@@ -114,7 +116,8 @@ fn boundaries(range: &VersionReq) -> impl Iterator<Item = semver::Version> {
     })
 }
 
-/// Whether `words` come in `build`, whole and in order. Whatever is no letter or digit parts them.
+/// Whether `build` contains `words` as whole, consecutive words. Any character other than a letter or a digit separates
+/// words.
 pub fn has_words(build: &str, words: &str) -> bool {
     let spaced = |text: &str| {
         format!(

@@ -18,7 +18,7 @@ pub struct ComponentRules {
     pub upgrade_moves_addons: bool,
     /// An upgrade of the cluster upgrades the kube-proxy DaemonSet too.
     pub upgrades_kube_proxy: bool,
-    /// It ships its own container runtime with each release.
+    /// The platform ships its own container runtime with each release.
     pub brings_runtime: bool,
     /// Whether an upgrade installs a new etcd. It records a gap if it cannot read what decides that.
     pub installs_etcd: fn(&Facts, &mut Outcome) -> bool,
@@ -26,6 +26,6 @@ pub struct ComponentRules {
     pub bundles: fn(&Knowledge) -> &[Bundle],
     /// Whether the webhook configuration of this name is served by the platform's own control plane.
     pub owns_webhook: fn(&str) -> bool,
-    /// `None` if its nodes download nothing that can be looked for beforehand.
+    /// Lists what its installer downloads. This is `None` if its nodes download nothing that can be checked in advance.
     pub downloads: Option<AddDownloads>,
 }

@@ -1,4 +1,4 @@
-//! The profile of a cluster that shows no sign of any known platform.
+//! The default profile, for a cluster that is not recognised as any known platform.
 
 use holdshort_model::Severity::{Blocker, Warning};
 use holdshort_model::{Detection, Gap, Observed};

@@ -1,8 +1,8 @@
-//! Everything that generic code needs to know about a platform.
+//! Platform profiles: everything that generic code needs to know about a platform.
 //!
-//! A profile is a plain struct with no defaults, so the compiler asks a new platform every question. One from outside
-//! this repository should end each struct with the answers of [`GENERIC`], as in `..GENERIC.nodes`, so that it still
-//! compiles when a question is added.
+//! A profile is a plain struct with no defaults, so the compiler makes a new platform set every field. A profile
+//! outside this repository should end each struct with the values of [`GENERIC`], as in `..GENERIC.nodes`, so that it
+//! still compiles when a field is added.
 
 mod components;
 mod generic;
@@ -22,16 +22,16 @@ pub use self::versions::{Downgrade, VendorSupport, VersionOffers, VersionRules};
 pub struct PlatformProfile {
     /// The value of `cluster.platform`, in lower case.
     pub name: &'static str,
-    /// Its name in a sentence.
+    /// The platform's name as it is written in messages.
     pub title: &'static str,
     pub detection: Detection,
     /// The cloud that it always runs on, by the key of that cloud's plan section.
     pub cloud: Option<&'static str>,
-    /// The cloud runs the control plane and etcd, out of the user's sight.
+    /// The cloud runs the control plane and etcd, and the user cannot inspect them.
     pub is_managed: bool,
     /// The cloud records the cluster under `cluster.name`, so a different name means a different cluster.
     pub cloud_knows_name: bool,
-    /// Its provider checks the pod, service and node ranges by the platform's own rules, in place of the generic check.
+    /// Its provider checks the pod, service and node CIDRs by the platform's own rules, instead of the generic check.
     pub has_own_range_check: bool,
     pub versions: VersionRules,
     pub nodes: NodeRules,

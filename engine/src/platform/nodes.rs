@@ -19,23 +19,23 @@ pub struct NodeRules {
     pub usual_surge: u32,
     /// Recognises its special nodes. It is called for the nodes of every platform.
     pub kind: fn(&Node, &Labels) -> NodeKind,
-    /// Its pools as its cloud records them, from facts that the provider's own checks have had collected.
+    /// Returns the pools as the cloud reports them, from facts that were collected for the provider's own checks.
     pub cloud_pools: fn(&Facts) -> Observed<CloudPools>,
     /// A node keeps its operating system and container runtime through an upgrade.
     pub keeps_machines: bool,
     /// The order in which nodes are drained is known beforehand.
     pub drains_in_order: bool,
-    /// It upgrades a node without a drain, unless the user asks for one.
+    /// The platform upgrades a node without draining it, unless the user requests a drain.
     pub drain_is_optional: bool,
-    /// Every pool has a maximum size, so having one is no sign of an autoscaler.
+    /// Every pool has a maximum size, so a maximum does not imply an autoscaler.
     pub every_pool_has_maximum: bool,
-    /// Its autoscaler runs outside the cluster, so only the cloud can say that a pool has none.
+    /// The autoscaler runs outside the cluster, so only the cloud's API can show that a pool is not autoscaled.
     pub autoscaler_is_external: bool,
     /// Karpenter replaces its nodes after a new patch too, and not only after a new minor.
     pub karpenter_follows_patches: bool,
     /// A machine that is stopped on purpose stays registered as a node that is not Ready.
     pub keeps_stopped_nodes: bool,
-    /// `None` if it documents none.
+    /// The smallest supported machines, or `None` if the platform documents no minimum.
     pub minimum_size: Option<MinimumSize>,
 }
 
@@ -48,7 +48,7 @@ pub enum NodeKind {
     OfKarpenter,
     /// The cloud replaces it without a drain.
     ReplacedWithoutDrain,
-    /// No upgrade of the user's touches it.
+    /// No upgrade that the user starts affects it.
     NeverUpgraded,
 }
 
@@ -56,7 +56,7 @@ pub enum NodeKind {
 pub struct MinimumSize {
     pub control_plane: MachineSize,
     pub worker: MachineSize,
-    /// The URL of the page that gives these.
+    /// The URL of the page that documents these sizes.
     pub source: &'static str,
 }
 
@@ -84,7 +84,7 @@ impl PoolToRoll<'_> {
         u32::try_from(self.nodes.len()).unwrap_or(u32::MAX)
     }
 
-    /// How many of this pool's nodes a number or a percentage comes to.
+    /// Converts a number or a percentage to a number of this pool's nodes.
     pub fn nodes_in(&self, share: Surge) -> usize {
         share.of(self.size()).min(self.size().into()) as usize
     }
@@ -113,13 +113,13 @@ pub struct Rollout {
     pub strategy: RolloutStrategy,
     /// How many extra nodes are added before any is drained.
     pub surge: usize,
-    /// How many nodes may be drained at once beyond those.
+    /// How many nodes may be drained at once, in addition to the surge.
     pub unavailable: usize,
     /// The platform has no setting for the plan's `max_surge`.
     pub ignores_max_surge: bool,
     /// What happens to a pod that cannot be evicted when the pool is deleted. `None` if the platform keeps waiting.
     pub after_deletion_timeout: Option<&'static str>,
-    /// The same for an upgrade with the plan's `force`.
+    /// What happens to such a pod in an upgrade with the plan's `force`.
     pub after_forced_timeout: Option<&'static str>,
 }
 
@@ -144,7 +144,7 @@ impl Rollout {
         }
     }
 
-    /// Each node is replaced by a new one. `usual_surge` is for a pool that states none.
+    /// Each node is replaced by a new one. `usual_surge` is used if the plan sets no surge for the pool.
     pub fn replacing(pool: &PoolToRoll, usual_surge: usize) -> Self {
         let surge = pool.stated_surge().unwrap_or(usual_surge);
         Self::new(RolloutStrategy::Replaced, surge, pool.stated_unavailable().unwrap_or(0))

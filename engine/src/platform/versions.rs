@@ -1,4 +1,4 @@
-//! Which versions a platform has, and which moves between them it allows.
+//! Which versions a platform offers, and which upgrades and downgrades it allows.
 
 use holdshort_model::{Facts, Severity, Version};
 
@@ -6,14 +6,14 @@ use crate::knowledge::{Knowledge, SupportEnd};
 
 #[derive(Clone, Copy)]
 pub struct VersionRules {
-    /// It takes only a minor as a target, and picks the patch itself.
+    /// The platform accepts only a minor version as a target, and chooses the patch itself.
     pub chooses_patch: bool,
     /// For a distribution with builds of its own, the text between the `+` and the build's number. Its releases are
     /// then in `data/releases/`, under its name.
     pub revision_prefix: Option<&'static str>,
     /// Patches from this number on are the vendor's own, and are in no list of releases.
     pub first_unlisted_patch: Option<u32>,
-    /// It refuses a pool that is even one patch ahead of the control plane.
+    /// The platform rejects a pool that is even one patch ahead of the control plane.
     pub refuses_newer_pool_patch: bool,
     /// The API server is in the same binary as the kubelet, so a control-plane node shows its version.
     pub kubelet_is_api_server: bool,
@@ -24,7 +24,7 @@ pub struct VersionRules {
     pub offers: Option<VersionOffers>,
 }
 
-/// How severe it is to go back. Going back more than one minor always blocks.
+/// The severity of a downgrade. A downgrade by more than one minor version is always a blocker.
 #[derive(Clone, Copy)]
 pub struct Downgrade {
     pub to_older_patch: Severity,
@@ -36,13 +36,13 @@ pub struct Downgrade {
 
 #[derive(Clone, Copy)]
 pub struct VendorSupport {
-    /// Oldest first.
+    /// Returns the end-of-support dates, oldest version first.
     pub dates: fn(&Knowledge) -> &[SupportEnd],
     /// A word that is in the URLs of its own sources in `support.yaml`, and in no other vendor's.
     pub source_word: &'static str,
     /// What the vendor calls its paid support after the standard date.
     pub paid_name: &'static str,
-    /// Whether the cluster has that, if the facts say.
+    /// Whether the cluster is enrolled in paid support, or `None` if the facts do not show it.
     pub is_enrolled: fn(&Facts) -> Option<bool>,
     /// A cluster that is enrolled gets no warning until the paid support ends.
     pub paid_counts_as_supported: bool,
@@ -50,15 +50,15 @@ pub struct VendorSupport {
     pub if_not_enrolled: Option<&'static str>,
 }
 
-/// Each function reads facts that the provider's own checks have had collected.
+/// The upgrades that a cloud offers. Each function reads facts that were collected for the provider's own checks.
 #[derive(Clone, Copy)]
 pub struct VersionOffers {
-    /// The versions that this cluster may go to now. `None` if the cloud was not asked.
+    /// The versions that this cluster can be upgraded to now. `None` if the cloud's API was not queried.
     pub next: fn(&Facts) -> Option<Vec<Version>>,
-    /// The versions that it could go to once it is at the given one.
+    /// The versions that the cluster could be upgraded to once it is at the given version.
     pub after: fn(&Facts, &Version) -> Option<Vec<Version>>,
-    /// Every release that the cloud is seen to offer.
+    /// Every release that the cloud is known to offer.
     pub releases: fn(&Facts) -> Vec<Version>,
-    /// A sentence for the fix of a skipped minor, where the cloud was not asked.
+    /// A sentence to add to the fix for a skipped minor version if the cloud's API was not queried.
     pub if_not_asked: &'static str,
 }

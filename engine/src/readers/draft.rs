@@ -1,5 +1,5 @@
-//! A plan that is being read from another tool's file. Each value is taken by its path in the plan, so that where it
-//! came from, or why it is null, is never left out.
+//! [`PlanDraft`] builds a plan from another tool's file. Each value is read together with its path in the plan, so that
+//! its origin, or the reason why it is null, is always recorded.
 
 use std::str::FromStr;
 
@@ -18,12 +18,12 @@ use crate::readers::FileError;
 
 pub struct PlanDraft {
     pub plan: Plan,
-    /// The first value that makes no sense.
+    /// The error for the first invalid value.
     error: Option<FileError>,
 }
 
 impl PlanDraft {
-    /// `root` is what says that the file is of this format.
+    /// Starts an empty plan. `root` is the field that identifies the file as being of this format.
     pub fn new(format: &str, platform: Option<Platform>, root: Field) -> Self {
         let mut plan = Plan::default();
         plan.provenance.formats.push(format.to_owned());
@@ -38,20 +38,25 @@ impl PlanDraft {
         self.error.map_or(Ok(self.plan), Err)
     }
 
+    /// Records an error at the field's line. Only the first error is kept, and [`PlanDraft::finish`] returns it.
     pub fn refuse(&mut self, field: Field, message: &str) {
         self.error.get_or_insert_with(|| {
             FileError::in_file(field.file)(InputError::on_line(field.line(), message))
         });
     }
 
+    /// Records that the plan's value at `path` comes from `field`.
     pub fn settle(&mut self, path: &str, field: Field) {
         self.plan.provenance.settle(path, field.origin());
     }
 
+    /// Records why the plan has no value at `path`.
     pub fn unsettle(&mut self, path: &str, why: Unsettled) {
         self.plan.provenance.unsettled.insert(path.to_owned(), why);
     }
 
+    /// Reads a single value for `path`. Returns `None` if it is missing, empty, unknown, sensitive or an unexpanded
+    /// variable.
     pub fn text(&mut self, path: &str, field: Field) -> Option<String> {
         let why = match field.text() {
             _ if field.is_unknown() => Unsettled::KnownAfterApply,
@@ -88,14 +93,15 @@ impl PlanDraft {
         self.parsed(path, field, "a number of nodes, or a percentage")
     }
 
-    /// Empty unless all of it is settled, since part of a list would pass for the whole.
+    /// Reads a list. The result is empty unless every item is known, because a partial list would be mistaken for the
+    /// whole.
     pub fn list<'a>(&mut self, path: &str, fields: impl Iterator<Item = Field<'a>>) -> Vec<String> {
         let texts: Vec<_> =
             fields.enumerate().map(|(index, field)| self.text(&format!("{path}[{index}]"), field)).collect();
         texts.into_iter().collect::<Option<_>>().unwrap_or_default()
     }
 
-    /// Each field may hold several ranges, with commas between them.
+    /// Reads CIDRs. Each field may hold several, separated by commas.
     pub fn ranges<'a>(&mut self, key: &str, fields: impl IntoIterator<Item = Field<'a>>) -> Vec<IpNet> {
         let mut ranges = Vec::new();
         for field in fields {
@@ -103,16 +109,17 @@ impl PlanDraft {
             for range in self.text(&path(ranges.len()), field).iter().flat_map(|text| text.split(',')) {
                 self.settle(&path(ranges.len()), field);
                 ranges.extend(
-                    range.trim().parse::<IpNet>().map_err(|_| {
-                        self.refuse(field, "expected a range of addresses, such as 10.244.0.0/16")
-                    }),
+                    range
+                        .trim()
+                        .parse::<IpNet>()
+                        .map_err(|_| self.refuse(field, "expected a CIDR, such as 10.244.0.0/16")),
                 );
             }
         }
         ranges
     }
 
-    /// Those of a map of labels whose values are settled.
+    /// Reads a map of labels, and skips those whose values are not known.
     pub fn labels(&mut self, path: &str, map: Field) -> Labels {
         let mut labels = Labels::new();
         for (key, _) in map.entries().take(MAX_LABELS) {
@@ -132,10 +139,10 @@ impl PlanDraft {
         self.plan.kubernetes.to = self.version("kubernetes.to", field);
     }
 
-    /// The control plane keeps its version, as `place` shows.
-    pub fn keep_version(&mut self, place: Field) {
+    /// Records that the control plane keeps its version. `source_field` is the field that shows this.
+    pub fn keep_version(&mut self, source_field: Field) {
         self.plan.kubernetes.unchanged = true;
-        self.settle("kubernetes.unchanged", place);
+        self.settle("kubernetes.unchanged", source_field);
     }
 
     pub fn name_and_region(&mut self, name: Field, region: Field) {
@@ -143,7 +150,8 @@ impl PlanDraft {
             (self.text("cluster.name", name), self.text("cluster.region", region));
     }
 
-    /// `read` gets a function from a key of the pool to its path. A name that is not settled is shown as `otherwise`.
+    /// Adds a pool. `read` builds it, and receives a function that maps a pool's key to its path in the plan. If the
+    /// name is not known, `otherwise` is used.
     pub fn pool(
         &mut self,
         name: Field,
@@ -157,11 +165,11 @@ impl PlanDraft {
         self.plan.pools.push(pool);
     }
 
-    /// A word such as `latest` is no version, and leaves it unset.
-    pub fn component(&mut self, name: &str, place: Field, version: Field) -> &mut Component {
+    /// Adds a component. A word such as `latest` is not a version, so it leaves the version unset.
+    pub fn component(&mut self, name: &str, source_field: Field, version: Field) -> &mut Component {
         let at = |key| format!("components[{}].{key}", self.plan.components.len());
         let (name_path, path) = (at("name"), at("version"));
-        self.settle(&name_path, place);
+        self.settle(&name_path, source_field);
         let version =
             self.text(&path, version).filter(|version| version.contains(|c: char| c.is_ascii_digit()));
         if version.is_none() {
@@ -170,7 +178,8 @@ impl PlanDraft {
         self.plan.components.push_mut(Component { name: quote(name), version, ..Component::default() })
     }
 
-    /// Gives the last component the URL in `field`, with `ending` after it. It is kept whole, to be probed.
+    /// Sets the last component's URL to the one in `field`, with `ending` appended. The URL is not redacted, because it
+    /// will be probed.
     pub fn url(&mut self, field: Field, ending: &str) {
         let path = format!("components[{}].url", self.plan.components.len().saturating_sub(1));
         let url = self.text(&path, field).and(field.text()).filter(|url| url.starts_with("http"));
@@ -183,11 +192,9 @@ impl PlanDraft {
                 |(base, query)| format!("{base}{ending}?{query}"),
             )
         });
-        self.plan
-            .components
-            .last_mut()
-            .into_iter()
-            .for_each(|component| component.url = url.clone().map(Link::from));
+        if let Some(component) = self.plan.components.last_mut() {
+            component.url = url.map(Link::from);
+        }
     }
 
     pub fn setting(&mut self, of: &str, kind: SettingKind, name: &str, field: Field) {
@@ -203,7 +210,7 @@ impl PlanDraft {
         }
     }
 
-    /// From a map of gates to true or false.
+    /// Adds the feature gates in a map from gate names to true or false.
     pub fn feature_gates(&mut self, of: &str, gates: Field) {
         gates.entries().for_each(|(name, field)| self.setting(of, SettingKind::FeatureGate, name, field));
     }

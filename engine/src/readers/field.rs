@@ -1,4 +1,4 @@
-//! A place in another tool's file, whether or not anything stands there.
+//! [`Field`] is a cursor into another tool's YAML or JSON file. It may point at a value that does not exist.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use holdshort_model::plan::Origin;
 pub struct Field<'a> {
     pub file: &'a str,
     node: Option<&'a Node>,
-    /// Of the nearest thing around it that is there.
+    /// The value's line or, if the value is missing, the line of its nearest ancestor that exists.
     line: u64,
     /// Terraform's `after_unknown`, `before_sensitive` and `after_sensitive`, which mirror the values' shape.
     masks: [Option<&'a Node>; 3],
@@ -25,7 +25,7 @@ impl<'a> Field<'a> {
         Self { masks: [unknown.node, sensitive[0].node, sensitive[1].node], ..self }
     }
 
-    /// An empty place on the same line.
+    /// Returns a field with no value, on the same line.
     pub fn nothing(self) -> Self {
         Self { node: None, masks: [None; 3], ..self }
     }
@@ -34,12 +34,12 @@ impl<'a> Field<'a> {
         Self { ignores_case: true, ..self }
     }
 
-    /// Keys and indices, with dots between them.
+    /// Follows a path of keys and indices that are separated by dots.
     pub fn at(self, path: &str) -> Self {
         path.split('.').fold(self, Self::key)
     }
 
-    /// For a key that has dots in it.
+    /// Follows one key or index. Unlike with [`Field::at`], the key may contain dots.
     pub fn key(self, key: &str) -> Self {
         let child = |node: &'a Node| match key.parse::<usize>() {
             Ok(index) if !node.items().is_empty() => node.items().get(index),
@@ -49,14 +49,14 @@ impl<'a> Field<'a> {
             _ => node.get(key),
         };
         let node = self.node.and_then(child).filter(|node| !node.is_null());
-        // A mask that is true holds for all that is below it.
+        // A mask that is true applies to everything below it.
         let masks = self.masks.map(|mask| {
             mask.and_then(|mask| if mask.text() == Some("true") { Some(mask) } else { child(mask) })
         });
         Self { node, masks, line: node.map_or(self.line, |node| node.line), ..self }
     }
 
-    /// The first of several places that says anything.
+    /// Returns the first of these paths that has a value, including a value that is known only after apply.
     pub fn any(self, paths: &[&str]) -> Self {
         paths.iter().map(|path| self.at(path)).reduce(Self::or).unwrap_or(self)
     }
@@ -94,8 +94,8 @@ impl<'a> Field<'a> {
         self.text().filter(|text| !text.is_empty() && !self.is_sensitive())
     }
 
-    /// Whether a value of a Terraform plan may differ from what it was, apart from the `ignored` keys of its top
-    /// level. Null, empty and missing are alike, as they are to the providers.
+    /// Whether a value in a Terraform plan may differ from `before`, apart from the `ignored` top-level keys. Null,
+    /// empty and missing values count as equal, as they do for Terraform providers.
     pub fn may_differ_from(self, before: Self, ignored: &[&str]) -> bool {
         fn flatten<'a>(node: &'a Node, ignored: &[&str], path: &str, into: &mut BTreeMap<String, &'a str>) {
             into.extend(node.text().filter(|text| !text.is_empty()).map(|text| (path.to_owned(), text)));
@@ -128,7 +128,7 @@ impl<'a> Field<'a> {
         self.text().is_some_and(|found| found.eq_ignore_ascii_case(text))
     }
 
-    /// The Go tools read YAML 1.1, where `no` and `off` are false.
+    /// Reads a boolean. The Go tools read YAML 1.1, in which `no` and `off` are false.
     pub fn flag(self) -> Option<bool> {
         let is_any = |words: [&str; 3]| words.iter().any(|word| self.is(word));
         is_any(["true", "yes", "on"]).then_some(true).or(is_any(["false", "no", "off"]).then_some(false))
@@ -178,7 +178,7 @@ impl<'a> Field<'a> {
         self.at("metadata.namespace").text()
     }
 
-    /// Tells this document from all others, even from one with the same text.
+    /// Returns an id that distinguishes this document from all others, even from one with the same text.
     pub fn id(self) -> usize {
         self.node.map_or(0, |node| std::ptr::from_ref(node).addr())
     }

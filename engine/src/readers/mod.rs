@@ -23,17 +23,18 @@ pub trait Reader: Send + Sync {
     /// The format's name in a plan's provenance.
     fn format(&self) -> &'static str;
 
-    /// Text that only files of this format contain. In a folder, a file with one of these must parse.
+    /// Strings that only files of this format contain. When a folder is read, a file that contains one must parse.
     fn marks(&self) -> &'static [&'static str];
 
     /// Whether the document is of this format. The first reader to claim a document gets it.
     fn claims(&self, document: Field) -> bool;
 
-    /// Reads all the documents that it has claimed, from every file together. It leaves out those of no cluster.
+    /// Reads all the documents that this reader claimed, from all files together. It skips those that belong to no
+    /// cluster.
     fn read<'a>(&self, documents: &[Field<'a>]) -> Result<Vec<ClusterInFiles<'a>>, FileError>;
 
-    /// What a file with these documents appears to be, and what to give instead, if it is only a part of this format.
-    /// `kinds` lists the documents' kinds.
+    /// If these documents are only a fragment of this format, returns what the file appears to be and what to pass
+    /// instead. `kinds` lists the documents' kinds.
     fn describe_part(&self, _documents: &[Field], _kinds: &str) -> Option<String> {
         None
     }
@@ -57,14 +58,14 @@ pub struct ClusterInFiles<'a> {
 
 /// The documents of one cluster.
 pub struct ClusterDocuments<'a> {
-    /// The one that stands for the cluster. Plans are listed in the order of these.
+    /// The document that represents the cluster. Plans are listed in the order of their roots.
     pub root: Field<'a>,
-    /// All of them, with the root.
+    /// All of the cluster's documents, including the root.
     pub parts: Vec<Field<'a>>,
 }
 
 impl<'a> ClusterDocuments<'a> {
-    /// Groups the documents by the root that `root_of` gives each, and leaves out those that have none.
+    /// Groups the documents by the root that `root_of` returns for each, and skips those that have none.
     pub fn group(documents: &[Field<'a>], root_of: impl Fn(Field<'a>) -> Option<Field<'a>>) -> Vec<Self> {
         let mut by_root = HashMap::<_, Vec<_>>::new();
         for document in documents.iter().copied() {
@@ -89,7 +90,7 @@ impl<'a> ClusterDocuments<'a> {
     }
 }
 
-/// A fault in a user's file.
+/// An error in a user's file.
 #[derive(Debug, thiserror::Error)]
 #[error("{file}{error}")]
 pub struct FileError {
@@ -99,13 +100,14 @@ pub struct FileError {
 }
 
 impl FileError {
-    /// For `map_err`.
+    /// Returns a function for `map_err` that adds the file's name to an error.
     pub fn in_file(file: &str) -> impl FnOnce(InputError) -> Self {
         |error| Self { file: file.to_owned(), error }
     }
 
-    /// Refuses a Kustomize patch. Read as they stand, a base and its overlay would give the base's version.
-    pub fn is_a_patch(document: Field) -> Self {
+    /// Returns the error for a Kustomize patch. If a base and its overlay were read without being merged, the plan
+    /// would get the base's version.
+    pub fn kustomize_patch(document: Field) -> Self {
         let message = "this appears to be a patch of another object; give the output of `kustomize build`";
         Self::in_file(document.file)(InputError::on_line(document.line(), message))
     }

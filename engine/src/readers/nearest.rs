@@ -1,4 +1,5 @@
-//! Finds an object by a key. Objects that belong together are mostly in one file, or else in one folder.
+//! Looks up an object by key, preferring the same file and then the same folder, because related objects are usually
+//! stored together.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -14,13 +15,13 @@ pub enum SearchArea<'a> {
 }
 
 impl<'a> SearchArea<'a> {
-    /// The smallest first.
+    /// Returns the areas around an object, smallest first.
     pub fn around(object: Field<'a>) -> [Self; 3] {
         [Self::File(object.file), Self::Folder(Path::new(object.file).parent()), Self::Anywhere]
     }
 }
 
-/// Of the objects in an area that have one key, it keeps the first.
+/// An index of objects by key and area. If several objects in an area have the same key, the first is kept.
 pub struct Nearest<'a, K>(HashMap<(K, SearchArea<'a>), Field<'a>>);
 
 impl<K> Default for Nearest<'_, K> {
@@ -40,7 +41,7 @@ impl<'a, K: Copy + Eq + Hash> Nearest<'a, K> {
         self.0.get(&(key, area)).copied()
     }
 
-    /// The nearest to `object` that has any of the keys.
+    /// Returns the object nearest to `object` that has any of the keys.
     pub fn to(&self, object: Field<'a>, keys: &[K]) -> Option<Field<'a>> {
         SearchArea::around(object)
             .into_iter()

@@ -1,4 +1,4 @@
-//! Notes where each value of a plan came from, as a reader takes it from a file.
+//! Records the file and line that each value of a plan came from, as a reader reads it.
 
 use std::fmt::Display;
 
@@ -42,7 +42,7 @@ impl<'a> Recorder<'a> {
         self.provenance.unsettled.insert(path.to_owned(), why);
     }
 
-    /// `None` for text that is left out, blank, or still a variable.
+    /// Reads text, with secrets scrubbed. Returns `None` if it is omitted, blank, or an unexpanded variable.
     pub fn text(&mut self, path: &str, text: Option<&Text>) -> Option<String> {
         self.with_secrets(path, text).map(|text| scrub(&text).into_owned())
     }
@@ -56,7 +56,8 @@ impl<'a> Recorder<'a> {
         Some(value.trim().to_owned())
     }
 
-    /// As [`Recorder::text`], and `parse` must accept it. It gets the text whole, as a URL needs.
+    /// Like [`Recorder::text`], but also parses the value. `parse` receives the text without scrubbing, which a URL
+    /// needs.
     pub fn parsed<T, E: Display>(
         &mut self,
         path: &str,
@@ -71,7 +72,7 @@ impl<'a> Recorder<'a> {
         each(path, items, |path, item| self.required(path, item))
     }
 
-    /// Text that the plan makes no sense without.
+    /// Reads text that the plan must have.
     pub fn required(&mut self, path: &str, text: &Text) -> Result<String, InputError> {
         self.text(path, Some(text))
             .ok_or_else(|| InputError::at(text, format!("`{path}` is empty or an unexpanded variable")))
@@ -86,7 +87,7 @@ pub fn each<T, U>(
     items.iter().enumerate().map(|(index, item)| read(&format!("{path}[{index}]"), item)).collect()
 }
 
-/// The marks of envsubst, make, Helm, Jinja and CI templates.
+/// Whether the text contains a variable in the syntax of envsubst, make, Helm, Jinja or a CI template.
 pub fn is_unexpanded(text: &str) -> bool {
     text.trim_start().starts_with('$') || ["${", "$(", "{{"].iter().any(|mark| text.contains(mark))
 }

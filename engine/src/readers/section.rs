@@ -38,8 +38,8 @@ impl SectionReader {
         }
     }
 
-    /// Reads the section from a plan's `bytes`, and records the line of each value. `section` is where it stands in the
-    /// file. A section with no value gives `None`.
+    /// Reads the section from a plan's `bytes`, and records the line of each value. `section` is its position in the
+    /// file. Returns `None` if the section has no value.
     pub fn read(
         &self,
         bytes: &[u8],
@@ -56,8 +56,8 @@ impl SectionReader {
         Ok(Some(value))
     }
 
-    /// Adds the keys that the section leaves out, so that it is stored alike whichever reader made it. `None` if it does
-    /// not fit its type.
+    /// Adds the keys that the section omits, so that it is stored in the same form whichever reader made it. Returns
+    /// `None` if it does not match its type.
     pub fn complete(&self, section: &Value) -> Option<Value> {
         (self.complete)(section)
     }
@@ -76,7 +76,7 @@ fn clean(value: &mut Value, path: &str, field: Field, provenance: &mut Provenanc
             for (index, item) in items.iter_mut().enumerate() {
                 let (path, field) = (format!("{path}[{index}]"), field.key(&index.to_string()));
                 clean(item, &path, field, provenance)?;
-                // A list with a hole in it would pass for the whole list.
+                // A list with a missing item would be mistaken for the whole list.
                 if item.is_null() {
                     return Err(required(&path, field));
                 }

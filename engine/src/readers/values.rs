@@ -1,4 +1,4 @@
-//! What each kind of value in a plan must look like. No error repeats a value that may hold a secret.
+//! Validates each kind of value in a plan. No error message repeats a value that may contain a secret.
 
 use holdshort_model::plan::Action;
 use holdshort_model::text::suggest;
@@ -21,7 +21,8 @@ pub fn action(text: &str) -> Result<Action, String> {
     Ok(if action == "create" { Action::Create } else { Action::Upgrade })
 }
 
-/// It goes into addresses, so it must not be able to change their shape.
+/// Validates a component's version. It is substituted into URLs, so it must not contain characters that change their
+/// structure.
 pub fn version(text: &str) -> Result<String, &'static str> {
     if text.contains(['/', '?', '#', '@', '\\']) {
         Err("expected a version, such as 3.5.21")
@@ -40,7 +41,7 @@ pub fn sha256(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn url(template: &str, has_version: bool) -> Result<Link, String> {
-    address(&filled(template, &["{version}", "{os}", "{arch}"], has_version)?)?;
+    address(&fill_placeholders(template, &["{version}", "{os}", "{arch}"], has_version)?)?;
     Ok(template.to_owned().into())
 }
 
@@ -59,12 +60,14 @@ pub fn address(text: &str) -> Result<(), &'static str> {
 }
 
 pub fn image(template: &str, has_version: bool) -> Result<String, String> {
-    filled(template, &["{version}"], has_version)?.parse::<ImageRef>().map_err(|error| error.to_string())?;
+    fill_placeholders(template, &["{version}"], has_version)?
+        .parse::<ImageRef>()
+        .map_err(|error| error.to_string())?;
     Ok(template.to_owned())
 }
 
-/// The template with a stand-in for each placeholder, to see whether the rest is well formed.
-fn filled(template: &str, placeholders: &[&str], has_version: bool) -> Result<String, String> {
+/// Replaces each placeholder with a dummy value, so that the rest of the template can be validated.
+fn fill_placeholders(template: &str, placeholders: &[&str], has_version: bool) -> Result<String, String> {
     if template.contains("{version}") && !has_version {
         return Err("this uses {version}, but the component has no `version`".into());
     }

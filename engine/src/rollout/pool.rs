@@ -28,7 +28,7 @@ impl<'a> NodeFacts<'a> {
             facts: self.collected,
             labels: self.labels,
         };
-        let usual = self.karpenter_or((profile.nodes.rollout)(&pool), &pool);
+        let usual = self.apply_karpenter_rules((profile.nodes.rollout)(&pool), &pool);
         let resize = change.scope.resize_of(&rollout.pool);
         let leaving = resize
             .map_or(0, |resize| size.saturating_sub(resize.to).min(resize.from.saturating_sub(resize.to)));
@@ -80,7 +80,7 @@ impl<'a> NodeFacts<'a> {
         let deadline = after_timeout.or(grace_period.map(Deadline::GracePeriod));
         let grows =
             resize.is_some_and(|resize| resize.to > resize.from).then_some("the pool gets more nodes");
-        let growth = unseen_room(change, &pool, &usual).or(grows);
+        let growth = extra_capacity_reason(change, &pool, &usual).or(grows);
         PoolRollout { strategy, surge, unavailable, leaving, deadline, growth, ..rollout }
     }
 
@@ -90,7 +90,7 @@ impl<'a> NodeFacts<'a> {
 
     /// Karpenter replaces its own nodes in the same way on every platform. It launches a replacement for each node that
     /// the NodePool's disruption budgets let it disrupt.
-    fn karpenter_or(self, of_platform: Rollout, pool: &PoolToRoll) -> Rollout {
+    fn apply_karpenter_rules(self, of_platform: Rollout, pool: &PoolToRoll) -> Rollout {
         if !pool.has_label(KARPENTER_POOL) && !pool.has_label("karpenter.sh/provisioner-name") {
             return of_platform;
         }
@@ -101,8 +101,8 @@ impl<'a> NodeFacts<'a> {
     }
 }
 
-/// Why the pool's new nodes may have more room than the simulation gives them.
-fn unseen_room(change: &Change, pool: &PoolToRoll, rollout: &Rollout) -> Option<&'static str> {
+/// Returns why the pool's new nodes may have more capacity than the simulation assumes.
+fn extra_capacity_reason(change: &Change, pool: &PoolToRoll, rollout: &Rollout) -> Option<&'static str> {
     let mut sizes = pool.nodes.iter().filter_map(|node| node.size.as_ref());
     let new_size = pool.stated.and_then(|stated| stated.size.as_ref());
     let old_size = pool.stated.and_then(|stated| stated.was.as_ref()?.size.as_ref());

@@ -13,12 +13,12 @@ use crate::prelude::*;
 use crate::scope::{Effect, covers};
 use crate::{Hint, Needs};
 
-/// The facts that a schedule follows from.
+/// The facts that a drain schedule is computed from.
 #[derive(Clone, Copy)]
 pub struct NodeFacts<'a> {
     pub nodes: &'a Nodes,
     pub labels: &'a NodeLabels,
-    /// For the platform's profile, which may read what its cloud said of a pool.
+    /// All collected facts. The platform's profile may read the cloud's settings for a pool from them.
     pub(super) collected: &'a Facts,
     pub(super) karpenter: Option<&'a KarpenterPools>,
 }
@@ -37,10 +37,10 @@ impl<'a> Needs<'a> for NodeFacts<'a> {
 }
 
 impl<'a> NodeFacts<'a> {
-    /// Returns a gap that is not applicable if the change drains no node.
+    /// Computes the drain schedule. Returns a "not applicable" gap if the change drains no node.
     pub fn schedule(self, change: &Change) -> Result<Schedule<'a>, Gap> {
         let for_each = Vec::from_iter(change.plan.steps.iter().filter_map(|step| step.for_each.as_ref()));
-        let mut rollouts = self.of_steps(change);
+        let mut rollouts = self.step_rollouts(change);
         let mut is_ordered = true;
         // Steps that each name one node cover only a part of a change, as when a run simulates its next drain. They
         // say nothing about other nodes.
@@ -99,7 +99,8 @@ impl<'a> NodeFacts<'a> {
             && !self.is_never_upgraded(change, node)
     }
 
-    fn of_steps(self, change: &Change) -> Vec<PoolRollout<'a>> {
+    /// Returns the drains that the plan's own steps perform.
+    fn step_rollouts(self, change: &Change) -> Vec<PoolRollout<'a>> {
         let rollout = |each: &ForEach| {
             let is_drained = |node: &&Node| {
                 covers(&change.plan, each, node)
@@ -111,7 +112,8 @@ impl<'a> NodeFacts<'a> {
         draining.filter_map(|step| step.for_each.as_ref()).map(rollout).collect()
     }
 
-    /// The control plane goes first, and the pools that are removed last.
+    /// Returns the drains that the platform performs on the nodes that `picks` accepts. The control plane goes first,
+    /// and the pools that are removed go last.
     fn of_platform(
         self,
         change: &Change,
@@ -136,7 +138,8 @@ impl<'a> NodeFacts<'a> {
         let mut rollouts = Vec::new();
         for ((is_worker, _, index, name), nodes) in pools {
             let (profile, stated) = (change.profile()?, index.and_then(|index| planned.get(index)));
-            // A cloud drains its nodes whatever the plan says, and the pods of a pool that is removed must go somewhere.
+            // A cloud drains its nodes whatever the plan says, and the pods of a pool that is removed must go
+            // somewhere.
             let skips_drain = |pool: &Pool| pool.drain == Some(false) && !profile.is_managed && !pool.remove;
             let is_left_out = stated.map_or(!selectors.is_empty(), skips_drain);
             let follows = nodes.iter().any(|node| change.scope.effect_on(node) == Some(Effect::Follows));
@@ -175,6 +178,7 @@ impl<'a> NodeFacts<'a> {
     }
 }
 
+/// Returns the name of the first pool that the plan adds or scales up.
 fn enlarged(change: &Change) -> Option<String> {
     let grows = |name| change.scope.resize_of(name).is_some_and(|resize| resize.to > resize.from);
     change.plan.pools.iter().find(|pool| pool.add || grows(&pool.name)).map(|pool| pool.name.clone())
@@ -195,7 +199,7 @@ fn in_place(pool: String, nodes: Vec<&Node>, keeps_cordon: bool) -> PoolRollout<
     }
 }
 
-/// Tells the table of changes which nodes are replaced, and which are upgraded in place.
+/// Records which nodes are replaced and which are upgraded in place, for the table of changes.
 pub struct Replacements<'a> {
     node_facts: Option<NodeFacts<'a>>,
     /// For each node that is drained, whether it is replaced.

@@ -1,4 +1,4 @@
-//! Holds nodes against the target by the test that a run and `verify` use.
+//! Compares nodes with the plan's target state, using the same comparison as a run and `verify`.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,7 @@ pub struct Comparer {
 }
 
 impl Comparer {
-    /// `None` if the plan states only versions, or the cluster was not read whole.
+    /// Returns `None` if the plan states only versions, or if the cluster was not read completely.
     pub fn new(change: &Change, facts: &Facts) -> Option<Self> {
         let plan = &change.plan;
         if plan.components.is_empty() && !plan.pools.iter().any(describes_nodes) {
@@ -39,7 +39,8 @@ impl Comparer {
         if comparison.unmet.iter().any(|difference| needs_new_node(difference.aspect)) {
             return Some(Effect::Replaced);
         }
-        // A file that upgrades a cluster restates the image and size of each pool, of those that it keeps back too.
+        // A file that upgrades a cluster repeats the image and size of every pool, including pools that it does not
+        // upgrade.
         let is_restated = self.control_plane_moves
             && pool.image_version.is_none()
             && pool.launch_template_version.is_none();

@@ -1,4 +1,5 @@
-//! Whether Karpenter, or a cloud's own build of it, replaces a node by itself once the control plane has moved.
+//! Decides whether Karpenter, or a cloud's managed Karpenter, replaces a node automatically after the control plane is
+//! upgraded.
 
 use std::collections::BTreeMap;
 
@@ -10,13 +11,14 @@ use crate::prelude::*;
 /// What keeps Karpenter from replacing a node that is behind the control plane.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Obstacle<'a> {
-    /// The name of the EC2NodeClass.
+    /// The node image is pinned, by the EC2NodeClass with this name.
     PinnedImage(&'a str),
     ZeroBudget,
     DoNotDisrupt,
 }
 
-/// Whether the change makes Karpenter see its nodes as drifted. An image is usually chosen by the minor.
+/// Whether the change makes Karpenter treat its nodes as drifted. The node image usually depends only on the minor
+/// version.
 pub fn drifts(change: &Change) -> bool {
     let (Ok(from), Ok(to)) = (change.from(), change.to()) else { return false };
     if change.profile().is_ok_and(|profile| profile.nodes.karpenter_follows_patches) {

@@ -1,4 +1,4 @@
-//! The pools that do not follow the plan's target version.
+//! Finds the pools that are not upgraded to the plan's target version.
 
 use std::collections::BTreeSet;
 
@@ -8,11 +8,14 @@ use holdshort_model::{Plan, Version};
 
 use super::members::Groups;
 
-/// A name that fits no node must not take the nodes that it was meant for out of the checks. So if no name
-/// fits, no pool is left alone; and if one does not, neither are the nodes that have no pool label.
+/// Returns the pools that the plan omits or keeps at an older version.
+///
+/// A mistyped pool name must not exclude the intended nodes from the checks. So if none of the plan's pool names
+/// matches a node, no pool counts as omitted. If only some do not match, nodes without a pool label do not count as
+/// omitted.
 pub fn pools_left_alone(plan: &Plan, groups: &Groups) -> BTreeSet<String> {
     let names = plan.pools.iter().filter(|pool| !pool.add).map(|pool| pool.name.as_str());
-    let (fitting, stray): (BTreeSet<_>, BTreeSet<_>) = names.partition(|name| groups.contains_key(name));
+    let (matched, unmatched): (BTreeSet<_>, BTreeSet<_>) = names.partition(|name| groups.contains_key(name));
     let stays = |pool: &&Pool| {
         plan.lower_version(pool).or_else(|| kept_patch(plan, pool)).is_some_and(|own| {
             let mut members = groups.get(pool.name.as_str()).into_iter().flatten();
@@ -21,8 +24,8 @@ pub fn pools_left_alone(plan: &Plan, groups: &Groups) -> BTreeSet<String> {
     };
     let pinned = BTreeSet::from_iter(plan.pools.iter().filter(stays).map(|pool| pool.name.as_str()));
     let is_left = |node: &&&Node| {
-        let is_unlisted = !fitting.is_empty() && !fitting.contains(node.group());
-        pinned.contains(node.group()) || (is_unlisted && (node.pool.is_some() || stray.is_empty()))
+        let is_unlisted = !matched.is_empty() && !matched.contains(node.group());
+        pinned.contains(node.group()) || (is_unlisted && (node.pool.is_some() || unmatched.is_empty()))
     };
     groups.values().flatten().filter(is_left).map(|node| node.group().to_owned()).collect()
 }

@@ -16,11 +16,11 @@ pub struct Members<'a> {
     labels: &'a BTreeMap<String, Labels>,
     /// The workers in none of the plan's pools.
     unlisted: Vec<&'a Node>,
-    /// Those of them that have no pool label.
+    /// The unlisted workers that have no pool label.
     unlabelled: Vec<&'a Node>,
     /// The workers that no cloud or Karpenter manages.
     self_managed: Vec<&'a Node>,
-    /// A name that fits no node says nothing about which nodes are meant.
+    /// The plan's pool names may not match node labels, so a name without a match does not show which nodes are meant.
     names_may_be_wrong: bool,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Members<'a> {
         }
     }
 
-    pub fn named_by(&self, pool: &Pool) -> Vec<&'a Node> {
+    pub fn nodes_of(&self, pool: &Pool) -> Vec<&'a Node> {
         let Some(selector) = &pool.selector else {
             return self.groups.get(pool.name.as_str()).cloned().unwrap_or_default();
         };
@@ -55,8 +55,9 @@ impl<'a> Members<'a> {
         self.groups.values().flatten().copied().filter(is_selected).collect()
     }
 
-    /// A name that fits no node must not take the nodes that it was meant for out of the checks.
-    pub fn perhaps_meant_by(&self, pool: &Pool, hides_name: bool) -> &[&'a Node] {
+    /// Returns the nodes that a pool may refer to when its name matches no node. A wrong name must not exclude the
+    /// intended nodes from the checks.
+    pub fn possible_nodes_of(&self, pool: &Pool, hides_name: bool) -> &[&'a Node] {
         let was_empty = pool.was.as_ref().is_some_and(|was| was.count == Some(0));
         if pool.add || pool.selector.is_some() || was_empty {
             &[]

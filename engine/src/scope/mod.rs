@@ -1,4 +1,4 @@
-//! Which nodes a change touches: the difference between the plan's target state and the cluster.
+//! Works out which nodes a change affects, by comparing the plan's target state with the cluster.
 
 mod comparer;
 pub mod karpenter;
@@ -20,16 +20,16 @@ use crate::Change;
 use crate::detect::group_by;
 use crate::target::resized_pools;
 
-/// What happens to a node, other than following the plan's target version.
+/// What happens to a node, apart from being upgraded to the plan's target version.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
-    /// Its pool's own version, a component on it, or a step of the plan.
+    /// The node is updated, because of its pool's own version, a component on it, or a step of the plan.
     Updated,
     /// It gets another image, size or launch template.
     Replaced,
-    /// The plan states such a value, and the node does not show whether it has that already.
+    /// The plan states an image, size or launch template, and the node does not show whether it already has it.
     MayBeReplaced,
-    /// Karpenter replaces it after the control plane has moved.
+    /// Karpenter replaces the node after the control plane is upgraded.
     Follows,
     Removed,
     /// Its pool shrinks, and the platform chooses which nodes go.
@@ -46,14 +46,14 @@ pub struct Resize {
 pub struct Scope {
     /// The pools that do not follow the plan's target version.
     pools_left_alone: BTreeSet<String>,
-    /// By node.
+    /// The effect on each node, by node name.
     effects: HashMap<String, Effect>,
     /// The plan's pools that get new or updated nodes for another reason than the target version.
     changed_pools: BTreeSet<String>,
     resizes: BTreeMap<String, Resize>,
-    /// Where each name is in the plan's pools.
+    /// The index of each pool in the plan, by pool name.
     pool_indexes: HashMap<String, usize>,
-    /// By node, the Terraform pool that it is taken to be in because no label names that pool.
+    /// For a Terraform pool that no node label names: the pool that each node is assumed to be in, by node name.
     assumed_pools: HashMap<String, String>,
     /// The nodes that Karpenter will not replace, in pools that the plan does not name.
     held_back: HashSet<String>,
@@ -82,11 +82,11 @@ impl Scope {
             let is_unsettled = |key| plan.provenance.unsettled.contains_key(&format!("pools[{index}].{key}"));
             let hides_values =
                 is_unsettled(Pool::OTHER_SETTINGS) || unexpanded_values(plan, index).next().is_some();
-            let doubts = Doubts {
+            let hidden = HiddenValues {
                 hides_name: is_unsettled("name"),
                 hides_values: hides_values && !change.moves_control_plane(),
             };
-            scope.add_pool(pool, doubts, &members, comparer.as_ref(), resized.contains(&pool.name));
+            scope.add_pool(pool, hidden, &members, comparer.as_ref(), resized.contains(&pool.name));
         }
         let machines = nodes.iter().filter(|node| node.role != Role::Virtual);
         if let Some(pool) = plan.cluster.control_plane.as_ref().filter(|_| !change.moves_control_plane()) {
@@ -103,7 +103,7 @@ impl Scope {
             }
         }
         if karpenter::drifts(change) {
-            // Where the NodePools could not be read, nothing is known to hold a node back.
+            // If the NodePools could not be read, Karpenter is assumed to replace every node.
             let pools = facts.get::<KarpenterPools>().split().0;
             scope.saw_karpenter_pools = pools.is_some();
             for node in karpenter::nodes(change, machines, labels).filter(|node| change.is_behind(node)) {
@@ -120,14 +120,14 @@ impl Scope {
     fn add_pool(
         &mut self,
         pool: &Pool,
-        doubts: Doubts,
+        hidden: HiddenValues,
         members: &Members,
         comparer: Option<&Comparer>,
         is_resized: bool,
     ) {
-        let own = members.named_by(pool);
+        let own = members.nodes_of(pool);
         let is_unmatched = own.is_empty();
-        let nodes = if is_unmatched { members.perhaps_meant_by(pool, doubts.hides_name) } else { &own[..] };
+        let nodes = if is_unmatched { members.possible_nodes_of(pool, hidden.hides_name) } else { &own[..] };
         let resize = resize(pool, own.len(), is_resized);
         self.resizes.extend(resize.map(|resize| (pool.name.clone(), resize)));
         let is_shrunk = resize.is_some_and(|resize| resize.to < resize.from);
@@ -139,7 +139,7 @@ impl Scope {
             version.zip(node.kubelet.valid()).is_some_and(|(wanted, kubelet)| kubelet.compare(wanted).is_ne())
         };
         let compared = |node: &Node| match comparer {
-            _ if doubts.hides_values => Some(Effect::MayBeReplaced),
+            _ if hidden.hides_values => Some(Effect::MayBeReplaced),
             _ if pool.was.is_some() || !describes_nodes(pool) => None,
             Some(comparer) if !is_unmatched => comparer.effect_on(node, pool),
             Some(comparer) if comparer.control_plane_moves => None,
@@ -156,7 +156,7 @@ impl Scope {
             };
             is_changed |= effect.is_some() && !pool.remove;
             if let Some(effect) = effect.or(is_shrunk.then_some(Effect::MayBeRemoved)) {
-                // Of two pools that may both mean a node, the one that drains all its nodes counts.
+                // If a node may belong to either of two pools, the pool that drains all its nodes takes precedence.
                 if self.effect_on(node).is_none_or(|known| known == Effect::MayBeRemoved) {
                     self.effects.insert(node.name.clone(), effect);
                     if is_unmatched && pool.was.is_some() {
@@ -182,7 +182,7 @@ impl Scope {
         self.held_back.contains(&node.name)
     }
 
-    /// Whether the node is only assumed to follow, because the NodePools could not be read.
+    /// Whether Karpenter is only assumed to replace the node, because the NodePools could not be read.
     pub fn may_be_held_back(&self, node: &Node) -> bool {
         !self.saw_karpenter_pools && self.effect_on(node) == Some(Effect::Follows)
     }
@@ -191,7 +191,7 @@ impl Scope {
         self.resizes.get(pool).copied()
     }
 
-    pub fn leaves_version_of(&self, pool: &str) -> bool {
+    pub fn keeps_version_of(&self, pool: &str) -> bool {
         self.pools_left_alone.contains(pool)
     }
 
@@ -204,14 +204,14 @@ impl Scope {
     }
 }
 
-/// What the plan does not show of one pool.
+/// Which values of one pool are missing from the plan, for example because they are unexpanded variables.
 #[derive(Clone, Copy)]
-struct Doubts {
+struct HiddenValues {
     hides_name: bool,
     hides_values: bool,
 }
 
-/// The keys of a pool that decide its nodes, and whose values are unexpanded variables.
+/// Returns the pool's keys that determine its nodes and whose values are unexpanded variables.
 pub fn unexpanded_values(plan: &Plan, index: usize) -> impl Iterator<Item = &'static str> {
     let keys = ["size", "image", "image_version", "launch_template", "launch_template_version", "count"];
     keys.into_iter().filter(move |key| plan.provenance.is_unexpanded(&format!("pools[{index}].{key}")))
@@ -222,7 +222,8 @@ fn describes_nodes(pool: &Pool) -> bool {
     pool.node_values().iter().any(|value| value.is_some())
 }
 
-/// For a pool that the target does not hold the node against. Only its size can then be compared.
+/// Whether the node may differ from the pool's settings. This is used when the full comparison with the target is not
+/// possible, so only the machine size can be compared.
 fn may_differ(node: &Node, pool: &Pool) -> bool {
     let [size, others @ ..] = pool.node_values();
     let has_size = |size: &String| node.size.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(size));

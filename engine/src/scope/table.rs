@@ -1,4 +1,4 @@
-//! Says what the change does to the control plane, to each pool and to each component.
+//! Builds the report's table of changes: what happens to the control plane, to each pool and to each component.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,7 +15,7 @@ use crate::rollout::Replacements;
 use crate::target::cluster_state;
 
 pub fn table(change: &Change, facts: &Facts) -> Vec<PlannedChange> {
-    let table = Table { change, facts, replacements: Replacements::of(change, facts) };
+    let table = RowBuilder { change, facts, replacements: Replacements::of(change, facts) };
     let nodes = facts.get::<Nodes>().split().0;
     let machines = nodes.into_iter().flat_map(Nodes::machines);
     let (servers, workers): (Vec<_>, Vec<_>) = machines.partition(|node| node.role == Role::ControlPlane);
@@ -47,13 +47,13 @@ pub fn table(change: &Change, facts: &Facts) -> Vec<PlannedChange> {
     rows
 }
 
-struct Table<'a> {
+struct RowBuilder<'a> {
     change: &'a Change<'a>,
     facts: &'a Facts,
     replacements: Replacements<'a>,
 }
 
-impl Table<'_> {
+impl RowBuilder<'_> {
     fn control_plane(&self, nodes: &[&Node]) -> PlannedChange {
         let change = self.change;
         let mut counts = self.counts(nodes);
@@ -102,7 +102,7 @@ impl Table<'_> {
         counts
     }
 
-    /// `nodes` is `None` where the cluster was not read.
+    /// Builds a pool's row. `nodes` is `None` if the cluster was not read.
     fn pool(&self, name: &str, stated: Option<&Pool>, nodes: Option<&[&Node]>) -> PlannedChange {
         let (change, members) = (self.change, nodes.unwrap_or_default());
         let mut counts = self.counts(members);
@@ -165,7 +165,8 @@ impl Table<'_> {
         }
     }
 
-    /// A pool may have no nodes because it is scaled to zero, because no label names it, or because none was read.
+    /// Whether the plan changes a pool that has no known nodes. The pool may be scaled to zero, no node label may name
+    /// it, or the nodes may not have been read.
     fn changes_pool_without_nodes(&self, pool: &Pool) -> bool {
         let has_own_change = match &pool.was {
             Some(was) => was.version != pool.version,
@@ -207,9 +208,9 @@ impl Table<'_> {
         let nodes = nodes?;
         let has = |effect| nodes.iter().any(|node| self.change.scope.effect_on(node) == Some(effect));
         if has(Effect::Follows) {
-            Some("they follow the control plane by themselves")
+            Some("they are replaced automatically after the control plane is upgraded")
         } else if has(Effect::MayBeReplaced) {
-            Some("unless they are already as the plan says, which they do not show")
+            Some("unless they already match the plan, which cannot be read from the nodes")
         } else {
             None
         }
@@ -227,7 +228,8 @@ impl Table<'_> {
                 false
             }
             (Some(was), _) => is_same(was),
-            // Terraform's reader gives `was` whenever the version is all that may change.
+            // The Terraform reader sets `was` whenever only the version may change, so without it something else
+            // changes.
             (None, _) if self.change.plan.provenance.is_from("terraform") => false,
             (None, Some(builds)) => !builds.is_empty() && builds.iter().all(is_same),
             (None, None) => false,
@@ -254,7 +256,7 @@ impl Table<'_> {
         }
     }
 
-    /// The builds of it that run now. `None` if they could not be looked for.
+    /// Returns the component's running versions, or `None` if they could not be read.
     fn running(&self, component: &Component, cluster: Option<&ClusterState>) -> Option<Vec<String>> {
         if component.chart {
             let releases = self.facts.get::<HelmReleases>().whole().ok()?;
@@ -274,7 +276,7 @@ fn count_resize(counts: &mut NodeCounts, resize: Resize) {
     }
 }
 
-/// `a / b`, each once. `None` if there is none.
+/// Joins the distinct values as `a / b`. Returns `None` if there are none.
 fn distinct(values: impl Iterator<Item = String>) -> Option<String> {
     let values = Vec::from_iter(BTreeSet::from_iter(values.filter(|value| !value.is_empty())));
     (!values.is_empty()).then(|| values.join(" / "))

@@ -1,30 +1,30 @@
-//! Checks a user's list of releases, and merges it with the built-in one.
+//! Validates a user's list of releases, and merges it with the built-in one.
 
 use jiff::civil::Date;
 
 use super::{Line, Releases};
 use crate::knowledge::KUBERNETES_PROGRAMS;
-use crate::knowledge::faults::{Faults, Place};
-use crate::knowledge::table::{Age, Table, merge_rows};
+use crate::knowledge::faults::{Diagnostics, YamlLocation};
+use crate::knowledge::table::{Age, DataTable, merge_rows};
 
-impl Table for Releases {
+impl DataTable for Releases {
     fn name(&self) -> &str {
         &self.name
     }
 
-    fn check(&self, file: Place, faults: &mut Faults) {
-        faults.require(!self.name.trim().is_empty(), file.key("name"), "give the name of the component");
-        faults.require(
+    fn check(&self, file: YamlLocation, diagnostics: &mut Diagnostics) {
+        diagnostics.require(!self.name.trim().is_empty(), file.key("name"), "give the name of the component");
+        diagnostics.require(
             !KUBERNETES_PROGRAMS.contains(&self.name.as_str()),
             file.key("name"),
             "this program has the releases of Kubernetes; name the list `kubernetes`",
         );
-        faults.check_sources(&self.sources, file.key("sources"));
+        diagnostics.check_sources(&self.sources, file.key("sources"));
         let lines = file.key("lines");
-        faults.require(!self.lines.is_empty(), lines, "give at least one line of releases");
-        faults.require_ascending(&self.lines, lines, |a, b| a.line < b.line);
-        for (line, place) in lines.items(&self.lines) {
-            line.check(place.key("releases"), faults);
+        diagnostics.require(!self.lines.is_empty(), lines, "give at least one line of releases");
+        diagnostics.require_ascending(&self.lines, lines, |a, b| a.line < b.line);
+        for (line, location) in lines.items(&self.lines) {
+            line.check(location.key("releases"), diagnostics);
         }
     }
 
@@ -32,20 +32,20 @@ impl Table for Releases {
         Age::of(self.as_of, built_in.as_of)
     }
 
-    /// A release that either list has exists. But a list that lacks a known release may lack others too, so it can
-    /// neither show that a version was never released nor make the data count as newer.
-    fn merge(&mut self, users: Self, age: Age) {
+    /// A release exists if either list has it. But a user's list that lacks a known release may lack others too, so it
+    /// cannot prove that a version was never released, and it does not advance the data's date.
+    fn merge(&mut self, from_user: Self, age: Age) {
         let is_complete = self.lines.iter().all(|known| {
-            let listed = users.patches(known.line);
+            let listed = from_user.patches(known.line);
             known.releases.iter().all(|release| listed.iter().any(|it| it.sort_key() == release.sort_key()))
         });
         if is_complete && age != Age::Older {
-            (self.as_of, self.complete_lines) = (users.as_of, None);
+            (self.as_of, self.complete_lines) = (from_user.as_of, None);
         } else if self.complete_lines.is_none() {
             self.complete_lines = Some(self.lines.clone());
         }
-        merge_rows(&mut self.sources, users.sources, age, PartialEq::eq);
-        for line in users.lines {
+        merge_rows(&mut self.sources, from_user.sources, age, PartialEq::eq);
+        for line in from_user.lines {
             match self.lines.iter_mut().find(|known| known.line == line.line) {
                 Some(known) => known.merge(line, age),
                 None => self.lines.push(line),
@@ -56,27 +56,28 @@ impl Table for Releases {
 }
 
 impl Line {
-    fn check(&self, place: Place, faults: &mut Faults) {
-        faults.require(!self.releases.is_empty(), place, "give at least one release");
+    fn check(&self, location: YamlLocation, diagnostics: &mut Diagnostics) {
+        diagnostics.require(!self.releases.is_empty(), location, "give at least one release");
         for release in &self.releases {
             if release.minor() != self.line || release.patch().is_none() {
-                faults.error(place, format!("{release} is not a release of the line {}", self.line));
+                diagnostics.error(location, format!("{release} is not a release of the line {}", self.line));
             }
         }
         for (before, release) in self.releases.iter().zip(self.releases.iter().skip(1)) {
             if before.compare(release).is_ge() {
-                faults.error(place, format!("{release} follows {before}; list each once, oldest first"));
+                diagnostics
+                    .error(location, format!("{release} follows {before}; list each once, oldest first"));
             }
         }
     }
 
-    fn merge(&mut self, users: Self, age: Age) {
+    fn merge(&mut self, from_user: Self, age: Age) {
         if age == Age::Older {
-            self.end_of_life = self.end_of_life.or(users.end_of_life);
+            self.end_of_life = self.end_of_life.or(from_user.end_of_life);
         } else {
-            (self.closed, self.end_of_life) = (users.closed, users.end_of_life.or(self.end_of_life));
+            (self.closed, self.end_of_life) = (from_user.closed, from_user.end_of_life.or(self.end_of_life));
         }
-        self.releases.extend(users.releases);
+        self.releases.extend(from_user.releases);
         self.releases.sort_by_key(|release| release.sort_key());
         self.releases.dedup_by_key(|release| release.sort_key());
     }

@@ -10,7 +10,8 @@ use crate::readers::PlanDraft;
 pub struct ComponentKeys {
     pub name: &'static str,
     pub version: &'static str,
-    /// The version, what the Terraform provider fills in itself, and what does not reach the cluster.
+    /// The attributes that do not count as another change: the version, those that the Terraform provider computes, and
+    /// those that do not affect the cluster.
     pub ignored: &'static [&'static str],
     /// The name and the version are those of a Helm chart.
     pub is_chart: bool,
@@ -18,21 +19,21 @@ pub struct ComponentKeys {
 
 pub fn add_component(draft: &mut PlanDraft, part: Resource, keys: &ComponentKeys) {
     let ComponentKeys { name: name_key, version: version_key, ignored, is_chart } = *keys;
-    let place = part.after().at(name_key);
+    let source_field = part.after().at(name_key);
     // A chart may be given as a path, an address or `repository/name`.
-    let path = place.public_text().and_then(|name| name.split(['?', '#']).next());
+    let path = source_field.public_text().and_then(|name| name.split(['?', '#']).next());
     let Some(name) = path.and_then(|path| path.trim_end_matches('/').rsplit('/').next()) else {
         if !part.is_left_alone() {
             let text =
                 format!("the `{name_key}` of {} is sensitive, or known only after apply", part.address());
-            draft.remark(RemarkKind::StrayPart, place, &text);
+            draft.remark(RemarkKind::StrayPart, source_field, &text);
         }
         return;
     };
     if part.is_gone() {
         draft.settle(&format!("components[{}].remove", draft.plan.components.len()), part.actions());
     }
-    let component = draft.component(name, place, part.after().at(version_key));
+    let component = draft.component(name, source_field, part.after().at(version_key));
     component.chart = is_chart;
     component.remove = part.is_gone();
     if !part.is_created() && !part.is_deleted() && !part.may_change_other_than(ignored) {

@@ -1,4 +1,5 @@
-//! What the plan shows of the source: each provider's region or subscription, and the attributes that are pinned.
+//! Reads the `configuration` section of a Terraform plan: each provider's region or subscription, and the attributes
+//! that the source sets to constants.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -25,7 +26,7 @@ pub struct Configuration<'a> {
 #[serde(default)]
 struct Provider<'a> {
     module_address: Option<String>,
-    /// Among them are its keys and tokens, which are not parsed.
+    /// The provider's arguments. They include its keys and tokens, so they are kept unparsed.
     #[serde(borrow)]
     expressions: HashMap<String, &'a RawValue>,
 }
@@ -58,7 +59,7 @@ struct Call<'a> {
 struct Declared<'a> {
     address: String,
     provider_config_key: String,
-    /// Parsed only for the few resources that a reader asks about.
+    /// The resource's arguments. They are parsed only for the few resources that a reader needs.
     #[serde(borrow)]
     expressions: Option<&'a RawValue>,
 }
@@ -78,9 +79,10 @@ fn by_address<'de: 'a, 'a, D: Deserializer<'de>>(
 pub struct Providers<'a> {
     file: &'a str,
     root: &'a Module<'a>,
-    /// The region, account or the like, by the provider's key. A tree with `constant_value` or `value`.
+    /// The region, account or similar of each provider configuration, by its key. Each is a tree with a
+    /// `constant_value` or a `value`.
     places: HashMap<&'a str, Option<Node>>,
-    /// The keys of the configurations that a module has of one provider.
+    /// The keys of the provider configurations, by module and provider name.
     keys: HashMap<(String, &'a str), Vec<&'a str>>,
 }
 
@@ -100,11 +102,11 @@ impl<'a> Providers<'a> {
                 continue;
             }
             let name = key.rsplit(':').next().and_then(|name| name.split('.').next()).unwrap_or_default();
-            let module = calls(provider.module_address.as_deref().unwrap_or_default()).join(".");
+            let module = module_names(provider.module_address.as_deref().unwrap_or_default()).join(".");
             providers.keys.entry((module, name)).or_default().push(key);
             let place = place_attributes.iter().find_map(|key| provider.expressions.get(*key));
             let expression = place.map(|raw| text.tree(raw)).transpose()?.flatten();
-            // The plan has the values of the root module's variables alone.
+            // The plan has values only for the root module's variables.
             let variable =
                 expression.as_ref().filter(|_| provider.module_address.is_none()).and_then(|expression| {
                     let [only] = expression.get("references")?.items() else { return None };
@@ -115,7 +117,7 @@ impl<'a> Providers<'a> {
             references.extend(variable.map(|raw| (key.as_str(), *raw)));
             providers.places.insert(key, expression);
         }
-        // In the order of the file, so that its lines are counted once.
+        // They are parsed in file order, so that the file's lines are counted only once.
         references.sort_by_key(|(_, raw)| raw.get().as_ptr().addr());
         for (key, raw) in references {
             providers.places.insert(key, text.tree(raw)?);
@@ -124,9 +126,9 @@ impl<'a> Providers<'a> {
     }
 
     fn declared(&self, resource: Resource) -> Option<&'a Declared<'a>> {
-        let mut calls = calls(resource.module()).into_iter();
+        let mut module_names = module_names(resource.module()).into_iter();
         let module =
-            calls.try_fold(self.root, |module, call| Some(&module.module_calls.get(call)?.module))?;
+            module_names.try_fold(self.root, |module, call| Some(&module.module_calls.get(call)?.module))?;
         module.resources.get(&format!("{}.{}", resource.kind(), resource.0.at("name").text()?))
     }
 
@@ -138,18 +140,20 @@ impl<'a> Providers<'a> {
         Some(Field::new(self.file, place.as_ref()?).any(&["constant_value", "value"]))
     }
 
-    /// The plan does not show which configuration a module is handed, so that is sure only if its caller has one.
+    /// Returns the key of the provider configuration that the resource inherits. The plan does not show which one is
+    /// passed to a module, so the answer is certain only if the calling module has exactly one.
     fn inherited_by(&self, resource: Resource<'a>) -> Option<&'a str> {
-        let (provider, calls) = (resource.kind().split('_').next()?, calls(resource.module()));
-        let mut modules = (0..=calls.len()).rev().filter_map(|depth| Some(calls.get(..depth)?.join(".")));
+        let (provider, module_names) = (resource.kind().split('_').next()?, module_names(resource.module()));
+        let mut modules =
+            (0..=module_names.len()).rev().filter_map(|depth| Some(module_names.get(..depth)?.join(".")));
         match modules.find_map(|module| self.keys.get(&(module, provider)))?.as_slice() {
             [only] if only.rsplit(':').next() == Some(provider) => Some(only),
             _ => None,
         }
     }
 
-    /// Whether the attribute's value may only be left over from the state, as it is if the source does not set it. An
-    /// expression can come to null, so only a constant is sure to set it.
+    /// Whether the source may leave the attribute unset, in which case its value is only left over from the state. An
+    /// expression can evaluate to null, so only a constant is certain to set it.
     pub fn may_leave_unset(&self, resource: Resource, attribute: &str) -> bool {
         let constant = |declared: &Declared| {
             let expressions: HashMap<String, &RawValue> =
@@ -163,7 +167,7 @@ impl<'a> Providers<'a> {
 }
 
 /// The names in a module's address, without the keys of `count` and `for_each`.
-fn calls(address: &str) -> Vec<&str> {
-    let calls = address.split("module.").skip(1).take(MAX_MODULE_DEPTH);
-    calls.map(|call| call.split(['[', '.']).next().unwrap_or_default()).collect()
+fn module_names(address: &str) -> Vec<&str> {
+    let module_names = address.split("module.").skip(1).take(MAX_MODULE_DEPTH);
+    module_names.map(|call| call.split(['[', '.']).next().unwrap_or_default()).collect()
 }

@@ -39,7 +39,8 @@ pub trait TerraformReader: Send + Sync {
     /// Drops those of its resources that have nothing to do with Kubernetes, for a type that serves other uses too.
     fn drop_unrelated(&self, _resources: &mut Vec<Resource>) {}
 
-    /// For a type that no reader takes: what a change to it may do to a cluster. `json` is the entry's text.
+    /// For a resource type that no reader handles, returns what a change to it may do to a cluster. `json` is the
+    /// entry's text.
     fn unread_effect(&self, _resource_type: &str, _json: &str) -> Option<UnreadEffect> {
         None
     }
@@ -55,11 +56,12 @@ pub struct ClusterType {
     pub name: &'static str,
     /// The attribute that has its Kubernetes version.
     pub version_key: &'static str,
-    /// The other attributes whose changes are judged, or affect nothing. A change to any other is listed as not judged.
+    /// The other attributes whose changes are checked, or have no effect. A change to any other attribute is listed as
+    /// not checked.
     pub judged_keys: &'static [&'static str],
 }
 
-/// What a resource shows of the cluster that it is, or is part of.
+/// Identifies the cluster that a resource is, or is part of.
 #[derive(Default)]
 pub struct ResourceIdentity<'a> {
     /// `None` for a resource that could be part of a cluster on any platform.
@@ -79,7 +81,7 @@ pub struct TerraformCluster<'a> {
 /// The rest of the file.
 pub struct TerraformFile<'a> {
     pub providers: Providers<'a>,
-    /// Every resource that some reader takes, with the unrelated ones.
+    /// Every resource that some reader handles, including the unrelated ones.
     pub resources: &'a [Resource<'a>],
 }
 

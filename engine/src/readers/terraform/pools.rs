@@ -1,4 +1,4 @@
-//! What Terraform does to a pool, whichever cloud it is in.
+//! Reads what a Terraform plan does to a node pool, in the same way for every cloud.
 
 use std::collections::{HashMap, HashSet};
 
@@ -37,8 +37,8 @@ impl<'a> PoolChange<'a> {
         Self { resource, before, after: resource.after(), replace: resource.replacement() }
     }
 
-    /// One for each pool of this type. A resource that is renamed without a `moved` block is two entries of the
-    /// plan, which delete and create one pool.
+    /// Returns one change for each pool of this resource type. A resource that is renamed without a `moved` block
+    /// appears as a delete and a create, which are merged into one replacement.
     pub fn all(parts: &[Resource<'a>], kind: &str, keys: PoolKeys) -> Vec<Self> {
         let changes = parts.iter().filter(|part| part.is(kind)).map(|part| Self::of(*part));
         let name = |change: &Self| change.after.at(keys.name).text();
@@ -58,15 +58,16 @@ impl<'a> PoolChange<'a> {
         merged.collect()
     }
 
-    /// Whether the pool stays, and the value at `path` may not.
+    /// Whether the pool is updated in place, and the value at `path` may change.
     pub fn updates(&self, path: &str) -> bool {
         let is_updated = self.replace.is_none() && !self.resource.is_left_alone() && !self.resource.is_gone();
         let before = self.before.filter(|_| is_updated);
         before.is_some_and(|before| self.after.at(path).may_differ_from(before.at(path), &[]))
     }
 
-    /// A version that is unknown or sensitive is left out of the plan, where no check could see it change.
-    pub fn updates_unseen(&self, path: &str) -> bool {
+    /// Whether the value at `path` changes to one that is unknown or sensitive. Such a value is omitted from
+    /// holdshort's plan, so no check could notice the change.
+    pub fn updates_to_hidden_value(&self, path: &str) -> bool {
         self.updates(path) && self.after.at(path).public_text().is_none()
     }
 
@@ -93,7 +94,8 @@ impl<'a> PoolChange<'a> {
         }
     }
 
-    /// Adds the pool to the plan, under the name that its nodes have now. `read` reads one side of it.
+    /// Adds the pool to the plan, under the name that its nodes have now. `read` reads its state before or after the
+    /// change.
     pub fn add_to(
         self,
         draft: &mut PlanDraft,
@@ -105,7 +107,7 @@ impl<'a> PoolChange<'a> {
         let name = before.unwrap_or(self.after).at(keys.name).or(self.after.at(keys.name));
         let actions = self.resource.actions();
         let count = self.after.at(keys.count);
-        if self.updates_unseen(keys.count) && (count.is_unknown() || count.exists()) {
+        if self.updates_to_hidden_value(keys.count) && (count.is_unknown() || count.exists()) {
             let text = format!(
                 "the new size of {} is sensitive, or known only after apply",
                 self.resource.address()
@@ -129,7 +131,7 @@ impl<'a> PoolChange<'a> {
             pool
         });
         if let Some((before, pool)) = before.zip(draft.plan.pools.last_mut()) {
-            // The lines of the old values are of no use, so they go to a draft that is thrown away.
+            // The origins of the old values are not needed, so they are recorded in a draft that is discarded.
             let was = read(
                 &mut PlanDraft::new(TERRAFORM_FORMAT, None, before),
                 &str::to_owned,

@@ -1,4 +1,4 @@
-//! One entry of a plan's `resource_changes`.
+//! One entry of a Terraform plan's `resource_changes`.
 
 use holdshort_model::plan::Replacement;
 
@@ -40,12 +40,12 @@ impl<'a> Resource<'a> {
         self.position_of("delete").is_some()
     }
 
-    /// It is deleted, and nothing takes its place.
+    /// Whether the resource is deleted and not replaced.
     pub fn is_gone(self) -> bool {
         self.is_deleted() && !self.is_created()
     }
 
-    /// Forgetting a resource only takes it out of the state.
+    /// Whether the real resource is unchanged. The `forget` action only removes it from the state.
     pub fn is_left_alone(self) -> bool {
         self.actions().items().all(|action| action.is("no-op") || action.is("forget") || action.is("read"))
             && self.actions().items().next().is_some()
@@ -56,7 +56,8 @@ impl<'a> Resource<'a> {
         Some(if is_created_first { Replacement::CreateFirst } else { Replacement::DeleteFirst })
     }
 
-    /// A value that is marked as sensitive on one side is often the same value on the other.
+    /// Returns the sensitivity masks of both `before` and `after`. Both apply to each side, because a value that is
+    /// sensitive on one side is often the same on the other.
     fn sensitive(self) -> [Field<'a>; 2] {
         [self.0.at("change.before_sensitive"), self.0.at("change.after_sensitive")]
     }
@@ -65,7 +66,7 @@ impl<'a> Resource<'a> {
         self.0.at("change.before").masked(self.0.nothing(), self.sensitive())
     }
 
-    /// What it will be or, if it is only deleted or forgotten, what it was.
+    /// The resource's values after the change or, if it is only deleted or forgotten, before it.
     pub fn after(self) -> Field<'a> {
         self.0
             .at("change.after")
@@ -78,7 +79,8 @@ impl<'a> Resource<'a> {
         self.after().at(path).text().filter(|text| !text.is_empty())
     }
 
-    /// An attribute that a replacement makes unknown, such as an id, as it is now.
+    /// Returns an attribute's current value, or else its planned one. This is for attributes such as an id, which a
+    /// replacement makes unknown.
     pub fn present(self, path: &str) -> Field<'a> {
         self.before().at(path).or(self.after().at(path))
     }

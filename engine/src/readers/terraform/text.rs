@@ -1,4 +1,5 @@
-//! Finds the plans in a file. A CI wrapper puts lines around one, and a loop over states puts several in a row.
+//! Finds the Terraform JSON plans in a file. A CI wrapper may add lines around a plan, and a loop over several states
+//! may write several plans in a row.
 
 use std::cell::Cell;
 
@@ -9,7 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::readers::FileError;
 
-/// Text outside the JSON that has one of these is a change of its own, or Terraform's failure to show one.
+/// If text outside the JSON contains one of these, it describes another change, or is an error from Terraform.
 const MARKS: [&str; 7] = [
     "format_version",
     "resource_changes",
@@ -19,7 +20,7 @@ const MARKS: [&str; 7] = [
     " will perform the following actions",
     "PK\x03\x04",
 ];
-/// With these, the wrapper of GitHub's setup-terraform action repeats what Terraform printed.
+/// The prefixes with which the wrapper of GitHub's setup-terraform action repeats Terraform's output.
 const ECHOES: [&str; 2] = ["::debug::", "::set-output "];
 
 /// Whether this is what `terraform show -json` prints.
@@ -33,7 +34,8 @@ pub fn is_plan(text: &str) -> bool {
 pub struct Text<'a> {
     pub file: &'a str,
     whole: &'a str,
-    /// An offset and the lines before it, so that parts which come in order are counted once.
+    /// The last offset that was looked up and the number of lines before it, so that lookups in file order count each
+    /// line only once.
     counted: Cell<(usize, usize)>,
 }
 
@@ -42,7 +44,7 @@ impl<'a> Text<'a> {
         Self { file, whole, counted: Cell::default() }
     }
 
-    /// `part` is a slice of the file's text.
+    /// Returns the number of lines before `part`, which must be a slice of the file's text.
     fn lines_before(&self, part: &str) -> u64 {
         let offset = part.as_ptr().addr().saturating_sub(self.whole.as_ptr().addr());
         let (last, lines) = self.counted.get();
@@ -57,9 +59,9 @@ impl<'a> Text<'a> {
         FileError::in_file(self.file)(InputError::on_line(self.lines_before(part) + 1, message))
     }
 
-    /// The parser's own message could quote a value, so it is not passed on.
-    pub fn broken(&self, json: &str, error: &serde_json::Error) -> FileError {
-        let what = if error.is_eof() { "is cut short" } else { "is not as Terraform writes it" };
+    /// Returns the error for invalid JSON. The parser's own message could quote a secret value, so it is not included.
+    pub fn json_error(&self, json: &str, error: &serde_json::Error) -> FileError {
+        let what = if error.is_eof() { "is cut short" } else { "is not in the format that Terraform writes" };
         let line = self.lines_before(json) + error.line() as u64;
         FileError::in_file(self.file)(InputError::on_line(
             line,
@@ -72,13 +74,13 @@ impl<'a> Text<'a> {
         documents.next().transpose().map_err(FileError::in_file(self.file))
     }
 
-    /// Each JSON object of the file, with the text from its start on.
+    /// Returns each JSON object in the file, together with the file's text from that object on.
     pub fn objects<T: Deserialize<'a>>(&self) -> Result<Vec<(T, &'a str)>, FileError> {
         let (mut objects, mut rest) = (Vec::new(), self.whole.trim_start());
         while !rest.is_empty() {
             let length = if rest.starts_with('{') {
                 let mut stream = serde_json::Deserializer::from_str(rest).into_iter();
-                let object = stream.next().transpose().map_err(|error| self.broken(rest, &error))?;
+                let object = stream.next().transpose().map_err(|error| self.json_error(rest, &error))?;
                 objects.extend(object.map(|object| (object, rest)));
                 stream.byte_offset()
             } else {
