@@ -6,7 +6,7 @@ use holdshort_kubernetes::Logins;
 use holdshort_model::Plan;
 use holdshort_model::plan::Action;
 use holdshort_model::report::ClusterReport;
-use holdshort_model::text::{printable, some_of};
+use holdshort_model::text::{printable, join_truncated};
 use wildmatch::WildMatch;
 
 use crate::Holdshort;
@@ -79,7 +79,7 @@ pub fn expand_globs(access: &Access, allows_many_contexts: bool) -> Result<Vec<S
         }
         let matches = matching(logins, given);
         if matches.is_empty() {
-            let others = if known.is_empty() { "none".to_owned() } else { some_of(&known) };
+            let others = if known.is_empty() { "none".to_owned() } else { join_truncated(&known) };
             return Err(Error::usage(format!(
                 "--context `{given}` matches no context; the kubeconfig has {others}"
             )));
@@ -87,7 +87,7 @@ pub fn expand_globs(access: &Access, allows_many_contexts: bool) -> Result<Vec<S
         if matches.len() > 1 && !allows_many_contexts {
             return Err(Error::usage(format!(
                 "--context `{given}` matches {}, and this command is for one cluster; name one of them",
-                some_of(matches)
+                join_truncated(matches)
             )));
         }
         selected.extend(matches);

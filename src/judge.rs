@@ -61,7 +61,7 @@ impl<'a> Judge<'a> {
 
     /// Returns a report in which no check was evaluated. The caller sets its verdict.
     pub fn without_checks(&self, plan: &Plan, observed_at: Timestamp) -> ClusterReport {
-        let engine = self.engine.clone().narrowed(|_| false);
+        let engine = self.engine.clone().filter_rules(|_| false);
         let report = engine.evaluate(plan, &Facts::default(), self.clock(observed_at), self.policy());
         ClusterReport { partial: true, ..report }
     }

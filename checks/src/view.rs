@@ -63,7 +63,7 @@ pub fn view(engine: &Engine, plan: &Plan, facts: &Facts, clock: Clock, is_whole:
         state,
         problems: report
             .iter()
-            .flat_map(|report| Problem::all_in(report, |finding| halts_run(finding, nodes, clock)))
+            .flat_map(|report| Problem::from_report(report, |finding| halts_run(finding, nodes, clock)))
             .collect(),
     })
 }

@@ -22,7 +22,7 @@ fn check(engine: &Engine, cluster: &Example, plan: &Plan) -> ClusterReport {
 
 fn engine() -> Engine {
     let kept = ["addon/", "pitfall/", "version/skipped-minor", "version/never-released"];
-    built_in::engine().narrowed(|rule| kept.iter().any(|start| rule.id().starts_with(start)))
+    built_in::engine().filter_rules(|rule| kept.iter().any(|start| rule.id().starts_with(start)))
 }
 
 fn told(report: &ClusterReport) -> Vec<String> {
@@ -135,7 +135,7 @@ fn where_there_is_no_route_it_says_what_stands_in_the_way() {
     for (rest, obstacle) in [
         (
             "kubernetes: {from: '1.36', to: '1.37'}\nrunning: [quay.io/jetstack/cert-manager-controller:v1.19.1]",
-            "no sound release of cert-manager is for 1.37",
+            "no known-good release of cert-manager supports Kubernetes 1.37",
         ),
         (
             "kubernetes: {from: '1.31', to: '1.33'}\nrunning: [calico/node:v3.29.1]\nnode: {arch: arm64}\ncomponents: [{name: calico, version: 3.27.2}]",

@@ -4,7 +4,7 @@ taken_at: 2018-01-09T09:00:00Z
 plan: {}
 facts:
   kubernetes/server: {value: {version: 1.7.6}}
-  kubernetes/distribution: {value: {platform: aks-engine, sign: node k8s-master-0 is a master of aks-engine's making}}
+  kubernetes/distribution: {value: {platform: aks-engine, sign: node k8s-master-0 is a master that aks-engine created}}
   kubernetes/readiness: {value: {passing: [ping, etcd]}}
   kubernetes/run-lock: {value: {}}
   kubernetes/kubeadm-config: {value: {exists: false}}

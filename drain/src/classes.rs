@@ -214,7 +214,7 @@ impl<'a> LabelIndex<'a> {
     }
 
     pub fn matching(&self, selector: &'a Selector, namespaces: &BTreeSet<&str>) -> BTreeSet<ClassId> {
-        let listed = selector.listings().map(|it| {
+        let listed = selector.in_requirements().map(|it| {
             Vec::from_iter(
                 it.values.iter().filter_map(|value| self.by_label.get(&(it.key.as_str(), value.as_str()))),
             )

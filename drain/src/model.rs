@@ -98,7 +98,7 @@ impl<'a> ClusterModel<'a> {
         let choices =
             class.volumes.iter().map(|volume| &volume.nodes).chain([&class.template.constraints.nodes]);
         let names_hosts = |choice: &NodeChoice| {
-            let mut keys = choice.0.iter().flat_map(|selector| selector.listings()).map(|it| it.key.as_str());
+            let mut keys = choice.0.iter().flat_map(|selector| selector.in_requirements()).map(|it| it.key.as_str());
             keys.any(|key| key == NodeChoice::NAME || key.ends_with("/hostname"))
         };
         class.volumes.iter().any(|volume| volume.is_local) || choices.into_iter().any(names_hosts)
@@ -180,7 +180,7 @@ impl<'a> ClusterModel<'a> {
                         .0
                         .as_slice()
                     {
-                        [only] => only.listings().next(),
+                        [only] => only.in_requirements().next(),
                         _ => None,
                     });
                 let candidates: BTreeSet<HostId> = match listed {

@@ -36,7 +36,7 @@ impl<'a> ClusterModel<'a> {
             classes.map(|class| class.pods.len() as u32).sum::<u32>()
         };
         let (all, owned) = (size(|_| true), size(|on_eviction| on_eviction != OnEviction::Lost));
-        let (expected, missing) = match budget.limit.map(Limit::goes_by_scale) {
+        let (expected, missing) = match budget.limit.map(Limit::uses_controller_scale) {
             None => (0, 0),
             Some(false) => (all, 0),
             Some(true) => {

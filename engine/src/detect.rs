@@ -23,7 +23,7 @@ pub fn api_servers(facts: &Facts, registry: &Registry) -> Vec<ApiServer> {
     let Ok(reported) = facts.get::<Server>().whole().map(|server| &server.version) else { return Vec::new() };
     let (pods, nodes) = (facts.get::<Pods>().split().0, facts.get::<Nodes>().split().0);
     let in_pods =
-        pods.into_iter().flat_map(|pods| pods.statics("kube-apiserver")).filter(|(_, pod)| pod.is_serving());
+        pods.into_iter().flat_map(|pods| pods.static_pods("kube-apiserver")).filter(|(_, pod)| pod.is_serving());
     let in_pods = in_pods.filter_map(|(template, pod)| {
         Some((pod.node.clone(), template.main_container("kube-apiserver")?.version()?))
     });
@@ -74,7 +74,7 @@ pub const CIDR_FLAGS: [(&str, &str); 2] =
 pub fn network(pods: &Pods) -> Network {
     let [pod_cidrs, service_cidrs] = CIDR_FLAGS.map(|(component, flag)| {
         let stated = pods
-            .statics(component)
+            .static_pods(component)
             .find_map(|(template, _)| template.main_container(component)?.flags.get(flag)?.as_ref());
         stated
             .into_iter()

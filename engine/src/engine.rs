@@ -9,7 +9,7 @@ use holdshort_model::inputs::{DataInput, Given, Named};
 use holdshort_model::report::{CheckResult, ClusterReport, Route, Status};
 use holdshort_model::text::closest;
 use holdshort_model::{
-    Area, Baseline, BoundWaivers, Cause, Fact, FactType, Facts, Gap, Plan, SettingAllowlist, Severity, Since,
+    Area, Baseline, BoundWaivers, Cause, Fact, FactType, Facts, Gap, Plan, SettingAllowlist, Severity, FindingChange,
     Snapshot, Waiver, yaml,
 };
 use wildmatch::WildMatch;
@@ -383,15 +383,15 @@ impl Engine {
         let mut findings = review::fold_symptoms(found);
         for finding in &mut findings {
             match self.baseline.as_ref().map(|baseline| baseline.compare(finding, is_node_gone)) {
-                Some(Since::Same(_)) => {
+                Some(FindingChange::Same(_)) => {
                     finding.severity = Severity::Note;
                     finding.evidence.push("it was so before the change".to_owned());
                 }
-                Some(Since::Grown(_, how)) => {
+                Some(FindingChange::Grown(_, how)) => {
                     let waived = finding.waiver.take().map_or("", |_| ", so its waiver no longer covers it");
                     finding.evidence.push(format!("it has grown since the snapshot{waived}: {how}"));
                 }
-                Some(Since::New | Since::Unknown(_)) | None => {}
+                Some(FindingChange::New | FindingChange::Unknown(_)) | None => {}
             }
             finding.location = finding.location.take().or_else(|| review::locate(finding, &change.plan));
         }

@@ -252,7 +252,7 @@ pub fn shortfall(change: &Change, demands: &[Demand], free: u64) -> Option<Short
     };
     let largest = demands.iter().max_by_key(|demand| demand.total())?;
     let sum = demands.iter().fold(0_u64, |sum, demand| sum.saturating_add(demand.total()));
-    let terms = some_of(demands.iter().filter(|demand| demand.total() > 0).map(term));
+    let terms = join_truncated(demands.iter().filter(|demand| demand.total() > 0).map(term));
     // A pool that the same change removes may make room in time.
     let makes_room = change.plan.pools.iter().any(|pool| pool.remove);
     let (is_certain, needed, arithmetic) = if sum <= free {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use holdshort_model::{Baseline, BoundWaivers, Finding, IsNodeGone, Since, Waiver, WaiverIndex};
+use holdshort_model::{Baseline, BoundWaivers, Finding, IsNodeGone, FindingChange, Waiver, WaiverIndex};
 use jiff::civil::Date;
 
 #[derive(Clone, Default)]
@@ -39,15 +39,15 @@ impl Waivers {
             return;
         };
         match bound.findings.compare(finding, cluster.is_node_gone) {
-            Since::New => {}
-            Since::Same(earlier) => {
+            FindingChange::New => {}
+            FindingChange::Same(earlier) => {
                 finding.waiver = earlier.waiver.clone().filter(|waiver| cluster.today <= waiver.until);
             }
-            Since::Grown(_, how) => {
+            FindingChange::Grown(_, how) => {
                 finding.has_outgrown_waiver = true;
                 finding.evidence.insert(0, format!("it has grown since it was waived: {how}"));
             }
-            Since::Unknown(_) => finding.evidence.insert(
+            FindingChange::Unknown(_) => finding.evidence.insert(
                 0,
                 "it was waived in a report that does not record its extent, so whether it has grown is unknown"
                     .to_owned(),

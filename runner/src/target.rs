@@ -4,7 +4,7 @@ use holdshort_model::Severity;
 use holdshort_model::facts::Role;
 use holdshort_model::run::{Operation, Part, Problem, View};
 use holdshort_model::target::{Comparison, Difference, PoolRequest};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 
 use crate::{Proof, Run, Scope, StepKey};
 
@@ -40,7 +40,7 @@ pub fn compare_with_target(run: &Run, view: &View) -> TargetDifferences {
         }
     };
     let problem = |subject: &str, headline: String, evidence: &[&str]| {
-        let text = format!("{headline}: {}", some_of(evidence));
+        let text = format!("{headline}: {}", join_truncated(evidence));
         Problem::new(Severity::Blocker, subject, &format!("{headline} {}", evidence.join(" ")), text)
     };
     let mut differences = TargetDifferences::default();

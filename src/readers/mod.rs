@@ -22,7 +22,7 @@ use holdshort_engine::readers::{Field, Reader};
 use holdshort_model::Plan;
 use holdshort_model::document::Node;
 use holdshort_model::plan::{GivenAs, Remark, RemarkKind};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 use holdshort_model::yaml::{self, InputError};
 
 pub use self::flags::with_flags;
@@ -195,7 +195,7 @@ fn remarks_on_unreadable(inventory: &Inventory) -> Vec<Remark> {
     }
     let remark = |(reason, files): (String, Vec<String>)| Remark {
         kind: RemarkKind::UnreadFile,
-        text: format!("{} may be part of the change, but {reason}", some_of(files)),
+        text: format!("{} may be part of the change, but {reason}", join_truncated(files)),
     };
     by_reason.into_iter().map(remark).collect()
 }

@@ -7,7 +7,7 @@ use holdshort_engine::Registry;
 use holdshort_engine::readers::{Field, Reader};
 use holdshort_model::Plan;
 use holdshort_model::document::{Documents, Node};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 use holdshort_model::yaml::InputError;
 
 use crate::error::Error;
@@ -86,7 +86,7 @@ pub fn describe(documents: &[Field], readers: &[Box<dyn Reader>]) -> String {
     let is_word =
         |kind: &&str| !kind.is_empty() && kind.len() < 64 && kind.chars().all(|c| c.is_ascii_alphanumeric());
     let kinds =
-        some_of(documents.iter().map(|document| document.kind()).filter(is_word).collect::<BTreeSet<_>>());
+        join_truncated(documents.iter().map(|document| document.kind()).filter(is_word).collect::<BTreeSet<_>>());
     if let Some(part) = readers.iter().find_map(|reader| reader.describe_part(documents, &kinds)) {
         part
     } else if has(&|document| document.kind() == "Config" && document.at("clusters").exists()) {

@@ -1,7 +1,7 @@
 //! Finds the cluster facts that the current check needs and that a snapshot did not collect, and returns gaps for them.
 
 use holdshort_engine::Registry;
-use holdshort_engine::replay::{Replay, not_asked};
+use holdshort_engine::replay::{Replay, not_in_snapshot};
 use holdshort_model::facts::{
     ApiWrites, Cgroups, DeprecatedRequests, ExistingCluster, HelmObjects, Nodes, Pods, ServedOldApis,
     WithheldSettings,
@@ -25,9 +25,9 @@ pub fn other_context(stored: &Plan, plan: &Plan) -> Option<Gap> {
     match &stored.cluster.context {
         Some(read) if read == named || was_overridden => None,
         Some(read) => {
-            Some(not_asked(format!("the snapshot is of context {read}, and the plan names {named}")))
+            Some(not_in_snapshot(format!("the snapshot is of context {read}, and the plan names {named}")))
         }
-        None => Some(not_asked(format!("the snapshot did not read context {named}, which the plan names"))),
+        None => Some(not_in_snapshot(format!("the snapshot did not read context {named}, which the plan names"))),
     }
 }
 
@@ -62,7 +62,7 @@ pub fn cgroups(replay: &Replay) -> Facts {
         "the snapshot was not taken for {} or later, so it did not read the nodes' cgroup version",
         Cgroups::V2_ONLY
     );
-    Facts::of::<Cgroups>(Err(not_asked(detail)))
+    Facts::of::<Cgroups>(Err(not_in_snapshot(detail)))
 }
 
 /// Marks the facts about API usage as partial if newer data lists an API that this change removes, and whose clients
@@ -73,7 +73,7 @@ pub fn removed_apis(replay: &Replay) -> Facts {
     else {
         return Facts::default();
     };
-    let mut gap = not_asked("the snapshot was taken with data that lacks an API which this change removes");
+    let mut gap = not_in_snapshot("the snapshot was taken with data that lacks an API which this change removes");
     for removal in &change.knowledge.apis.removals {
         if removal.is_gone_in(to.minor()) && !removal.is_gone_in(from.minor()) && !scope.includes_api(removal)
         {

@@ -5,7 +5,7 @@
 //! notice a missing one. This module handles downloads that were probed at another location, or for other details.
 
 use holdshort_artifacts::Routes;
-use holdshort_engine::replay::{Replay, not_asked};
+use holdshort_engine::replay::{Replay, not_in_snapshot};
 use holdshort_model::facts::{GoModules, Inspections, Probe, ProbeList, Probes};
 use holdshort_model::{Cause, Facts, Gap};
 
@@ -42,7 +42,7 @@ pub fn probes(replay: &Replay, routes: &Routes) -> Facts {
             && needs_platforms(now)
             && !needs_platforms(then)
         {
-            found.platforms = Some(Err(not_asked("the snapshot did not collect some images' platforms")));
+            found.platforms = Some(Err(not_in_snapshot("the snapshot did not collect some images' platforms")));
         }
         routing.invalidate_if_moved(probe, None, |routes| routes.image_location(image));
     }
@@ -56,7 +56,7 @@ pub fn probes(replay: &Replay, routes: &Routes) -> Facts {
             _ => {
                 // An unfiltered list holds optional images, whose absence would only be a warning, so its gap is
                 // routine.
-                let gap = not_asked("the snapshot was taken for another list of images");
+                let gap = not_in_snapshot("the snapshot was taken for another list of images");
                 let gap = Gap { routine: request.only.is_none(), ..gap };
                 probes.image_lists.insert(key.clone(), Probe::CouldNotTell(gap));
             }
@@ -92,7 +92,7 @@ impl Routing<'_> {
             ),
             (Ok(location), _) if !self.has_mirrors || served_by == Some(location.as_str()) => return,
             (Ok(location), Some(recorded)) if locate(recorded).as_ref() != Ok(&location) => {
-                not_asked("the snapshot was taken with other mirrors")
+                not_in_snapshot("the snapshot was taken with other mirrors")
             }
             (Ok(location), None) if locate(&Routes::default()).as_ref() != Ok(&location) => Gap::new(
                 Cause::NotCollected,
@@ -121,7 +121,7 @@ pub fn inspections(replay: &Replay) -> Facts {
         inspected.0.clear();
     }
     for image in &wanted.images {
-        let gap = || Err(not_asked("the snapshot did not inspect some images"));
+        let gap = || Err(not_in_snapshot("the snapshot did not inspect some images"));
         inspected.0.entry(image.clone()).or_insert_with(gap);
     }
     Facts::of(Ok(inspected))

@@ -2,7 +2,7 @@
 
 use holdshort_model::changes::{ChangeAction, NodeCounts, PlannedChange, SETTINGS};
 use holdshort_model::report::ClusterReport;
-use holdshort_model::text::{all_of, count, printable};
+use holdshort_model::text::{join_with_commas, count, printable};
 
 use super::Page;
 
@@ -40,7 +40,7 @@ impl ChangeTable {
             }
         };
         let left_alone =
-            (!self.left_alone.is_empty()).then(|| format!("Left alone: {}", all_of(&self.left_alone)));
+            (!self.left_alone.is_empty()).then(|| format!("Left alone: {}", join_with_commas(&self.left_alone)));
         self.rows.iter().map(line).chain(left_alone).collect()
     }
 
@@ -49,7 +49,7 @@ impl ChangeTable {
         let more = self.left_alone.len().saturating_sub(MAX_ROWS);
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         (!self.left_alone.is_empty())
-            .then(|| format!("{}{more}", all_of(self.left_alone.iter().take(MAX_ROWS))))
+            .then(|| format!("{}{more}", join_with_commas(self.left_alone.iter().take(MAX_ROWS))))
     }
 
     pub fn write(&self, page: &mut Page) {
@@ -126,5 +126,5 @@ fn node_counts(nodes: &NodeCounts) -> String {
         (nodes.removed, "removed"),
         (nodes.left_alone, "left alone"),
     ];
-    all_of(parts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")))
+    join_with_commas(parts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")))
 }

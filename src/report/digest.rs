@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use holdshort_model::report::Report;
-use holdshort_model::text::{all_of, count, some_of};
+use holdshort_model::text::{join_with_commas, count, join_truncated};
 use holdshort_model::{Cause, Finding, Waiver};
 
 use super::summary;
@@ -32,7 +32,7 @@ impl Clusters<'_> {
         match self.0.as_slice() {
             [] => None,
             [only] => Some((*only).to_owned()),
-            all => Some(format!("{}: {}", count(all.len(), "cluster"), some_of(all))),
+            all => Some(format!("{}: {}", count(all.len(), "cluster"), join_truncated(all))),
         }
     }
 }
@@ -139,5 +139,5 @@ fn by_area(known: &BTreeSet<&str>, ids: &BTreeSet<&str>) -> String {
             _ => (*id).to_owned(),
         }
     });
-    all_of(shortened.collect::<BTreeSet<_>>())
+    join_with_commas(shortened.collect::<BTreeSet<_>>())
 }

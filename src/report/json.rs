@@ -1,7 +1,7 @@
 //! Writes a report as JSON.
 
 use holdshort_model::redact::scrub;
-use holdshort_model::text::{begins_ci_command, steers_terminal};
+use holdshort_model::text::{begins_ci_command, is_terminal_control};
 use serde::Serialize;
 
 use crate::error::Error;
@@ -13,7 +13,7 @@ pub fn render(value: &impl Serialize) -> Result<String, Error> {
     let json = scrub(&json);
     let mut safe = String::with_capacity(json.len() + 1);
     for (at, c) in json.char_indices() {
-        if (c != '\n' && steers_terminal(c)) || (c == '#' && begins_ci_command(json.split_at(at).1)) {
+        if (c != '\n' && is_terminal_control(c)) || (c == '#' && begins_ci_command(json.split_at(at).1)) {
             safe.push_str(&format!("\\u{:04x}", u32::from(c)));
         } else {
             safe.push(c);

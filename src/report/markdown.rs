@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use holdshort_model::report::{ClusterReport, Report, Verdict};
-use holdshort_model::text::{all_of, count, printable, some_of};
+use holdshort_model::text::{join_with_commas, count, printable, join_truncated};
 use holdshort_model::{Finding, Severity};
 
 use super::digest::{Digest, FindingGroup, GapGroup};
@@ -49,7 +49,7 @@ impl Document {
             false => format!(
                 "{}\n**Cut to fit a comment:** {}. The JSON and HTML reports have them all.\n",
                 self.text,
-                all_of(self.cut)
+                join_with_commas(self.cut)
             ),
         }
     }
@@ -171,7 +171,7 @@ fn finding(FindingGroup { finding, clusters }: &FindingGroup) -> String {
 }
 
 fn gap(gap_group: &GapGroup) -> String {
-    let objects = (!gap_group.objects.is_empty()).then(|| some_of(&gap_group.objects));
+    let objects = (!gap_group.objects.is_empty()).then(|| join_truncated(&gap_group.objects));
     let remedies = gap_group.remedies.iter().map(|remedy| format!("To check: {remedy}"));
     let lines = (gap_group.clusters.brief().map(|names| format!("In {names}")).into_iter())
         .chain(objects)

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use holdshort_model::report::{ClusterReport, Report};
-use holdshort_model::text::{count, printable, some_of};
+use holdshort_model::text::{count, printable, join_truncated};
 use holdshort_model::{Finding, Gap, Location, Severity};
 use serde_json::{Value, json};
 
@@ -93,7 +93,7 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
             alerts.push(of_finding(cluster, finding, finding.location.clone().or_else(|| target.clone())));
         }
         for (detail, gap) in gaps_that_withhold_go(cluster) {
-            let objects = (!gap.objects.is_empty()).then(|| some_of(&gap.objects));
+            let objects = (!gap.objects.is_empty()).then(|| join_truncated(&gap.objects));
             let remedy = (!gap.remedy.is_empty()).then(|| format!("Fix: {}", gap.remedy));
             let mut alert = not_checked(&cluster.name, detail, target.clone());
             alert.lines.extend(objects.into_iter().chain(remedy));

@@ -6,7 +6,7 @@ use holdshort_model::changes::Basis;
 use holdshort_model::inputs::Named;
 use holdshort_model::plan::{Action, InputFile};
 use holdshort_model::report::{ClusterReport, Report, Status, Verdict};
-use holdshort_model::text::{all_of, count};
+use holdshort_model::text::{join_with_commas, count};
 use holdshort_model::{Cause, Finding, Gap, Severity, Waiver, WaiverState, WaiverUse};
 
 /// The title of the whole report.
@@ -22,7 +22,7 @@ pub fn title(report: &Report) -> String {
     ];
     let parts =
         parts.into_iter().chain([(report.missing.len(), "missing")]).filter(|(number, _)| *number > 0);
-    let parts = all_of(parts.map(|(number, what)| format!("{number} {what}")));
+    let parts = join_with_commas(parts.map(|(number, what)| format!("{number} {what}")));
     let shard =
         report.shard.as_ref().map(|it| format!(" of {} (shard {}/{})", it.fleet.len(), it.index, it.of));
     let all = count(report.clusters.len() + report.missing.len(), "cluster");
@@ -61,7 +61,7 @@ pub fn headline(cluster: &ClusterReport) -> String {
     let versions = &plan.kubernetes;
     let from = starting_version(cluster).map(|from| format!(" from {from}")).unwrap_or_default();
     let at = starting_version(cluster).map(|from| format!(" at {from}")).unwrap_or_default();
-    let via = if versions.via.is_empty() { String::new() } else { format!(" via {}", all_of(&versions.via)) };
+    let via = if versions.via.is_empty() { String::new() } else { format!(" via {}", join_with_commas(&versions.via)) };
     let to =
         versions.to.as_ref().map_or_else(|| "a version that is not known".to_owned(), ToString::to_string);
     let nodes: usize = detected.pools.iter().map(|pool| pool.count).sum();
@@ -76,7 +76,7 @@ pub fn headline(cluster: &ClusterReport) -> String {
         detected.platform.as_ref().map(|_| count(nodes, "node")),
         context,
     ];
-    let details = match all_of(details.iter().flatten()) {
+    let details = match join_with_commas(details.iter().flatten()) {
         none if none.is_empty() => none,
         details => format!(" ({details})"),
     };
@@ -111,7 +111,7 @@ fn basis(cluster: &ClusterReport) -> String {
 pub fn files(report: &Report) -> Vec<String> {
     let given = report.clusters.iter().filter_map(|cluster| cluster.inputs.as_ref()?.given.as_ref());
     let own_data = given.filter_map(|given| {
-        let names = all_of(given.data.overrides.iter().map(|Named { name, .. }| {
+        let names = join_with_commas(given.data.overrides.iter().map(|Named { name, .. }| {
             if given.data.older.contains(name) {
                 format!("{name} (older than the built-in file, so it only adds to it)")
             } else {
@@ -143,7 +143,7 @@ fn shorten_list(line: String) -> String {
     let items = Vec::from_iter(line.split(", "));
     match items.len().saturating_sub(LISTED) {
         0 | 1 => line,
-        more => format!("{} and {more} more", all_of(items.iter().take(LISTED))),
+        more => format!("{} and {more} more", join_with_commas(items.iter().take(LISTED))),
     }
 }
 
@@ -156,7 +156,7 @@ pub fn summary(cluster: &ClusterReport) -> String {
         (with_gap(Gap::is_unknown), "not made in full"),
         (with_gap(|gap| gap.cause == Cause::TurnedOff), "turned off"),
     ];
-    let incomplete = all_of(
+    let incomplete = join_with_commas(
         incomplete
             .iter()
             .filter(|(number, _)| *number > 0)
@@ -179,7 +179,7 @@ pub fn count_findings(cluster: &ClusterReport) -> String {
         (number > 0).then(|| count(number, &severity.to_string()))
     });
     let waived = (!waived.is_empty()).then(|| format!("{} waived", waived.len()));
-    if cluster.findings.is_empty() { "No findings".to_owned() } else { all_of(found.chain(waived)) }
+    if cluster.findings.is_empty() { "No findings".to_owned() } else { join_with_commas(found.chain(waived)) }
 }
 
 /// Summarises a cluster for its row in a fleet's report. A cluster that was not read must not appear to have no

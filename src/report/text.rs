@@ -1,7 +1,7 @@
 //! Renders the report as text: the verdict, then the findings from the most severe down, then what was not checked.
 
 use holdshort_model::report::{Report, Verdict};
-use holdshort_model::text::{printable, some_of};
+use holdshort_model::text::{printable, join_truncated};
 use holdshort_model::{Finding, Severity};
 
 use super::digest::{Digest, FindingGroup, GapGroup};
@@ -101,7 +101,7 @@ fn findings(page: &mut Page, alike: &[FindingGroup]) {
         }
     }
     if !rest.is_empty() {
-        let subjects = some_of(rest.iter().map(|group| &group.finding.subject));
+        let subjects = join_truncated(rest.iter().map(|group| &group.finding.subject));
         page.heading(
             &label,
             tone,
@@ -120,7 +120,7 @@ fn not_checked(page: &mut Page, gap_group: &GapGroup) {
         page.item("  In: ", &names);
     }
     if !gap_group.objects.is_empty() {
-        page.item("  - ", &some_of(&gap_group.objects));
+        page.item("  - ", &join_truncated(&gap_group.objects));
     }
     gap_group.remedies.iter().for_each(|remedy| page.item("  To check: ", remedy));
     page.aside("  Affects: ", &gap_group.affects);

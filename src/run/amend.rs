@@ -1,7 +1,7 @@
 //! Implements `--amend`, which updates an unfinished run with an edited plan.
 
 use holdshort_model::Plan;
-use holdshort_model::text::{printable, some_of};
+use holdshort_model::text::{printable, join_truncated};
 use holdshort_runner::{Journal, Run, RunSpec, Scope};
 
 use super::edits::{can_be_amended, edits, edits_of_secrets};
@@ -76,7 +76,7 @@ impl Session<'_> {
 pub fn warn_about_edited_done_steps(holdshort: &Holdshort, run: &Run, amended: &Plan) {
     for step in &amended.steps {
         let is_changed = run.spec.plan.steps.iter().any(|old| old.id == step.id && old.run != step.run);
-        let done = some_of(run.done.keys().filter(|key| key.id == step.id));
+        let done = join_truncated(run.done.keys().filter(|key| key.id == step.id));
         if is_changed && !done.is_empty() {
             holdshort.notify(&printable(&format!(
                 "The new command of step {} is not run where that step is done already: {done}. To run it there, give it a new id.",

@@ -33,7 +33,7 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
     let approval = options.approved.as_deref().map(|path| Approval::read(holdshort, path)).transpose()?;
     let mut engine = flags.engine(holdshort)?;
     if let Some(approval) = &approval {
-        approval.copy_settings_to(&mut flags, &engine.needing::<GoModules>());
+        approval.copy_settings_to(&mut flags, &engine.checks_needing::<GoModules>());
         engine.waive(flags.waivers.clone());
     }
     let judge = Judge::new(&engine, options.verdict);
@@ -117,12 +117,12 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
     // A finding that has grown loses its waiver, but consent remains for the pod and data losses that the review
     // showed.
     let mut waived =
-        prepared.flags.waived_in_review.as_ref().map(BoundWaivers::of_losses).unwrap_or_default();
+        prepared.flags.waived_in_review.as_ref().map(BoundWaivers::only_drain_losses).unwrap_or_default();
     waived.extend(BoundWaivers::to(&report, engine.waivers()));
     prepared.bind_waivers(waived, Scope::Plan);
     prepared.flags.platform = report.plan.cluster.platform.clone();
     let missing_input =
-        if options.manifests.is_empty() { engine.needing::<Manifests>() } else { BTreeSet::new() };
+        if options.manifests.is_empty() { engine.checks_needing::<Manifests>() } else { BTreeSet::new() };
     let since_review = match review {
         Some((approval, reviewed)) => {
             approval.enforce(reviewed, &mut report, engine.waivers(), &missing_input)?

@@ -7,9 +7,9 @@ use holdshort_engine::{Clock, Policy};
 use holdshort_model::inputs::{Effect, Input, Inputs, Named, as_written};
 use holdshort_model::plan::Action;
 use holdshort_model::report::{CheckResult, ClusterReport, Status, Verdict};
-use holdshort_model::text::{printable, some_of};
+use holdshort_model::text::{printable, join_truncated};
 use holdshort_model::{
-    Baseline, Cause, Extent, Finding, Plan, Severity, Since, Waiver, WaiverIndex, WaiverState, WaiverUse,
+    Baseline, Cause, Extent, Finding, Plan, Severity, FindingChange, Waiver, WaiverIndex, WaiverState, WaiverUse,
     check_ids,
 };
 use jiff::Timestamp;
@@ -119,7 +119,7 @@ impl Approval {
         let added = waivers.iter().map(Named::waiver).filter(|waiver| !known.contains(waiver));
         let added = BTreeSet::from_iter(added.map(|waiver| waiver.name));
         if !added.is_empty() {
-            lines.push(format!("a waiver is new: {}", some_of(added)));
+            lines.push(format!("a waiver is new: {}", join_truncated(added)));
         }
         lines
     }
@@ -241,12 +241,12 @@ fn new_findings(reviewed: &ClusterReport, fresh: &ClusterReport, waivers: &[Waiv
     let line = |finding: &Finding| {
         let Finding { severity, message, check, .. } = finding;
         match baseline.compare(finding, &is_node_gone) {
-            Since::New => Some(format!("a new {severity}: {message} [{check}]")),
-            Since::Grown(_, how) => Some(format!("a {severity} has grown: {message} [{check}]; {how}")),
-            Since::Same(earlier) if earlier.waiver.is_none() => given
+            FindingChange::New => Some(format!("a new {severity}: {message} [{check}]")),
+            FindingChange::Grown(_, how) => Some(format!("a {severity} has grown: {message} [{check}]; {how}")),
+            FindingChange::Same(earlier) if earlier.waiver.is_none() => given
                 .find(&[&fresh.name], check, Some(&finding.subject), today())
                 .map(|_| format!("a {severity} has been waived: {message} [{check}]")),
-            Since::Same(_) | Since::Unknown(_) => None,
+            FindingChange::Same(_) | FindingChange::Unknown(_) => None,
         }
     };
     fresh.findings.iter().filter(|finding| finding.fails(fresh.fail_on)).filter_map(line).collect()

@@ -40,7 +40,7 @@ pub async fn losses(
             return false;
         };
         target.compare_node(&view.state, &node.name).unmet.is_empty()
-            && target.shows_step_done(&view.state, &node.name, from)
+            && target.proves_step_done(&view.state, &node.name, from)
     };
     let mut drained = BTreeSet::<&String>::new();
     for step in steps {

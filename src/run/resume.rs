@@ -1,7 +1,7 @@
 //! Resumes a run that already exists.
 
 use holdshort_model::run::{Gate, View, ViewScope};
-use holdshort_model::text::{printable, some_of};
+use holdshort_model::text::{printable, join_truncated};
 use holdshort_model::{Gap, Plan};
 use holdshort_runner::{Event, Holder, Journal, JournalError, ResumeOverride, Run, RunSpec, State, steps};
 
@@ -96,7 +96,7 @@ impl Session<'_> {
             prerequisites::require_consent(&live, &losses)?;
         }
         if needs_confirmation {
-            let next = some_of(
+            let next = join_truncated(
                 run.pending().iter().map(|step| step.key.to_string()).chain(["the last gate".to_owned()]),
             );
             self.holdshort().notify(&printable(&format!(

@@ -12,7 +12,7 @@ use std::path::{self, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use holdshort_model::text::all_of;
+use holdshort_model::text::join_with_commas;
 use holdshort_model::{is_loopback, quote};
 use holdshort_runner::{Catalog, Journal, ObjectJournals, Store};
 use object_store::aws::AmazonS3Builder;
@@ -105,7 +105,7 @@ impl StateStore {
             (None, []) => catalog.runs.last(),
             (None, [only]) => Some(*only),
             (None, several) => {
-                let listed = all_of(
+                let listed = join_with_commas(
                     several.iter().map(|run| format!("--run {} for {}", run.id, run.spec.cluster.label())),
                 );
                 return Err(Error::usage(format!(

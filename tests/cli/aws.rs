@@ -162,7 +162,7 @@ fn cases() -> Vec<Case<Scene>> {
         case(|s| s.aws.put("cluster", "prod", json!({"status": "UPDATING"})), &["blocker aws/eks-health Cluster/lab"], "UPDATING"),
         case(|s| s.aws.put("nodegroup", "group0", json!({"status": "RETICULATING", "health": {"issues": [{"code": "NewCode", "message": "why"}]}})), &["blocker aws/eks-health Pool/group0"], "NewCode: why"),
         case(|s| s.aws.put("addon", "coredns", json!({"status": "DEGRADED"})), &["warning aws/eks-health Addon/coredns"], ""),
-        case(|s| coredns(s, &["1.33", "1.34"]), &["warning aws/addon-version Addon/coredns"], "Move it to v1.12.4-eksbuild.1 before"),
+        case(|s| coredns(s, &["1.33", "1.34"]), &["warning aws/addon-version Addon/coredns"], "Update it to v1.12.4-eksbuild.1 before"),
         case(|s| coredns(s, &["1.34"]), &[], "").planned(json!({"components": [{"name": "coredns", "version": "v1.12.4-eksbuild.1"}]})),
         case(unchanged, &["blocker aws/addon-version Addon/coredns"], "not compatible with 1.35").planned(json!({"kubernetes": {"via": ["1.34"], "to": "1.35"}})),
         case(unchanged, &[], "").alone(addon("coredns", "v1.12.4-eksbuild.1")),
@@ -175,13 +175,13 @@ fn cases() -> Vec<Case<Scene>> {
         case(unchanged, &[], "").planned(group0(json!({"image_version": "1.34.1-20261001"}))),
         case(unchanged, &["blocker aws/image-release Pool/group0"], "is for Kubernetes 1.33, not 1.34").planned(group0(json!({"image_version": "1.33.5-20261001"}))),
         case(unchanged, &["blocker aws/image-release Pool/group0"], "is for Kubernetes 1.34, not 1.33").alone(group0(json!({"image_version": "1.34.1-20261001"}))),
-        case(unchanged, &["blocker aws/image-release Pool/group0"], "back to the release").alone(group0(json!({"image_version": "1.33.3-20260801"}))),
-        case(|s| s.aws.put("nodegroup", "group0", json!({"amiType": "CUSTOM"})), &["blocker aws/image-release Pool/group0"], "an AMI of its own").alone(group0(json!({"image_version": "latest"}))),
+        case(unchanged, &["blocker aws/image-release Pool/group0"], "downgrade a node group to the release").alone(group0(json!({"image_version": "1.33.3-20260801"}))),
+        case(|s| s.aws.put("nodegroup", "group0", json!({"amiType": "CUSTOM"})), &["blocker aws/image-release Pool/group0"], "has a custom AMI").alone(group0(json!({"image_version": "latest"}))),
         case(unchanged, &["blocker aws/image-release Pool/group0"], "has no version 4").alone(group0(json!({"launch_template_version": 4}))),
         case(unchanged, &["blocker aws/image-release Pool/group0"], "to the launch template lt-2").alone(group0(json!({"launch_template": "lt-2"}))),
-        case(|s| s.aws.put("insights", "1", json!({"insightStatus": {"status": "ERROR"}})), &["warning aws/insight Insight/Deprecated APIs"], "EKS last looked at 2026-09-21"),
+        case(|s| s.aws.put("insights", "1", json!({"insightStatus": {"status": "ERROR"}})), &["warning aws/insight Insight/Deprecated APIs"], "EKS last refreshed it at 2026-09-21"),
         case(|s| s.aws.put("insights", "1", json!({"kubernetesVersion": "1.35", "insightStatus": {"status": "ERROR"}})), &[], ""),
-        case(|s| { every_kind_of_node(s); s.aws.put("launchTemplates", "lt-1", json!({"latestVersionNumber": 4})); s.aws.put("nodegroup", "group1", json!({"launchTemplate": {"version": "4"}})) }, &["warning aws/launch-template-drift AutoScalingGroup/own", "warning aws/launch-template-drift Pool/group0"], "at 4"),
+        case(|s| { every_kind_of_node(s); s.aws.put("launchTemplates", "lt-1", json!({"latestVersionNumber": 4})); s.aws.put("nodegroup", "group1", json!({"launchTemplate": {"version": "4"}})) }, &["warning aws/launch-template-drift AutoScalingGroup/own", "warning aws/launch-template-drift Pool/group0"], "whose latest version is 4"),
     ]
 }
 

@@ -145,7 +145,7 @@ fn logs_in_as_a_service_principal_a_workload_or_a_managed_identity() {
     logged_in("AZURE_CLIENT_SECRET", &|_| CLIENT_SECRET.into()).exits(0);
     logged_in("AZURE_CLIENT_SECRET", &|_| "wrong-s3cret".into())
         .exits(3)
-        .says("the service principal gave no token (AADSTS7000215)");
+        .says("the service principal returned no token (AADSTS7000215)");
     logged_in("AZURE_FEDERATED_TOKEN_FILE", &|shell| shell.path("federated").display().to_string()).exits(0);
     logged_in("AZURE_CLIENT_CERTIFICATE_PATH", &|_| "client.pem".into()).exits(3).says("with a certificate");
     let identity = managed_identity();

@@ -57,7 +57,7 @@ fn newer_data_is_used_without_a_rebuild() {
         .says("The data is as of 2031-01-02")
         .says("[pitfall/gate]");
     shell.write("data/gate.yaml", PITFALL);
-    shell.run("check plan.yaml --offline --data data").exits(2).says("gate.yaml is no data file");
+    shell.run("check plan.yaml --offline --data data").exits(2).says("gate.yaml is not a data file");
 }
 
 #[test]

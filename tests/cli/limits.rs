@@ -124,7 +124,7 @@ fn every_format_says_which_files_were_read_and_which_were_passed_over() {
             .says("plans/package.json")
             .says("it holds no cluster or upgrade");
     }
-    shell.run("inspect plans").exits(0).says("Passed over: plans/off.yaml");
+    shell.run("inspect plans").exits(0).says("Ignored: plans/off.yaml");
 }
 
 #[test]

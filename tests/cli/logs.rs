@@ -103,7 +103,7 @@ fn the_requests_to_azure_are_logged() {
     let world = crate::azure::World::new(azure::scene::Scene::aks(2, 3));
     world.arm.fail_times(1, "upgradeProfiles", Fault::status(500));
     let run = world.shell.check("--to 1.34.3 --only azure/* -vv").exits(0);
-    require_line(&run, &["retrying in 100 ms: Azure answers 500"]);
+    require_line(&run, &["retrying in 100 ms: Azure returned 500"]);
     require_line(&run, &["upgradeProfiles/default -> 200 in "]);
     run.never_says(azure::TOKEN);
 }

@@ -233,5 +233,5 @@ fn an_address_whose_password_would_show_is_refused() {
 
 #[test]
 fn a_report_is_told_from_a_plan() {
-    check(check(text("eksctl.yaml"), "").stdout, "").exits(2).says("a report of holdshort's");
+    check(check(text("eksctl.yaml"), "").stdout, "").exits(2).says("a holdshort report");
 }

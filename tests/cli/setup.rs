@@ -19,7 +19,7 @@ fn the_shipped_roles_are_the_printed_ones_and_follow_the_selected_checks() {
     require_file("deploy/rbac-apply.yaml", &shell.run("permissions apply").exits(0).stdout);
     shell.run("permissions --sensitive").says("secrets").says("nodes/proxy");
     shell.run("permissions --only version/*").says("pods").never_says("volumeattachments");
-    shell.run("permissions --for aws --only version/*").exits(2).says("need nothing of aws");
+    shell.run("permissions --for aws --only version/*").exits(2).says("need no aws permissions");
     // A run looks for the nodes' instances to tell its cluster from a namesake, whatever the checks.
     shell.run("permissions apply --for aws --only version/*").exits(0).says("ec2:DescribeInstances");
     shell.run("permissions --for azur").exits(2).says("did you mean `azure`");

@@ -52,7 +52,7 @@ fn a_node_whose_lease_has_stopped_and_an_etcd_that_is_full_each_stop_the_run() {
     let alarm = |action| assert!(shell.command("etcd-alarm").arg(action).status().unwrap().success());
     alarm("ACTIVATE");
     assert!(cluster.admin.answers("/readyz", 200));
-    run("resume").exits(4).says("etcd was not seen to take writes").says("database space exceeded");
+    run("resume").exits(4).says("etcd may not be accepting writes").says("database space exceeded");
     assert_eq!(ran(&shell), ["master-0"]);
     alarm("DEACTIVATE");
     run("resume").exits(0);

@@ -257,7 +257,7 @@ impl History {
         let steps = status["steps"].as_array().unwrap();
         let own_node = steps.first().and_then(|step| step["node"].as_str()).filter(|_| steps.len() == 1);
         // So that a runbook can reach its halted line, an earlier one goes by the journal while the API server is away.
-        let is_on_trust = run.stderr.contains("The cluster was not seen");
+        let is_on_trust = run.stderr.contains("The cluster could not be read");
         let cluster = self.cluster();
         let answered_for =
             cluster.machines.iter().filter(|machine| own_node.is_none_or(|own| own == machine.name));

@@ -142,15 +142,15 @@ impl Store for Outside {
         let read = move |world: &mut World| Ok(world.journal.get(&number).cloned());
         let calls = self.trace.lock().unwrap().len();
         match self.faults.iter().any(|fault| fault.kill.is_none() && fault.call + 1 == calls) {
-            true => self.act(Kind::Read, Err(StoreError::lasting(lost().detail)), read),
+            true => self.act(Kind::Read, Err(StoreError::permanent(lost().detail)), read),
             false => async move { read(&mut self.world()) }.boxed(),
         }
     }
 
     fn create(&self, _: u64, number: u64, content: Vec<u8>) -> BoxFuture<'_, Result<(), StoreError>> {
-        self.act(Kind::Write, Err(StoreError::lasting(lost().detail)), move |world| {
+        self.act(Kind::Write, Err(StoreError::permanent(lost().detail)), move |world| {
             if world.journal.contains_key(&number) {
-                return Err(StoreError::lasting("it exists"));
+                return Err(StoreError::permanent("it exists"));
             }
             world.journal.insert(number, content);
             Ok(())

@@ -45,8 +45,8 @@ fn incompatibilities<'a>(
             (ComponentInventory::of(addon.naming(), change, component_facts), BTreeSet::new());
         let mut examined_versions = BTreeSet::new();
         for &Hop { from, to } in &hops {
-            inventory.unseen_at(to).into_iter().for_each(|gap| out.gap(gap));
-            let early = inventory.early(to).map(|instance| (instance, from));
+            inventory.gap_at(to).into_iter().for_each(|gap| out.gap(gap));
+            let early = inventory.installed_before_hop(to).map(|instance| (instance, from));
             for (instance, stop) in early.chain(inventory.at(to).into_iter().map(|instance| (instance, to))) {
                 let Some(stop) = stop.filter(|_| instance.managed_by != ManagedBy::Platform) else {
                     continue;

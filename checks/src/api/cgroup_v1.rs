@@ -81,7 +81,7 @@ impl Check for CgroupV1 {
                 evidence,
                 format!(
                     "the nodes with that operating system and kernel are {}",
-                    all_of(nodes.iter().map(|node| &node.name))
+                    join_with_commas(nodes.iter().map(|node| &node.name))
                 ),
             ])
             .on_nodes(nodes.iter().map(|node| &node.name))

@@ -66,15 +66,15 @@ impl Check for WrongPlatform {
                 continue;
             };
             let message =
-                format!("{reference} is not built for the {} nodes that must run it", all_of(lacking));
+                format!("{reference} is not built for the {} nodes that must run it", join_with_commas(lacking));
             out.finding(if is_certain(image) { Blocker } else { Warning }, &image.need.subject, message)
-                .evidence([format!("it is built for {}", all_of(*built))])
+                .evidence([format!("it is built for {}", join_with_commas(*built))])
                 .evidence(group.iter().map(|(image, ..)| image.need.to_string()).collect::<BTreeSet<_>>())
                 .on_objects(group.iter().flat_map(|(_, lacking, _)| lacking))
                 .aspect(reference);
         }
         // A pool that lacks a taint gets one finding, however many images could be scheduled there.
-        for (lacking, group) in group_by(may_run, |(_, lacking)| all_of(lacking)) {
+        for (lacking, group) in group_by(may_run, |(_, lacking)| join_with_commas(lacking)) {
             let Some((first, _)) = group.first() else { continue };
             let images: BTreeSet<_> = group.iter().map(|(image, _)| &image.image).collect();
             out.finding(

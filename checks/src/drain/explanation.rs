@@ -47,7 +47,7 @@ pub fn explain(
     let sufficient_limit = sufficient_limit(model, stall);
     let (cause, mut evidence, fix) = match &stall.kind {
         StallKind::Overlap => {
-            let names = all_of(model.class_of(stall.pod).pdbs.iter().map(|id| &model.pdbs[*id].budget.name));
+            let names = join_with_commas(model.class_of(stall.pod).pdbs.iter().map(|id| &model.pdbs[*id].budget.name));
             let line = format!(
                 "the PodDisruptionBudgets {names} all select it, and the API server evicts no pod that has two"
             );
@@ -239,7 +239,7 @@ fn filter_failures(model: &ClusterModel, unschedulable: &Unschedulable) -> Vec<S
         };
         let more =
             if *all > first.len() { format!(" and {} more", all - first.len()) } else { String::new() };
-        format!("{}{more}: {why}", all_of(first.iter().map(|host| node_name(model, *host))))
+        format!("{}{more}: {why}", join_with_commas(first.iter().map(|host| node_name(model, *host))))
     };
     unschedulable.filter_failures.iter().map(line).collect()
 }
@@ -255,7 +255,7 @@ pub fn with_downtime(model: &ClusterModel, workloads: &[WorkloadId]) -> Vec<Stri
     let together = several
         .iter()
         .map(|it| format!("{}: its {} replicas can be evicted together", it.name.subject(), it.ready));
-    let names = all_of(single.iter().map(|it| it.name.subject()));
+    let names = join_with_commas(single.iter().map(|it| it.name.subject()));
     let single = (!single.is_empty()).then(|| format!("with one ready replica: {names}"));
     single.into_iter().chain(together).collect()
 }

@@ -18,7 +18,7 @@ use holdshort_drain::{PoolRollout, Schedule};
 use holdshort_engine::Rule;
 use holdshort_engine::detect::group_by;
 use holdshort_model::facts::{Node, Pods, Template, Workload};
-use holdshort_model::text::all_of;
+use holdshort_model::text::join_with_commas;
 
 const DISRUPTIONS: &str = "https://kubernetes.io/docs/concepts/workloads/pods/disruptions/";
 const DRAINING: &str = "https://kubernetes.io/docs/tasks/administer-cluster/safely-drain-node/";
@@ -66,7 +66,7 @@ fn evicted<'a>(
 fn describe_by_workload(evicted: &[Evicted]) -> Vec<String> {
     let line = |(workload, alike): (&Workload, Vec<&Evicted>)| {
         let nodes = alike.iter().flat_map(|evicted| &evicted.from).map(|(node, _)| &node.name);
-        let nodes = all_of(BTreeSet::from_iter(nodes));
+        let nodes = join_with_commas(BTreeSet::from_iter(nodes));
         format!("{} on {nodes}", workload.subject())
     };
     group_by(evicted, |evicted| &evicted.template.workload).into_iter().map(line).collect()

@@ -27,7 +27,7 @@ impl Check for ApiServiceUnavailable {
         for (service, apis) in group_by(apis.iter(), |api| &api.service) {
             let Some(first) = apis.first() else { continue };
             let message =
-                format!("{} from {service} is unavailable", some_of(apis.iter().map(|api| &api.name)));
+                format!("{} from {service} is unavailable", join_truncated(apis.iter().map(|api| &api.name)));
             out.finding(Warning, format!("APIService/{}", first.name), message)
                 .evidence(apis.iter().map(|api| format!("{}: {}", api.name, api.condition)))
                 .on_objects(apis.iter().map(|api| &api.name));

@@ -42,7 +42,7 @@ impl Check for ConversionWebhookDown {
                 count(webhooks.len(), "custom resource type")
             );
             let evidence = webhooks.iter().map(|(_, webhook)| {
-                format!("{} needs it to convert between {}", webhook.crd, all_of(&webhook.versions))
+                format!("{} needs it to convert between {}", webhook.crd, join_with_commas(&webhook.versions))
             });
             out.finding(Blocker, service.to_string(), message)
                 .evidence(evidence)

@@ -85,7 +85,7 @@ impl Check for WebhookDeadlock {
             .evidence([format!(
                 "{service} has ready pods on {}: {}",
                 count(hosts.len(), "node"),
-                all_of(&hosts)
+                join_with_commas(&hosts)
             )])
             .evidence(
                 webhook.conditional.then_some("its matchConditions were not evaluated, and may exempt them"),

@@ -68,7 +68,7 @@ impl Check for WebhookDown {
                 webhooks.iter().map(|(_, webhook)| &webhook.configuration).collect();
             let (severity, effect) = match blocked.is_empty() {
                 true => (Warning, "what it checks".to_owned()),
-                false => (Blocker, format!("writes to {}", some_of(blocked))),
+                false => (Blocker, format!("writes to {}", join_truncated(blocked))),
             };
             let backends = webhooks
                 .first()

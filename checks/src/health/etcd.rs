@@ -41,7 +41,7 @@ impl Check for Etcd {
                 format!("etcd has no Ready pod for {down} of {}", count(all, "member"))
             });
         }
-        let has_no_etcd_pods = ETCD_PODS.iter().all(|name| pods.statics(name).next().is_none());
+        let has_no_etcd_pods = ETCD_PODS.iter().all(|name| pods.static_pods(name).next().is_none());
         if has_no_etcd_pods && !change.profile()?.is_managed {
             Err(gaps::hidden_etcd_members())
         } else {

@@ -29,12 +29,12 @@ impl Check for KubeProxy {
 
     fn run(change: &Change, (pods, nodes): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let nodes_with_proxy: BTreeSet<_> =
-            pods.statics("kube-proxy").filter_map(|(_, pod)| pod.node.as_ref()).collect();
+            pods.static_pods("kube-proxy").filter_map(|(_, pod)| pod.node.as_ref()).collect();
         if nodes_with_proxy.is_empty() {
             return Err(Gap::not_applicable("kube-proxy does not run as a static pod"));
         }
         let (mut stuck, mut stale) = (Vec::new(), Vec::new());
-        for (template, pod) in pods.statics("kube-proxy") {
+        for (template, pod) in pods.static_pods("kube-proxy") {
             let Some(node) = ready_host(pod, nodes) else { continue };
             out.examined(1);
             if pod.is_serving() {

@@ -47,10 +47,10 @@ fn report_down_static_pods(
     out: &mut Outcome,
     message: impl Fn(usize, usize) -> String,
 ) {
-    let Some((template, _)) = pods.statics(name).next() else { return };
-    out.examined(pods.statics(name).count());
+    let Some((template, _)) = pods.static_pods(name).next() else { return };
+    out.examined(pods.static_pods(name).count());
     let hosts: Vec<&Node> =
-        pods.statics(name).filter_map(|(_, pod)| nodes.named(pod.node.as_ref()?)).collect();
+        pods.static_pods(name).filter_map(|(_, pod)| nodes.named(pod.node.as_ref()?)).collect();
     let should_have_it = |node: &&Node| {
         node.role == Role::ControlPlane
             && node.is_ready()
@@ -62,7 +62,7 @@ fn report_down_static_pods(
         .filter(should_have_it)
         .filter(|node| hosts.iter().all(|host| host.name != node.name))
         .collect();
-    let down = pods.statics(name).filter(|(_, pod)| !pod.is_serving() && ready_host(pod, nodes).is_some());
+    let down = pods.static_pods(name).filter(|(_, pod)| !pod.is_serving() && ready_host(pod, nodes).is_some());
     let down = Vec::from_iter(down);
     let affected_nodes = down
         .iter()
@@ -74,7 +74,7 @@ fn report_down_static_pods(
         .chain(nodes_without_pod.iter().map(|node| format!("{} has no {name} pod", node.name)))
         .collect();
     if !evidence.is_empty() {
-        let message = message(evidence.len(), pods.statics(name).count() + nodes_without_pod.len());
+        let message = message(evidence.len(), pods.static_pods(name).count() + nodes_without_pod.len());
         out.finding(Severity::Blocker, template.workload.subject(), message)
             .evidence(evidence)
             .on_nodes(affected_nodes)

@@ -85,7 +85,7 @@ impl Check for SystemPod {
                 unhealthy.len(),
                 count(pods.len(), "pod"),
                 workload.name,
-                all_of(problems)
+                join_with_commas(problems)
             );
             let severity = if is_critical && is_down { Blocker } else { Warning };
             let hosts =

@@ -89,7 +89,7 @@ fn compare_region(change: &Change, nodes: &Nodes, out: &mut Outcome) {
             change.subject(),
             format!("the plan is for region {stated}, but no node is there"),
         )
-        .evidence([format!("the nodes are in {}", all_of(seen))])
+        .evidence([format!("the nodes are in {}", join_with_commas(seen))])
         .aspect("region");
     }
 }
@@ -109,7 +109,7 @@ fn compare_pools(change: &Change, nodes: &Nodes, out: &mut Outcome) {
         }
         let suggestion = suggested.map(|suggested| format!("; did you mean {suggested}?"));
         out.finding(Warning, format!("Pool/{}", pool.name), format!("no node is in pool {}{}", pool.name, suggestion.unwrap_or_default()))
-            .evidence([format!("the cluster's pools are {}", all_of(&seen))])
+            .evidence([format!("the cluster's pools are {}", join_with_commas(&seen))])
             .fix("Correct the name, unless the pool is new or scaled to zero. The table of changes shows which nodes were checked in its place.");
     }
 }

@@ -71,12 +71,12 @@ impl Check for Selection {
                     format!("no Plan selects {node_count}"),
                 ),
                 1 => continue,
-                _ => (Warning, format!("{node_count} would be upgraded by each of {}", all_of(plans))),
+                _ => (Warning, format!("{node_count} would be upgraded by each of {}", join_with_commas(plans))),
             };
             out.finding(severity, change.subject(), message)
                 .evidence(nodes.iter().map(|(node, _)| format!("{} is at {}", node.name, node.kubelet)))
                 .on_nodes(nodes.iter().map(|(node, _)| &node.name))
-                .aspect(format!("{is_server} {}", all_of(plans)));
+                .aspect(format!("{is_server} {}", join_with_commas(plans)));
         }
         Ok(())
     }

@@ -60,7 +60,7 @@ impl Check for ServersAtOnce {
                 "its concurrency is {at_once}{}",
                 written_at(change, &format!("pools[{index}].at_once"))
             )])
-            .evidence(selected.map(|selected| format!("it selects {}", all_of(selected))));
+            .evidence(selected.map(|selected| format!("it selects {}", join_with_commas(selected))));
         }
         Ok(())
     }

@@ -58,7 +58,7 @@ impl Check for StepNodes {
                         "its `for_each` names it{}",
                         written_at(change, &format!("steps[{index}].for_each"))
                     ),
-                    format!("the cluster's {kind}s are {}", all_of(known)),
+                    format!("the cluster's {kind}s are {}", join_with_commas(known)),
                 ])
                 .aspect(&step.id);
         }

@@ -46,10 +46,10 @@ impl Check for InUseNotAttached {
         let uses = nodes.iter().flat_map(|node| node.volumes_in_use.iter().map(move |volume| (volume, node)));
         let unattached = uses.filter(|(volume, node)| !node.volumes_attached.contains(volume));
         for (volume, uses) in group_by(unattached, |(volume, _)| *volume) {
-            let using_nodes = some_of(uses.iter().map(|(_, node)| &node.name));
+            let using_nodes = join_truncated(uses.iter().map(|(_, node)| &node.name));
             let may_be_moving = uses.iter().all(|(_, node)| starting.contains(&node.name));
             let known = index.get(volume);
-            let attached_nodes = attached.get(volume.as_str()).map(all_of);
+            let attached_nodes = attached.get(volume.as_str()).map(join_with_commas);
             let is_stuck = attached_nodes.is_some()
                 && !may_be_moving
                 && known.map_or(is_single_attach_by_default(volume), |known| !known.shareable);

@@ -72,7 +72,7 @@ impl Check for MultiAttach {
                 &subject,
                 format!("{subject} is attached to {}", count(attached_nodes.len(), "node")),
             )
-            .evidence([format!("it is attached to {}", all_of(&attached_nodes)), modes.to_owned()])
+            .evidence([format!("it is attached to {}", join_with_commas(&attached_nodes)), modes.to_owned()])
             .on_nodes(attached_nodes);
         }
         Ok(())

@@ -80,7 +80,7 @@ fn add_pools_for_unmatched_names(change: &Change, nodes: &Nodes, target: &mut Ta
         BTreeSet::from_iter(nodes.machines().filter(|node| change.touches(node)).map(|node| node.group()));
     for name in touched {
         if target.pools.iter().all(|pool| pool.name != name) {
-            let (name, nodes) = (name.to_owned(), Some(target.following()));
+            let (name, nodes) = (name.to_owned(), Some(target.default_node_target()));
             target.pools.push(PoolTarget { name, selector: None, nodes, count: None, is_new: false });
         }
     }

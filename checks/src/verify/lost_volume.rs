@@ -60,7 +60,7 @@ impl Check for LostVolume {
                 format!("claim {namespace}/{name} has lost its volume"),
             )
             .evidence([state])
-            .evidence(mounting_pods.map(|pods| format!("it is mounted by {}", all_of(pods))))
+            .evidence(mounting_pods.map(|pods| format!("it is mounted by {}", join_with_commas(pods))))
             .evidence(was_broken(&subject).then_some(EXISTED_BEFORE));
         }
         for volume in failed.iter().flat_map(|failed| failed.iter()) {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use holdshort_engine::Collected;
-use holdshort_engine::knowledge::Standing;
+use holdshort_engine::knowledge::ReleaseStatus;
 use holdshort_engine::platform::PlatformProfile;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::Pods;
@@ -38,7 +38,7 @@ impl Check for EtcdPath {
 
     fn run(change: &Change, (pods, Collected(facts)): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let installs = etcd_installs(change, facts, out)?;
-        let members = pods.statics("etcd").filter_map(|(template, pod)| {
+        let members = pods.static_pods("etcd").filter_map(|(template, pod)| {
             let version = template.main_container("etcd").and_then(|container| container.version());
             out.or_gap(version.ok_or_else(|| gaps::unversioned().about(&pod.name)))
         });
@@ -46,7 +46,7 @@ impl Check for EtcdPath {
             members.min_by_key(Version::sort_key).ok_or_else(gaps::hidden_etcd_members)?.upstream();
         let releases = change.knowledge.releases("etcd").ok_or_else(gaps::hidden_etcd_members)?;
         // `version/unreleased-image` reports a tag that was never released.
-        if releases.standing(&current) == Standing::NeverReleased {
+        if releases.release_status(&current) == ReleaseStatus::NeverReleased {
             return Err(
                 Gap::new(Cause::Unparsable, "the running etcd's tag is no release of etcd", "").routine()
             );
@@ -61,7 +61,7 @@ impl Check for EtcdPath {
                 .iter()
                 .find(|(minor, patch)| *minor == from && current.patch().is_some_and(|has| has < *patch));
             let (severity, message) = match (to.cmp(&from), min_patch) {
-                _ if releases.standing(&version) == Standing::NeverReleased => continue,
+                _ if releases.release_status(&version) == ReleaseStatus::NeverReleased => continue,
                 (Ordering::Less, _) if kind == InstallKind::Planned => {
                     (Blocker, format!("etcd cannot go back from {current} to {version}"))
                 }

@@ -54,7 +54,7 @@ impl Check for KubeProxySkew {
                     .evidence([format!(
                         "{} at {minor}: {}",
                         count(pods.len(), "pod"),
-                        all_of(pods.iter().map(|(_, pod)| &pod.name))
+                        join_with_commas(pods.iter().map(|(_, pod)| &pod.name))
                     )])
                     .on_nodes(pods.iter().filter_map(|(_, pod)| pod.node.as_ref()))
                     .aspect(minor);

@@ -28,7 +28,7 @@ impl Check for KubeletSkew {
             (node.group(), node.kubelet.valid().map(|version| version.minor()), is_upgraded_each_hop)
         });
         for ((pool, minor, is_upgraded_each_hop), nodes) in groups {
-            let names = all_of(nodes.iter().map(|node| &node.name));
+            let names = join_with_commas(nodes.iter().map(|node| &node.name));
             let Some(minor) = minor else {
                 out.gap(
                     Gap::new(

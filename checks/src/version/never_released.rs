@@ -1,7 +1,7 @@
 //! The check `version/never-released`, which reports that the plan names a release that does not exist.
 
 use holdshort_engine::downloads::{Confirmations, is_confirmed};
-use holdshort_engine::knowledge::Standing;
+use holdshort_engine::knowledge::ReleaseStatus;
 use holdshort_engine::prelude::*;
 use holdshort_model::Version;
 
@@ -36,9 +36,9 @@ impl Check for NeverReleased {
         for planned in planned_versions(change) {
             let (Some(version), releases) = (planned.version.valid(), planned.releases) else { continue };
             let name = &releases.name;
-            match change.standing(releases, version) {
-                Standing::Released => out.examined(1),
-                Standing::BeyondData => {
+            match change.release_status(releases, version) {
+                ReleaseStatus::Released => out.examined(1),
+                ReleaseStatus::BeyondData => {
                     let detail = format!("{name} {version} is beyond the release data of {}", releases.as_of);
                     if planned.subject == KUBERNETES && is_unknown_minor(change, version) {
                         out.gap(Gap::new(Cause::BeyondData, detail, gaps::NEWER_DATA));
@@ -56,7 +56,7 @@ impl Check for NeverReleased {
                         out.gap(Gap::new(Cause::BeyondData, detail, remedy).routine());
                     }
                 }
-                Standing::NeverReleased => {
+                ReleaseStatus::NeverReleased => {
                     out.examined(1);
                     let line = match releases.newest_in(version.minor()) {
                         Some(newest) => {

@@ -41,7 +41,7 @@ impl Check for SkippedMinor {
                     .take(100)
                     .take_while(|minor| *minor < end);
                 let skipped = if start.major == end.major {
-                    some_of(between)
+                    join_truncated(between)
                 } else {
                     format!("the rest of {}.x", start.major)
                 };

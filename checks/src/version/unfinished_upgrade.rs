@@ -63,7 +63,7 @@ impl Check for UnfinishedUpgrade {
             format!(
                 "{} at {minor}: {}",
                 count(nodes.len(), "kubelet"),
-                all_of(nodes.iter().map(|(_, name)| name))
+                join_with_commas(nodes.iter().map(|(_, name)| name))
             )
         });
         let finding = out.finding(

@@ -1,7 +1,7 @@
 //! The check `version/unreleased-image`, which reports that a system pod's image tag is a release that does not exist.
 
 use holdshort_engine::detect::{group_by, is_system};
-use holdshort_engine::knowledge::Standing;
+use holdshort_engine::knowledge::ReleaseStatus;
 use holdshort_engine::prelude::*;
 use holdshort_model::ImageRef;
 use holdshort_model::facts::Pods;
@@ -36,9 +36,9 @@ impl Check for UnreleasedImage {
             let Ok(image) = image.parse::<ImageRef>() else { continue };
             let Some(releases) = change.knowledge.releases(image.name()) else { continue };
             let Some(version) = image.tag().and_then(|tag| tag.parse().ok()) else { continue };
-            let standing = change.standing(releases, &version);
-            out.examined(usize::from(standing != Standing::BeyondData));
-            if standing != Standing::NeverReleased {
+            let release_status = change.release_status(releases, &version);
+            out.examined(usize::from(release_status != ReleaseStatus::BeyondData));
+            if release_status != ReleaseStatus::NeverReleased {
                 continue;
             }
             let version = version.upstream().to_string();
@@ -48,7 +48,7 @@ impl Check for UnreleasedImage {
                 workload.subject(),
                 format!("no such release: {} {version}{}", releases.name, did_you_mean(releases, &version)),
             )
-            .evidence([format!("{image} is the image of {}", all_of(uses.iter().map(|(.., pod)| &pod.name)))])
+            .evidence([format!("{image} is the image of {}", join_with_commas(uses.iter().map(|(.., pod)| &pod.name)))])
             .references(&releases.sources)
             .on_pods(uses.len())
             .aspect(version);

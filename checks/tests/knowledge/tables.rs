@@ -1,6 +1,6 @@
 //! Looks versions and regions up in the built-in tables.
 
-use holdshort_engine::knowledge::Standing;
+use holdshort_engine::knowledge::ReleaseStatus;
 
 use crate::built_in;
 
@@ -8,22 +8,22 @@ use crate::built_in;
 fn tells_a_hole_in_the_lists_from_their_edge() {
     let engine = built_in::engine();
     let knowledge = engine.knowledge();
-    for (project, version, standing) in [
-        ("etcd", "2.2.5", Standing::Released),
-        ("etcd", "3.5.21-0", Standing::Released),
-        ("etcd", "2.5.2", Standing::NeverReleased),
-        ("etcd", "0.4.9", Standing::BeyondData),
-        ("kubernetes", "1.30", Standing::Released),
-        ("kubernetes", "1.30.41", Standing::NeverReleased),
-        ("kubernetes", "1.30.0-rc.1", Standing::BeyondData),
-        ("kubernetes", "1.37.90", Standing::BeyondData),
-        ("kubernetes", "1.90", Standing::BeyondData),
-        ("rke2", "1.33.4+rke2r1", Standing::Released),
-        ("rke2", "1.33.4+rke2r7", Standing::NeverReleased),
+    for (project, version, release_status) in [
+        ("etcd", "2.2.5", ReleaseStatus::Released),
+        ("etcd", "3.5.21-0", ReleaseStatus::Released),
+        ("etcd", "2.5.2", ReleaseStatus::NeverReleased),
+        ("etcd", "0.4.9", ReleaseStatus::BeyondData),
+        ("kubernetes", "1.30", ReleaseStatus::Released),
+        ("kubernetes", "1.30.41", ReleaseStatus::NeverReleased),
+        ("kubernetes", "1.30.0-rc.1", ReleaseStatus::BeyondData),
+        ("kubernetes", "1.37.90", ReleaseStatus::BeyondData),
+        ("kubernetes", "1.90", ReleaseStatus::BeyondData),
+        ("rke2", "1.33.4+rke2r1", ReleaseStatus::Released),
+        ("rke2", "1.33.4+rke2r7", ReleaseStatus::NeverReleased),
     ] {
         assert_eq!(
-            knowledge.releases(project).unwrap().standing(&version.parse().unwrap()),
-            standing,
+            knowledge.releases(project).unwrap().release_status(&version.parse().unwrap()),
+            release_status,
             "{version}"
         );
     }

@@ -13,7 +13,7 @@ mod targets;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use holdshort_model::facts::{Content, FileQuestion, ListQuestion, NodePlatform, Nodes, Pods, ProbeList};
+use holdshort_model::facts::{Content, FileProbeSpec, ImageListSpec, NodePlatform, Nodes, Pods, ProbeList};
 use holdshort_model::{Cause, Fact, Facts, Gap, ImageRef, Link};
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ pub struct Downloads {
     /// Why there may be more to download than is listed.
     pub gaps: Vec<Gap>,
     /// The files in which a release lists its images, by URL.
-    pub image_lists: BTreeMap<String, ListQuestion>,
+    pub image_lists: BTreeMap<String, ImageListSpec>,
 }
 
 impl Fact for Downloads {
@@ -175,7 +175,7 @@ impl Downloads {
     pub fn probe_list(&self) -> ProbeList {
         let mut list = ProbeList { image_lists: self.image_lists.clone(), ..ProbeList::default() };
         for file in &self.files {
-            let question = FileQuestion { url: file.url.clone(), sha256: BTreeSet::new() };
+            let question = FileProbeSpec { url: file.url.clone(), sha256: BTreeSet::new() };
             list.files.entry(file.key()).or_insert(question).sha256.extend(file.sha256.clone());
         }
         for image in &self.images {

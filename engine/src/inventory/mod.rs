@@ -269,7 +269,7 @@ fn instances_on_nodes<'a>(name: &str, nodes: &Nodes) -> Vec<Instance<'a>> {
         nodes.machines().filter_map(|node| Some((node, build(node).filter(|build| !build.is_empty())?)));
     let instance = |((pool, build), nodes): ((&str, String), Vec<(&Node, String)>)| Instance {
         subject: format!("Pool/{pool}"),
-        origin: format!("it is on {}", all_of(nodes.iter().map(|(node, _)| &node.name))),
+        origin: format!("it is on {}", join_with_commas(nodes.iter().map(|(node, _)| &node.name))),
         version: Version::found_in(&build),
         build,
         ..Instance::default()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_model::facts::{ApiQuestion, ApiQuestions};
+use holdshort_model::facts::{RemovableApi, RemovableApis};
 use holdshort_model::{Minor, Version};
 use jiff::civil::Date;
 use serde::Deserialize;
@@ -51,14 +51,14 @@ impl Apis {
         self.removals.iter().find(|removal| removal.kind.eq_ignore_ascii_case(kind) && removal.api == api)
     }
 
-    pub(crate) fn questions(&self) -> ApiQuestions {
-        let question = |removal: &Removal| ApiQuestion {
+    pub(crate) fn questions(&self) -> RemovableApis {
+        let question = |removal: &Removal| RemovableApi {
             api: removal.api.clone(),
             kind: removal.kind.clone(),
             resource: removal.resource.clone(),
             replacement: removal.replacement.clone(),
         };
-        ApiQuestions(self.removals.iter().map(question).collect())
+        RemovableApis(self.removals.iter().map(question).collect())
     }
 }
 

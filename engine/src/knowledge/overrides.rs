@@ -87,7 +87,7 @@ impl<'a> Loader<'a> {
 }
 
 fn parse<T: DataTable>(bytes: &[u8], registry: &Registry) -> Result<(T, Vec<InputError>), InputError> {
-    yaml::allow_format(bytes, TABLE_FORMAT)?;
+    yaml::check_format(bytes, TABLE_FORMAT)?;
     let table: T = yaml::parse(bytes)?;
     let lint =
         Diagnostics::collect(bytes, registry.platforms(), |file, diagnostics| table.check(file, diagnostics))

@@ -7,7 +7,7 @@ use std::fmt;
 
 use holdshort_model::facts::{GoModules, Node, NodePlatform, Nodes, Pods, WithheldSettings};
 use holdshort_model::plan::{Action, Platform, Pool};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 use holdshort_model::{Cause, Gap, SettingAllowlist, Version};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -242,8 +242,8 @@ impl Condition {
             format!("({})", parts.join(if is_any == holds { " or " } else { " and " }))
         };
         match self {
-            Self::Platform(platforms) => format!("the platform {is} {}", some_of(platforms)),
-            Self::Region(regions) => format!("the region {is} one of {}", some_of(regions)),
+            Self::Platform(platforms) => format!("the platform {is} {}", join_truncated(platforms)),
+            Self::Region(regions) => format!("the region {is} one of {}", join_truncated(regions)),
             Self::Version(ranges) => format!("its version {is} {ranges}"),
             Self::From(ranges) => format!("the Kubernetes version before the hop {is} {ranges}"),
             Self::To(ranges) => format!("the Kubernetes version after the hop {is} {ranges}"),

@@ -163,7 +163,7 @@ pub fn judge(
             finding.fix(format!(
                 "{} chooses the patch. Look in its list of platform versions for one with the fix, which is in {}, \
                  and wait if there is none yet. `holdshort explain {}` may have a workaround.",
-                profile.title, all_of(&pitfall.fixed),
+                profile.title, join_with_commas(&pitfall.fixed),
                 pitfall.check_id()
             ));
         }

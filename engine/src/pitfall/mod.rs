@@ -235,7 +235,7 @@ impl Pitfall {
         let conditions: String = self.when.iter().map(|condition| format!(", and {condition}")).collect();
         let fixed = match self.fixed.is_empty() {
             true => String::new(),
-            false => format!(" Fixed in {}.", holdshort_model::text::all_of(&self.fixed)),
+            false => format!(" Fixed in {}.", holdshort_model::text::join_with_commas(&self.fixed)),
         };
         Rule {
             description: Description {

@@ -50,6 +50,6 @@ impl Comparer {
     /// Whether a component of the node itself, such as containerd, is to change while Kubernetes does not.
     pub fn has_old_component(&self, node: &Node) -> bool {
         self.target.compare_node(&self.cluster, &node.name).unverified.is_empty()
-            && self.target.may_need_more_than_it_shows(&self.cluster, &node.name, &self.from)
+            && self.target.may_have_hidden_difference(&self.cluster, &node.name, &self.from)
     }
 }

@@ -246,7 +246,7 @@ fn resize(pool: &Pool, nodes: usize, is_resized: bool) -> Option<Resize> {
 
 /// Whether a step with this `for_each` runs on the node.
 pub fn covers(plan: &Plan, each: &ForEach, node: &Node) -> bool {
-    let in_plan = node.role == Role::ControlPlane || plan.lists(node.group());
+    let in_plan = node.role == Role::ControlPlane || plan.upgrades_pool(node.group());
     each.covers(&node.name, node.role, node.group(), in_plan)
 }
 

@@ -158,8 +158,8 @@ impl RowBuilder<'_> {
         PlannedChange {
             subject: format!("Pool/{name}"),
             action,
-            from: (!from.is_empty()).then(|| all_of(from)),
-            to: (!to.is_empty()).then(|| all_of(to)),
+            from: (!from.is_empty()).then(|| join_with_commas(from)),
+            to: (!to.is_empty()).then(|| join_with_commas(to)),
             nodes: (!members.is_empty() || counts != NodeCounts::default()).then_some(counts),
             note: self.note(nodes).map(str::to_owned),
         }

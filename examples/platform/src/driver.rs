@@ -23,7 +23,7 @@ impl Driver for Acmectl {
         Box::pin(async move {
             let nodes = request.earlier.get::<Nodes>().whole()?;
             let pools = BTreeSet::from_iter(nodes.iter().map(|node| node.group()));
-            let pools = pools.into_iter().filter(|name| request.plan.lists(name));
+            let pools = pools.into_iter().filter(|name| request.plan.upgrades_pool(name));
             let parts = [Part::ControlPlane].into_iter().chain(pools.map(|name| Part::Pool(name.to_owned())));
             let cluster = request.plan.label();
             Ok(parts

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use holdshort_engine::replay::{Replay, not_asked, other_region};
+use holdshort_engine::replay::{Replay, not_in_snapshot, other_region};
 use holdshort_model::plan::Action;
 use holdshort_model::{Cause, Fact, Facts, Gap, Plan};
 
@@ -23,7 +23,7 @@ pub fn gaps(replay: &Replay) -> Facts {
     }
     let mut ids = replay.ids_of("aws");
     if then.derived::<AwsTarget>().is_err() {
-        return Facts::unavailable(ids, &not_asked("the snapshot was taken for a plan that is not on AWS"));
+        return Facts::unavailable(ids, &not_in_snapshot("the snapshot was taken for a plan that is not on AWS"));
     }
     if then.region().ok() != now.region().ok() {
         ids.retain(|id| *id != Regions::ID);
@@ -70,7 +70,7 @@ fn gap_for_unread_keys<F: Fact, T>(
     if wanted.is_empty() {
         return Facts::default();
     }
-    let gap = not_asked(format!("the snapshot was taken for other {what}"));
+    let gap = not_in_snapshot(format!("the snapshot was taken for other {what}"));
     Facts::unavailable([F::ID], &Gap { objects: wanted, ..gap })
 }
 
@@ -93,7 +93,7 @@ fn control_plane(replay: &Replay) -> Facts {
             return Facts::default();
         }
         let ids = OF_EKS_CLUSTER.into_iter().chain([AddonReleases::ID, SecurityGroups::ID, Keys::ID]);
-        return Facts::unavailable(ids, &not_asked("the snapshot was not taken for this plan's EKS cluster"));
+        return Facts::unavailable(ids, &not_in_snapshot("the snapshot was not taken for this plan's EKS cluster"));
     }
     // Without an EKS cluster, the security groups and the KMS key to check come from the plan.
     let stated = now.cluster.sections.get::<Aws>().unwrap_or_default();
@@ -116,7 +116,7 @@ fn select<T: Clone>(
 ) -> Result<BTreeMap<String, T>, Gap> {
     let answer = |id: &String| match answers.get(id) {
         Some(answer) => Ok((id.clone(), answer.clone())),
-        None => Err(not_asked(format!("the snapshot was taken for other {what}")).about(id)),
+        None => Err(not_in_snapshot(format!("the snapshot was taken for other {what}")).about(id)),
     };
     wanted.iter().map(answer).collect()
 }

@@ -1,6 +1,6 @@
 //! Finds the Azure facts that a snapshot cannot supply for a different plan, and replaces them with gaps.
 
-use holdshort_engine::replay::{Derived, Replay, not_asked, other_region};
+use holdshort_engine::replay::{Derived, Replay, not_in_snapshot, other_region};
 use holdshort_model::plan::Action;
 use holdshort_model::target::without_restated_values;
 use holdshort_model::{Fact, Facts, Gap, Plan};
@@ -52,7 +52,7 @@ pub fn gaps(replay: &Replay) -> Facts {
         ]),
         None => {
             let subscription = now.target.subscription.name();
-            let gap = not_asked(format!("the snapshot was not taken for the subscription {subscription}"));
+            let gap = not_in_snapshot(format!("the snapshot was not taken for the subscription {subscription}"));
             replaced.push(Facts::unavailable(replay.ids_of("azure"), &gap));
         }
     }
@@ -83,7 +83,7 @@ fn cluster(then: &Scope, now: &Scope) -> Facts {
         return Facts::default();
     }
     let ids = OF_AKS_CLUSTER.into_iter().chain(OF_NETWORKS).chain([Locks::ID]);
-    Facts::unavailable(ids, &not_asked("the snapshot was not taken for this plan's AKS cluster"))
+    Facts::unavailable(ids, &not_in_snapshot("the snapshot was not taken for this plan's AKS cluster"))
 }
 
 /// The checks examine every virtual network in the fact, so those that only the snapshot's plan used must be removed.
@@ -98,7 +98,7 @@ fn node_networks(replay: &Replay, then: &Scope, now: &Scope) -> Facts {
     }
     let mut new = wanted.0.iter().chain(&wanted.1);
     if let Some(id) = new.find(|id| !is_within_any(id, asked.0.iter().chain(&asked.1))) {
-        let gap = not_asked("the snapshot was taken for other virtual networks").about(id.name());
+        let gap = not_in_snapshot("the snapshot was taken for other virtual networks").about(id.name());
         return Facts::unavailable(OF_NETWORKS, &gap);
     }
     Facts::of(replay.snapshot.facts.get().map(|NodeNetworks(all)| {
@@ -134,7 +134,7 @@ fn node_images(replay: &Replay, now: &Scope) -> Facts {
     let (Some(AksNodeImages(offers)), Some(aks)) = (replay.stored(), now.aks) else {
         return Facts::default();
     };
-    let mut gap = not_asked("the snapshot does not include some pools' node images");
+    let mut gap = not_in_snapshot("the snapshot does not include some pools' node images");
     for pool in &now.plan.pools {
         if without_restated_values(now.plan, pool).image_version.is_some()
             && aks.pools.iter().any(|existing| existing.shape.name == pool.name)
@@ -147,7 +147,7 @@ fn node_images(replay: &Replay, now: &Scope) -> Facts {
 }
 
 fn other_group() -> Gap {
-    not_asked("the snapshot was taken for another resource group")
+    not_in_snapshot("the snapshot was taken for another resource group")
 }
 
 fn is_within_any<'a>(id: &ResourceId, scopes: impl IntoIterator<Item = &'a ResourceId>) -> bool {

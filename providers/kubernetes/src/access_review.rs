@@ -46,7 +46,7 @@ pub async fn require_rights(login: &Login, deadline: Instant, access: RequiredAc
     }
     let denials = join_all(permissions.iter().map(|(_, attributes)| is_denied(api, attributes))).await;
     let denied = permissions.iter().zip(denials).filter(|(_, is_denied)| *is_denied == Ok(true));
-    let denied = holdshort_model::text::all_of(denied.map(|((right, _), _)| right));
+    let denied = holdshort_model::text::join_with_commas(denied.map(|((right, _), _)| right));
     if denied.is_empty() {
         return Ok(());
     }

@@ -17,7 +17,7 @@ use std::time::Instant;
 use futures::FutureExt;
 use futures::future::{BoxFuture, OptionFuture, join_all};
 use holdshort_model::facts::{
-    AdmissionWebhooks, ApiQuestions, ApiWrites, AttachLimits, BatchWorkloads, BoundClaims, Cgroups,
+    AdmissionWebhooks, RemovableApis, ApiWrites, AttachLimits, BatchWorkloads, BoundClaims, Cgroups,
     ConversionWebhooks, CsiDrivers, DeprecatedRequests, ExistingCluster, FailedVolumes, HelmObjects,
     HelmReleases, KarpenterPools, NodeLabels, PendingClaims, PodSubnets, ServedOldApis, Server,
     UnavailableApis, UnservedVersions, Volumes, WebhookCalls, Workloads,
@@ -222,7 +222,7 @@ async fn identity_facts(
 
 async fn old_apis(api: &Api<'_>, request: Request<'_>) -> Facts {
     let (served, questions) =
-        match (apis::ServedVersions::read(api).await, request.earlier.get::<ApiQuestions>().whole()) {
+        match (apis::ServedVersions::read(api).await, request.earlier.get::<RemovableApis>().whole()) {
             (Ok(served), Ok(questions)) => (served, questions),
             (Err(gap), _) | (_, Err(gap)) => {
                 let ids = [ApiWrites::ID, DeprecatedRequests::ID, HelmObjects::ID, ServedOldApis::ID];

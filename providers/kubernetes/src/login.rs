@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use holdshort_model::text::{closest, some_of};
+use holdshort_model::text::{closest, join_truncated};
 use holdshort_model::{Cause, Gap, Link, is_loopback};
 use jiff::Timestamp;
 use kube::config::{ExecInteractiveMode, Kubeconfig};
@@ -168,7 +168,7 @@ impl Logins {
             let advice = match closest(&name, known.iter().copied()) {
                 Some(suggestion) => format!("did you mean `{suggestion}`?"),
                 None if known.is_empty() => "it has none".to_owned(),
-                None => format!("it has {}", some_of(known)),
+                None => format!("it has {}", join_truncated(known)),
             };
             return Err(LoginError::UnknownContext { name, advice });
         };

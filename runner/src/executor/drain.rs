@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use holdshort_model::run::{EvictablePod, Eviction, Part, SignOfLife, View, ViewScope};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 use holdshort_model::{Cause, Gap};
 
 use super::Executor;
@@ -87,7 +87,7 @@ impl Executor<'_> {
             });
             if pods.is_empty() {
                 if !returning.is_empty() {
-                    let names = some_of(returning.iter().map(EvictablePod::full_name));
+                    let names = join_truncated(returning.iter().map(EvictablePod::full_name));
                     self.note(format!(
                         "left on {}, because their replacements are scheduled onto the same node after each eviction: {names}",
                         drain.node
@@ -152,7 +152,7 @@ impl Executor<'_> {
                 return Ok(());
             }
             if waiting_for.is_empty() && self.is_kubelet_gone(drain).await? {
-                let names = some_of(pods.iter().map(EvictablePod::full_name));
+                let names = join_truncated(pods.iter().map(EvictablePod::full_name));
                 drain.stranded.extend(pods.into_iter().map(|pod| pod.uid));
                 let text = format!(
                     "the kubelet of {} is gone, so the run does not wait for these evicted pods to be deleted, and they may still be running: {names}",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use holdshort_model::run::{Heartbeat, NodeView, SignOfLife, View, ViewScope};
-use holdshort_model::text::all_of;
+use holdshort_model::text::join_with_commas;
 
 use super::Executor;
 use super::gate::GateFailure;
@@ -79,7 +79,7 @@ impl Executor<'_> {
             by_sign.entry(sign).or_default().push(node);
         }
         for (sign, nodes) in by_sign {
-            self.note(sign.describe(&all_of(nodes))).await?;
+            self.note(sign.describe(&join_with_commas(nodes))).await?;
         }
         Ok(())
     }
@@ -114,7 +114,7 @@ impl Executor<'_> {
                 match heartbeat.sign_of_life(earlier, now.saturating_sub(*since)) {
                     Some(sign) => drop(signs.insert(node, sign)),
                     None if signs.contains_key(&node) => {}
-                    None => silent.push(heartbeat.silence(&node)),
+                    None => silent.push(heartbeat.describe_silence(&node)),
                 }
             }
             if self.poll(&mut poller, &silent).await? == PollResult::TimedOut {

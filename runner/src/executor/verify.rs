@@ -6,7 +6,7 @@ use std::time::Duration;
 use holdshort_model::Version;
 use holdshort_model::facts::Role;
 use holdshort_model::run::{NodeView, Outage, Part, View, ViewScope};
-use holdshort_model::target::{Difference, Target, Wanted};
+use holdshort_model::target::{Difference, Target, VersionRequirement};
 
 use super::Executor;
 use super::wait::{PollResult, Stop};
@@ -122,7 +122,7 @@ impl Executor<'_> {
                 && target
                     .as_ref()
                     .zip(hop.from.as_ref())
-                    .is_some_and(|(target, from)| !target.shows_step_done(&view.state, &node.name, from));
+                    .is_some_and(|(target, from)| !target.proves_step_done(&view.state, &node.name, from));
             return;
         }
         let known: BTreeSet<_> = hop.nodes.iter().map(|member| &member.name).collect();
@@ -174,7 +174,7 @@ impl Executor<'_> {
         let worker = node.filter(|node| node.role == Role::Worker);
         let pool =
             worker.and_then(|node| target.pools.iter().find(|pool| pool.name == node.pool)?.nodes.as_ref());
-        let stated = pool.and_then(|nodes| nodes.version.as_ref()).map(Wanted::version);
+        let stated = pool.and_then(|nodes| nodes.version.as_ref()).map(VersionRequirement::version);
         let kept = node
             .filter(|_| target.keeps_versions)
             .and_then(|node| self.run().hop.other_kubelets.get(&node.name));

@@ -10,7 +10,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::{BoxFuture, Either, select};
 use holdshort_model::run::{LockState, View, ViewScope};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 use holdshort_model::{Cause, Gap};
 
 use super::Executor;
@@ -263,7 +263,7 @@ impl Executor<'_> {
             if waited >= poller.timeout && poller.failed_polls >= MIN_TRIES {
                 return Ok(PollResult::TimedOut);
             }
-            some_of(unmet)
+            join_truncated(unmet)
         };
         self.backends.frontend.waiting(self.current_key(), &waiting_for);
         let step = self.current_key().map(ToString::to_string);

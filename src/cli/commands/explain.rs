@@ -4,7 +4,7 @@
 
 use holdshort_engine::Rule;
 use holdshort_model::FactType;
-use holdshort_model::text::{all_of, printable};
+use holdshort_model::text::{join_with_commas, printable};
 use serde_json::json;
 
 use crate::cli::args::ExplainArgs;
@@ -51,7 +51,7 @@ fn format_details(rule: &Rule) -> String {
     let description = &rule.description;
     // These are the facts that the check declares, and the facts that those are derived from.
     let facts = FactType::with_inputs(rule.needs.clone());
-    let fact_ids = all_of(facts.iter().map(|fact| fact.id));
+    let fact_ids = join_with_commas(facts.iter().map(|fact| fact.id));
     let reads = if fact_ids.is_empty() { "the plan, and what kind of cluster it is for" } else { &fact_ids };
 
     let mut page = Page::new(terminal::layout());

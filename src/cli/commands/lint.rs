@@ -23,7 +23,7 @@ pub fn run(holdshort: &Holdshort, args: &LintArgs) -> Result<Exit, Error> {
         match Pitfall::parse(&input.bytes) {
             Err(error) => problems.push(format!("{}{error}", input.name)),
             Ok(pitfall) => {
-                let located = pitfall.all_faults(&input.bytes, engine.knowledge());
+                let located = pitfall.all_diagnostics(&input.bytes, engine.knowledge());
                 problems.extend(located.iter().map(|problem| format!("{}{problem}", input.name)));
                 let id = pitfall.check_id();
                 let is_taken = engine

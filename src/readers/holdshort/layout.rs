@@ -7,14 +7,14 @@ use std::fmt;
 use holdshort_engine::readers::recorder::Text;
 use holdshort_model::facts::Selector;
 use holdshort_model::plan::{NetworkMode, Remark, Replacement, Setting};
-use holdshort_model::yaml::{Spanned, Whole};
+use holdshort_model::yaml::{Spanned, WholeNumber};
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct File {
-    pub holdshort: Spanned<Whole>,
+    pub holdshort: Spanned<WholeNumber>,
     pub action: Option<Text>,
     pub cluster: Option<FileCluster>,
     pub kubernetes: Option<FileKubernetes>,
@@ -111,24 +111,24 @@ pub struct FileKubernetes {
 pub struct FilePool {
     pub version: Option<Text>,
     pub selector: Option<Selector>,
-    pub at_once: Option<Spanned<Whole>>,
+    pub at_once: Option<Spanned<WholeNumber>>,
     pub after: Option<Text>,
     pub name: Text,
-    pub count: Option<Spanned<Whole>>,
+    pub count: Option<Spanned<WholeNumber>>,
     pub size: Option<Text>,
     pub arch: Option<Text>,
     pub os: Option<Text>,
     pub max_surge: Option<Text>,
     pub max_unavailable: Option<Text>,
     pub drain: Option<Spanned<bool>>,
-    pub max_count: Option<Spanned<Whole>>,
-    pub max_pods: Option<Spanned<Whole>>,
+    pub max_count: Option<Spanned<WholeNumber>>,
+    pub max_pods: Option<Spanned<WholeNumber>>,
     #[serde(default)]
     pub zones: Vec<Text>,
     #[serde(default)]
     pub subnets: Vec<Text>,
     pub image: Option<Text>,
-    pub disk_gib: Option<Spanned<Whole>>,
+    pub disk_gib: Option<Spanned<WholeNumber>>,
     pub pod_subnet: Option<Text>,
     pub spot: Option<Spanned<bool>>,
     pub public_ips: Option<Spanned<bool>>,

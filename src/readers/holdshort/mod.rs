@@ -14,7 +14,7 @@ use holdshort_model::facts::{Labels, NodePlatform};
 use holdshort_model::plan::{
     Action, Cluster, Component, ForEach, Kubernetes, Network, Origin, Pool, Sections, Step, Unsettled,
 };
-use holdshort_model::yaml::{self, InputError, Spanned, Whole};
+use holdshort_model::yaml::{self, InputError, Spanned, WholeNumber};
 use holdshort_model::{Names, Plan, SettingAllowlist, Settings, redact};
 
 use self::layout::{
@@ -183,7 +183,7 @@ impl Reader<'_> {
         let (recorder, at) = (&mut self.recorder, |key| format!("{path}.{key}"));
         Ok(Pool {
             name: recorder.required(&at("name"), &pool.name)?,
-            count: recorder.optional(&at("count"), pool.count.as_ref()).map(|Whole(count)| count),
+            count: recorder.optional(&at("count"), pool.count.as_ref()).map(|WholeNumber(count)| count),
             size: recorder.text(&at("size"), pool.size.as_ref()),
             arch: recorder.parsed(&at("arch"), pool.arch.as_ref(), |arch| {
                 one_of("architecture", &NodePlatform::arch(arch), &ARCHITECTURES)
@@ -198,16 +198,16 @@ impl Reader<'_> {
                 str::parse,
             )?,
             drain: recorder.optional(&at("drain"), pool.drain.as_ref()),
-            max_count: recorder.optional(&at("max_count"), pool.max_count.as_ref()).map(|Whole(most)| most),
-            max_pods: recorder.optional(&at("max_pods"), pool.max_pods.as_ref()).map(|Whole(most)| most),
+            max_count: recorder.optional(&at("max_count"), pool.max_count.as_ref()).map(|WholeNumber(most)| most),
+            max_pods: recorder.optional(&at("max_pods"), pool.max_pods.as_ref()).map(|WholeNumber(most)| most),
             zones: recorder.list(&at("zones"), &pool.zones)?,
             subnets: recorder.list(&at("subnets"), &pool.subnets)?,
             image: recorder.text(&at("image"), pool.image.as_ref()),
-            disk_gib: recorder.optional(&at("disk_gib"), pool.disk_gib.as_ref()).map(|Whole(size)| size),
+            disk_gib: recorder.optional(&at("disk_gib"), pool.disk_gib.as_ref()).map(|WholeNumber(size)| size),
             pod_subnet: recorder.text(&at("pod_subnet"), pool.pod_subnet.as_ref()),
             version: recorder.text(&at("version"), pool.version.as_ref()).map(Into::into),
             selector: pool.selector.clone(),
-            at_once: recorder.optional(&at("at_once"), pool.at_once.as_ref()).map(|Whole(most)| most),
+            at_once: recorder.optional(&at("at_once"), pool.at_once.as_ref()).map(|WholeNumber(most)| most),
             after: recorder.text(&at("after"), pool.after.as_ref()),
             spot: recorder.optional(&at("spot"), pool.spot.as_ref()),
             public_ips: recorder.optional(&at("public_ips"), pool.public_ips.as_ref()),

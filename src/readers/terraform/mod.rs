@@ -116,7 +116,7 @@ fn read_one(text: &Text, shown: &ShowOutput, types: &ResourceTypes) -> Result<Ve
     let (mut trees, mut unread) = (Vec::new(), Unread::default());
     let deferred = shown.deferred_changes.iter().flatten().map(|deferred| &deferred.resource_change);
     for change in shown.resource_changes.iter().flatten().chain(deferred) {
-        let broken = |error| text.broken(change.get(), &error);
+        let broken = |error| text.json_error(change.get(), &error);
         let ResourceHeader { r#type, mode } = serde_json::from_str(change.get()).map_err(broken)?;
         match r#type.filter(|_| mode.is_none_or(|mode| mode != "data")) {
             Some(kind) if types.is_read(&kind) => trees.extend(text.tree(change)?),

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use holdshort_engine::readers::terraform::{MAX_MODULE_DEPTH, Resource, ResourceIdentity};
 use holdshort_model::plan::Platform;
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 
 use super::types::ResourceTypes;
 
@@ -58,7 +58,7 @@ pub fn group_by_cluster<'a>(
             let alike = ambiguous_parts
                 .iter()
                 .filter(|(own, part)| own == platform && part.is_left_alone() == are_left_alone);
-            let addresses = some_of(alike.clone().map(|(_, part)| part.address()));
+            let addresses = join_truncated(alike.clone().map(|(_, part)| part.address()));
             let first = alike.map(|(_, part)| *part).next();
             summaries.extend(first.map(|first| AmbiguousParts {
                 platform: platform.clone(),

@@ -3,7 +3,7 @@
 
 use holdshort_engine::readers::terraform::UnreadEffect;
 use holdshort_model::plan::{Action, Remark, RemarkKind};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 use holdshort_model::{Plan, quote};
 use serde::Deserialize;
 
@@ -76,7 +76,7 @@ impl Unread {
         ] {
             if !addresses.is_empty() {
                 plan.remarks
-                    .push(Remark { kind, text: format!("the change to {} {what}", some_of(addresses)) });
+                    .push(Remark { kind, text: format!("the change to {} {what}", join_truncated(addresses)) });
             }
         }
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use holdshort_model::inputs::{self, Input};
 use holdshort_model::report::{CheckResult, ClusterReport, Report, Status, Verdict};
-use holdshort_model::{Baseline, Cause, Finding, Severity, Since, Waiver, check_ids};
+use holdshort_model::{Baseline, Cause, Finding, Severity, FindingChange, Waiver, check_ids};
 use serde::Serialize;
 
 pub use self::render::DiffFormat;
@@ -134,8 +134,8 @@ impl<'a> Difference<'a> {
             let reaches_fail_on = finding.severity >= self.fail_on;
             let mut fails = finding.fails(self.fail_on);
             let remark = match baseline.compare(finding, &is_node_gone) {
-                Since::New => None,
-                Since::Grown(earlier, how) => {
+                FindingChange::New => None,
+                FindingChange::Grown(earlier, how) => {
                     // The old report's waivers cover only the finding's old extent. A new waiver covers its current
                     // extent.
                     let is_old = |waiver: &Waiver| {
@@ -144,12 +144,12 @@ impl<'a> Difference<'a> {
                     fails |= reaches_fail_on && finding.waiver.as_ref().is_some_and(is_old);
                     Some(format!("it has grown: {how}"))
                 }
-                Since::Same(earlier) | Since::Unknown(earlier)
+                FindingChange::Same(earlier) | FindingChange::Unknown(earlier)
                     if earlier.waiver.is_some() && finding.waiver.is_none() =>
                 {
                     Some("it is no longer waived".to_owned())
                 }
-                Since::Same(_) => {
+                FindingChange::Same(_) => {
                     // If the old report is of a different cluster, its findings do not excuse the same ones here.
                     if let Some(other) = other_cluster.filter(|_| fails) {
                         self.add_gap(&now.name, &other.text, Some(&finding.check));
@@ -157,7 +157,7 @@ impl<'a> Difference<'a> {
                     self.unchanged.push(entry(None));
                     continue;
                 }
-                Since::Unknown(_) => {
+                FindingChange::Unknown(_) => {
                     if reaches_fail_on {
                         self.add_gap(&now.name, EXTENT_UNKNOWN, Some(&finding.check));
                     }

@@ -1,6 +1,6 @@
 //! Renders the difference between two reports as text, JSON or Markdown.
 
-use holdshort_model::text::{all_of, some_of};
+use holdshort_model::text::{join_with_commas, join_truncated};
 
 use super::{Difference, Entry, NewGap};
 use crate::error::Error;
@@ -25,7 +25,7 @@ impl Difference<'_> {
             )
         };
         let gap = |it: &NewGap| {
-            format!("in {}: {} ({})", it.cluster, it.reason, some_of(&it.checks)).replace(" ()", "")
+            format!("in {}: {} ({})", it.cluster, it.reason, join_truncated(&it.checks)).replace(" ()", "")
         };
         let lines = |entries: &[Entry]| Vec::from_iter(entries.iter().map(line));
         let sections = [
@@ -36,11 +36,11 @@ impl Difference<'_> {
             ("unchanged", Tone::Plain, lines(&self.unchanged)),
         ];
         let shown = || sections.iter().filter(|(.., lines)| !lines.is_empty());
-        let title = match all_of(shown().map(|(name, _, lines)| format!("{} {name}", lines.len()))) {
+        let title = match join_with_commas(shown().map(|(name, _, lines)| format!("{} {name}", lines.len()))) {
             none if none.is_empty() => "neither report has a finding".to_owned(),
             counts => counts,
         };
-        let inputs = self.inputs.iter().map(|it| format!("in {}: {}", some_of(&it.clusters), it.difference));
+        let inputs = self.inputs.iter().map(|it| format!("in {}: {}", join_truncated(&it.clusters), it.difference));
         let inputs = Vec::from_iter(inputs);
         match format {
             DiffFormat::Json => json::render(self),

@@ -4,7 +4,7 @@
 mod picture;
 
 use holdshort_model::report::{ClusterReport, Report, Status, Verdict};
-use holdshort_model::text::{all_of, printable};
+use holdshort_model::text::{join_with_commas, printable};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::digest::{Clusters, Digest, FindingGroup, GapGroup};
@@ -50,7 +50,7 @@ pub fn render(report: &Report) -> String {
                     section {
                         h2 { "What was not checked" }
                         @if digest.gaps.is_empty() && report.missing.is_empty() { p { "Every check that applies was made." } }
-                        @if !report.missing.is_empty() { p { "Nothing is known of " (printable(&all_of(&report.missing))) "." } }
+                        @if !report.missing.is_empty() { p { "Nothing is known of " (printable(&join_with_commas(&report.missing))) "." } }
                         @for gap_group in &digest.gaps { (gap(gap_group)) }
                     }
                     @if let Some(cluster) = summary::single_cluster(report) { (passed(cluster)) }
@@ -92,7 +92,7 @@ fn what_changes(table: &changes::ChangeTable) -> Markup {
                 @for row in &table.rows { tr { @for cell in row { td { (printable(cell)) } } } }
             }
         }
-        @if !table.left_alone.is_empty() { p { b { "Left alone: " } (printable(&all_of(&table.left_alone))) } }
+        @if !table.left_alone.is_empty() { p { b { "Left alone: " } (printable(&join_with_commas(&table.left_alone))) } }
     }
 }
 
@@ -153,7 +153,7 @@ fn findings(all: &[FindingGroup]) -> Markup {
 }
 
 fn among(Clusters(names): &Clusters) -> Markup {
-    html! { @if !names.is_empty() { p { b { "In: " } (printable(&all_of(names))) } } }
+    html! { @if !names.is_empty() { p { b { "In: " } (printable(&join_with_commas(names))) } } }
 }
 
 fn waivers(report: &Report) -> Markup {
@@ -173,7 +173,7 @@ fn gap(gap_group: &GapGroup) -> Markup {
         article.(if gap_group.withholds_go { "warning" } else { "note" }) {
             h3 { span.badge { (label) } " " (printable(&detail)) }
             (among(&gap_group.clusters))
-            @if !gap_group.objects.is_empty() { p { (printable(&all_of(&gap_group.objects))) } }
+            @if !gap_group.objects.is_empty() { p { (printable(&join_with_commas(&gap_group.objects))) } }
             @for remedy in &gap_group.remedies { p { b { "To check: " } (printable(remedy)) } }
             p.quiet { "Affects " (printable(&gap_group.affects)) }
         }
@@ -184,5 +184,5 @@ fn passed(cluster: &ClusterReport) -> Markup {
     let ids = Vec::from_iter(
         cluster.checks.iter().filter(|check| check.status == Status::Passed).map(|check| &check.id),
     );
-    html! { section { details { summary { "The checks that passed (" (ids.len()) ")" } p.quiet { (printable(&all_of(ids))) } } } }
+    html! { section { details { summary { "The checks that passed (" (ids.len()) ")" } p.quiet { (printable(&join_with_commas(ids))) } } } }
 }

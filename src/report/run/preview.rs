@@ -6,7 +6,7 @@ use holdshort_model::redact;
 use holdshort_model::report::Report;
 use holdshort_model::run::{EvictablePod, LOCK_NAME, LOCK_NAMESPACE, Loss, Part, View};
 use holdshort_model::target::{ComponentTarget, PoolRequest, Target};
-use holdshort_model::text::{all_of, count, some_of};
+use holdshort_model::text::{join_with_commas, count, join_truncated};
 use holdshort_runner::{Scope, Step, Timeouts, Work, first_to_wait_for, steps};
 use serde::Serialize;
 
@@ -107,14 +107,14 @@ impl<'a> Preview<'a> {
                 [only] => format!("to {only}"),
                 [first, later @ ..] => format!(
                     "to {first}; then a fresh preflight and the steps again for each of {}",
-                    all_of(later)
+                    join_with_commas(later)
                 ),
             },
         );
         for (number, step) in (1..).zip(&self.steps) {
             let nodes = match step.nodes.len() {
                 0 => String::new(),
-                all => format!(", on {}, one at a time: {}", count(all, "node"), some_of(&step.nodes)),
+                all => format!(", on {}, one at a time: {}", count(all, "node"), join_truncated(&step.nodes)),
             };
             page.item(&format!("{number:3}. "), &format!("{}{nodes}", step.id));
             page.item("     Does: ", &step.action);
@@ -166,7 +166,7 @@ fn component_gates(NewRun { spec, hop, .. }: &NewRun, steps: &[Step]) -> Vec<Str
 }
 
 fn planned(start: &NewRun, alike: &[Step]) -> Option<PlannedStep> {
-    let (first, to) = (alike.first()?, all_of(&start.hop.to));
+    let (first, to) = (alike.first()?, join_with_commas(&start.hop.to));
     let keeps_versions = start.spec.plan.kubernetes.unchanged;
     let (action, done_when) = match &first.work {
         Work::Cloud(operation) => {
@@ -225,7 +225,7 @@ fn warnings(NewRun { spec, hop, losses }: &NewRun, view: Option<&View>, steps: &
     let mut warnings = Vec::new();
     for loss in Loss::ALL {
         let pods =
-            some_of(losses.iter().filter(|pod| pod.losses.contains(&loss)).map(EvictablePod::full_name));
+            join_truncated(losses.iter().filter(|pod| pod.losses.contains(&loss)).map(EvictablePod::full_name));
         if !pods.is_empty() {
             warnings.push(format!(
                 "with your consent, the drains delete each pod that {}: {pods}",
@@ -265,7 +265,7 @@ fn warnings(NewRun { spec, hop, losses }: &NewRun, view: Option<&View>, steps: &
                 && !covered.contains(&node.name)
                 && !is_driven(&node.pool)
         });
-        let left = some_of(left.map(|node| &node.name));
+        let left = join_truncated(left.map(|node| &node.name));
         if !left.is_empty() {
             warnings.push(format!("no step upgrades {left}; unless something else does, the run halts at its last gate. `pools` can leave them out"));
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use holdshort_model::plan::Action;
-use holdshort_model::text::{all_of, count, some_of};
+use holdshort_model::text::{join_with_commas, count, join_truncated};
 use holdshort_runner::{Advice, Holder, Identity, Journal, Outcome, Run, Scope, State, StepKey};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -154,7 +154,7 @@ impl<'a> Status<'a> {
         page.heading(&self.state.to_uppercase(), tone, &self.headline());
         let done = self.steps.iter().filter(|step| step.status == "done").count();
         let hop = if self.route.len() > 1 {
-            format!(" of the hop to {}", all_of(&self.hop))
+            format!(" of the hop to {}", join_with_commas(&self.hop))
         } else {
             String::new()
         };
@@ -183,10 +183,10 @@ impl<'a> Status<'a> {
             page.verbatim("  Output: ", output);
         }
         if !self.not_touched.is_empty() {
-            page.item("  Not touched: ", &some_of(&self.not_touched));
+            page.item("  Not touched: ", &join_truncated(&self.not_touched));
         }
         if !self.cordons.is_empty() {
-            page.item("  Cordoned by this run: ", &some_of(self.cordons));
+            page.item("  Cordoned by this run: ", &join_truncated(self.cordons));
         }
         if self.state == "finished" && self.cluster.uid.is_none() && self.whole.spec.scope == Scope::Plan {
             page.item("  Not seen: ", "the new cluster, since the plan names no context");
@@ -209,7 +209,7 @@ impl<'a> Status<'a> {
             }
             (Scope::Plan, Action::Upgrade, Some(to)) => format!("upgrade {name} to {to}"),
             (Scope::Plan, Action::Create, Some(to)) => format!("create {name} at {to}"),
-            _ => format!("{} of {name}", all_of(self.steps.iter().map(|step| &step.key))),
+            _ => format!("{} of {name}", join_with_commas(self.steps.iter().map(|step| &step.key))),
         };
         format!("run {}: {what}", self.run)
     }

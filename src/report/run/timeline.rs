@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use holdshort_model::text::{all_of, some_of};
+use holdshort_model::text::{join_with_commas, join_truncated};
 use holdshort_runner::{DeletedPod, Event, Outcome, Proof};
 
 /// Describes an event in one line. Returns `None` for events that are not worth showing, such as heartbeats.
@@ -14,7 +14,7 @@ pub fn describe_event(event: &Event) -> Option<String> {
         Event::Acquired { holder, .. } => format!("taken up by {holder}"),
         Event::Identified { server, .. } => format!("the cluster is reachable at {server}"),
         Event::Amended { .. } => "the plan was amended".into(),
-        Event::Accepted { problems, .. } => format!("accepted {}", all_of(problems)),
+        Event::Accepted { problems, .. } => format!("accepted {}", join_with_commas(problems)),
         Event::Waived(waived) => {
             let findings =
                 waived.findings().map(|finding| format!("{} on {}", finding.check, finding.subject));
@@ -23,12 +23,12 @@ pub fn describe_event(event: &Event) -> Option<String> {
             if covered.is_empty() {
                 "added waivers that cover nothing".to_owned()
             } else {
-                format!("waived {}", some_of(covered))
+                format!("waived {}", join_truncated(covered))
             }
         }
-        Event::HopBegan(hop) => format!("the preflight of {} says go", all_of(&hop.to)),
+        Event::HopBegan(hop) => format!("the preflight of {} says go", join_with_commas(&hop.to)),
         Event::Joined(nodes) => {
-            format!("new nodes need the steps too: {}", some_of(nodes.iter().map(|node| &node.name)))
+            format!("new nodes need the steps too: {}", join_truncated(nodes.iter().map(|node| &node.name)))
         }
         Event::Cordoning { node, .. } => format!("cordoning and draining {node}"),
         Event::Uncordoned { node, .. } => format!("uncordoned {node}"),
@@ -54,10 +54,10 @@ pub fn describe_event(event: &Event) -> Option<String> {
         }
         Event::Reopened { steps } if steps.is_empty() => return None,
         Event::Reopened { steps } => {
-            format!("the cluster has gone back, so these are open again: {}", some_of(steps))
+            format!("the cluster has gone back, so these are open again: {}", join_truncated(steps))
         }
         Event::EntriesLost { attempts } => {
-            format!("the journal lacks attempts of {}", some_of(attempts.iter().map(|attempt| &attempt.step)))
+            format!("the journal lacks attempts of {}", join_truncated(attempts.iter().map(|attempt| &attempt.step)))
         }
         Event::Ended { outcome, .. } => match outcome {
             Outcome::Succeeded => "it ended well".into(),

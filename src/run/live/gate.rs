@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures::future::BoxFuture;
 use holdshort_checks::view;
 use holdshort_engine::downloads::for_installer;
-use holdshort_kubernetes::{Kubernetes, Login, is_guarded, read_around};
+use holdshort_kubernetes::{Kubernetes, Login, has_pod_covered_by_pdb, read_nodes_and_their_pods};
 use holdshort_model::facts::{ClusterId, Node, NodeLabels, Nodes, Readiness, Role};
 use holdshort_model::plan::{Action, ForEach, Platform, Pool, Step};
 use holdshort_model::run::{Drained, Gate, Heartbeat, PreflightResult, Problem, View, ViewScope};
@@ -44,7 +44,7 @@ impl LiveCluster {
                 _ => BTreeSet::new(),
             };
         // With no names, this is only a quick test that the API server is reachable.
-        let partial = read_around(
+        let partial = read_nodes_and_their_pods(
             &login,
             &names,
             self.all.allowlist(),
@@ -164,7 +164,7 @@ impl Gate for LiveCluster {
                 self.clock(),
                 self.policy(),
             );
-            Problem::all_in(&report, |finding| finding.severity >= self.flags.fail_on)
+            Problem::from_report(&report, |finding| finding.severity >= self.flags.fail_on)
         })
     }
 
@@ -177,7 +177,7 @@ impl Gate for LiveCluster {
                     // If no PodDisruptionBudget covers a pod on the node, the simulation and its full read of the
                     // cluster are skipped.
                     if let Ok(login) = &login
-                        && is_guarded(login, node, self.short_deadline()).await == Ok(false)
+                        && has_pod_covered_by_pdb(login, node, self.short_deadline()).await == Ok(false)
                     {
                         return Vec::new();
                     }
@@ -206,14 +206,14 @@ impl Gate for LiveCluster {
             )
             .await;
             let report = self.drains.evaluate(&seen.plan, &seen.facts, self.clock(), self.policy());
-            Problem::all_in(&report, |finding| finding.severity >= self.flags.fail_on)
+            Problem::from_report(&report, |finding| finding.severity >= self.flags.fail_on)
         })
     }
 
     fn preflight<'a>(&'a self, hop: &'a Version) -> BoxFuture<'a, Result<PreflightResult, Gap>> {
         Box::pin(async move {
             let (report, seen) = self.check(self.plan_from_here(hop), &Facts::default()).await;
-            let problems = Problem::all_in(&report, |finding| finding.severity >= self.flags.fail_on);
+            let problems = Problem::from_report(&report, |finding| finding.severity >= self.flags.fail_on);
             Ok(PreflightResult { problems, operations: self.operations(&seen, hop).await? })
         })
     }

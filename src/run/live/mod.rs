@@ -66,11 +66,11 @@ impl LiveCluster {
             routes: flags.routes()?,
             artifacts: Artifacts::new(flags.routes()?),
             health: all.clone().health_gates().with_only_waivers(&[]).keeping_symptoms_apart(),
-            downloads: all.clone().narrowed(|rule| rule.area() == Area::Artifact),
-            drains: all.clone().narrowed(|rule| rule.has_tag(Tag::SimulatesDrain)),
+            downloads: all.clone().filter_rules(|rule| rule.area() == Area::Artifact),
+            drains: all.clone().filter_rules(|rule| rule.has_tag(Tag::SimulatesDrain)),
             pool_drains: all
                 .clone()
-                .narrowed(|rule| rule.has_tag(Tag::SimulatesDrain) || rule.has_tag(Tag::ReadsPoolSettings)),
+                .filter_rules(|rule| rule.has_tag(Tag::SimulatesDrain) || rule.has_tag(Tag::ReadsPoolSettings)),
             all,
             plan,
             flags,

@@ -62,7 +62,7 @@ impl LiveCluster {
             check.withholds_go && check.gaps.iter().any(|gap| old_gaps.clone().all(|old| old != gap))
         });
         let mut problems =
-            Vec::from_iter(Problem::all_in(&amended, |_| true).into_iter().map(|problem| problem.text));
+            Vec::from_iter(Problem::from_report(&amended, |_| true).into_iter().map(|problem| problem.text));
         let mut verdict = if amended.findings.is_empty() { Verdict::Incomplete } else { Verdict::NoGo };
         if stored.components != self.plan.components {
             match self.changes_add_on_steps(run, &seen).await {

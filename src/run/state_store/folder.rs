@@ -67,11 +67,11 @@ impl Store for Folder {
             // set.
             let folder = self.path.join("runs").join(run.to_string());
             create_private_folder(&folder)
-                .map_err(|error| StoreError::lasting(UnusableFolder::NotWritable(error).to_string()))?;
+                .map_err(|error| StoreError::permanent(UnusableFolder::NotWritable(error).to_string()))?;
             let created = self.journals.create(run, number, content).await;
             // The system's own error, such as "Operation not permitted", does not say which operation it was.
             if created.is_err() {
-                self.check_writable().map_err(|cause| StoreError::lasting(cause.to_string()))?;
+                self.check_writable().map_err(|cause| StoreError::permanent(cause.to_string()))?;
             } else {
                 // A file system that has no modes must not halt a run.
                 let _ = fs::set_permissions(

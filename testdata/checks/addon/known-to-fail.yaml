@@ -10,7 +10,7 @@
       pods: [{name: addon-a, node: w1}]
   finds:
     - blocker addon/known-to-fail Deployment/apps/addon
-  says: ["keda 2.8.1 fails on Kubernetes 1.26", "which is for both 1.25 and 1.26"]
+  says: ["keda 2.8.1 fails on Kubernetes 1.26", "which supports both 1.25 and 1.26"]
 
 - case: the plan installs a chart of it that the data does not list
   as_of: 2021-01-01

@@ -35,7 +35,7 @@
       pods: [{name: addon-a, node: w1}]
   finds:
     - note addon/unsupported Deployment/apps/addon
-  says: ["No sound release of cluster-autoscaler is for both sides"]
+  says: ["No known-good release of cluster-autoscaler supports both sides"]
 
 - case: too new for the first hop
   as_of: 2021-01-01

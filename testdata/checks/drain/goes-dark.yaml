@@ -7,7 +7,7 @@
     - template: {workload: Deployment/apps/web, constraints: {nodes: [[{key: disk, operator: In, values: [ssd]}]]}}
       pods: [{name: a, node: w1}, {name: b, node: w2}]
   finds: [warning drain/goes-dark Cluster/base]
-  says: ["Deployment/apps/web (m1, w1, w2: not chosen by its node selector or affinity)"]
+  says: ["Deployment/apps/web (m1, w1, w2: not matched by its node selector or affinity)"]
 
 - case: single replicas are one line
   facts: *facts

@@ -15,7 +15,7 @@
     - "the drain of w1 will stall: pod apps/b waits for a replacement"
     - "w2: less than the 1000m of cpu that it requests is free"
     - "m1: it does not tolerate the taint node-role.kubernetes.io/control-plane"
-    - "Add 1 node like w1 for the time of the upgrade; or, in the PodDisruptionBudget, set maxUnavailable: 2."
+    - "Add 1 node like w1 for the duration of the upgrade; or, in the PodDisruptionBudget, set maxUnavailable: 2."
 
 - case: a surge node takes the replacements
   plan: {pools: [{name: general, max_surge: 1}]}

@@ -68,7 +68,7 @@
         rules: [{operations: [CREATE], groups: [""], resources: ["pods"]}]
   finds:
     - warning extension/webhook-down ValidatingWebhookConfiguration/gate
-  says: [cannot be seen]
+  says: [its backend cannot be checked]
 
 - case: a URL that guards only its own resources
   facts:

@@ -80,7 +80,7 @@ fn a_pool_that_shrinks_blocks_only_if_no_choice_of_nodes_avoids_the_stall() {
     let tight = vec![ledger_on("apps-2").remove(0), budget("ledger", json!({"minAvailable": 2}))];
     let (_server, shell) = serve([nodes(), tight, second]);
     let run = check_terraform(&shell, &shrink(2), CLUSTER_ONLY).exits(0);
-    run.says("the platform chooses which nodes go");
+    run.says("the platform chooses which nodes to remove");
     assert_eq!(change_of(&run, "Pool/apps")["nodes"]["removed"], 1);
     assert_eq!(blockers(&check_terraform(&shell, &shrink(1), CLUSTER_ONLY).exits(1)), [STALL]);
 }

@@ -115,7 +115,7 @@ fn a_managed_identitys_secret_does_not_follow_a_redirect() {
     let location = other.url("/first");
     let identity = Server::start(move |_| redirect(&location));
     let shell = world.shell.env("IDENTITY_ENDPOINT", identity.url("/token")).env("IDENTITY_HEADER", "s3cret");
-    shell.check("--to 1.34.3 --only azure/*").exits(3).says("the managed identity gave no token");
+    shell.check("--to 1.34.3 --only azure/*").exits(3).says("the managed identity returned no token");
     assert!(!identity.seen().is_empty() && other.seen().is_empty());
 }
 

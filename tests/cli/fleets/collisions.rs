@@ -176,7 +176,7 @@ fn aliases_of_one_server_are_read_once_and_shards_agree() {
         file["contexts"].as_array_mut().unwrap().push(alias);
     });
     let whole = world.check("--all-contexts").exits(1);
-    assert_eq!(each(whole.says("`staging-web` leads to the same API server"), "name"), ["prod", "staging"]);
+    assert_eq!(each(whole.says("`staging-web` points to the same API server"), "name"), ["prod", "staging"]);
     assert_eq!(reads(), 1);
 
     assert_eq!(each(&world.check("--context stag*").exits(0), "name"), ["staging"]);
@@ -232,9 +232,9 @@ fn two_urls_of_one_cluster_are_named() {
         |server: &FakeApiServer, uid: &str| server.state().objects[0]["metadata"]["uid"] = json!(uid);
     set_uid(&world.staging, "one");
     set_uid(&world.prod, "one");
-    world.check("--all-contexts").says("`prod` and `staging` are one cluster");
+    world.check("--all-contexts").says("`prod` and `staging` are the same cluster");
     set_uid(&world.prod, "another");
-    world.check("--all-contexts").never_says("are one cluster");
+    world.check("--all-contexts").never_says("are the same cluster");
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn an_older_table_of_apis_hides_no_removal_and_keeps_its_own() {
     run(&older, put_off, "job").exits(1);
     run("through: '1.37'", put_off, "job").exits(1);
     run("as_of: 2031-01-01\nthrough: '1.30'", put_off, "job").exits(1);
-    run(&newer, put_off, "job").exits(0).says("goes in 1.30");
+    run(&newer, put_off, "job").exits(0).says("will be removed in 1.30");
 }
 
 #[test]

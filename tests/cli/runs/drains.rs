@@ -97,7 +97,7 @@ fn the_command_waits_until_an_evicted_pod_is_deleted_whatever_its_phase() {
         let world = World::new();
         world.add(lingering("default/slow", "worker-1", phase));
         world.step(&format!("{LINE} -- upgrade")).exits(4).says("pod default/slow-5d9c-a is terminating");
-        world.resume("").exits(4).says("did not empty");
+        world.resume("").exits(4).says("was not drained");
         assert!(world.ran().is_empty());
         world.shell.write("inbox/slow-5d9c-a", "null\n");
         world.resume("").exits(0);

@@ -40,7 +40,7 @@ fn no_flag_touches_a_second_master_while_one_is_down() {
         world.apply("").exits(4);
         fail(&world);
         for flags in ["", "--retry --skip health/*", "--assume-done --skip health/*"] {
-            world.resume(flags).exits(4).says("No flag lifts this");
+            world.resume(flags).exits(4).says("No flag overrides this");
         }
         assert_eq!((world.ran(), world.cordoned()), (vec!["master-0".into(), "master-1".into()], vec![]));
     }
@@ -55,7 +55,7 @@ fn an_installer_that_runs_once_is_not_run_again_while_a_master_is_down() {
     world.apply("").exits(4);
     world.apply("--retry").exits(4).says("master-0 is not Ready");
     world.shell.write("inbox/version", "away\n");
-    world.resume("--retry").exits(4).says("cannot be seen");
+    world.resume("--retry").exits(4).says("the cluster cannot be read");
     assert_eq!(world.ran(), ["master-0"]);
 }
 
@@ -68,7 +68,7 @@ fn with_the_api_server_away_only_the_master_that_failed_is_retried() {
     world.on("master-0", "");
     world.on("worker-0", "put version away; exit 1");
     world.resume("").exits(4);
-    world.resume("--retry").exits(4).says("cannot be seen");
+    world.resume("--retry").exits(4).says("the cluster cannot be read");
     assert_eq!(world.ran(), ["master-0", "master-0", "master-0", "master-1", "master-2", "worker-0"]);
 }
 
@@ -128,7 +128,7 @@ fn a_ready_node_with_a_dead_kube_proxy_or_no_network_is_not_done() {
         (
             daemon("csi", "worker-0", "csi:1"),
             "put csi-worker-0 null",
-            "DaemonSet/kube-system/csi served on worker-0 before",
+            "DaemonSet/kube-system/csi was ready on worker-0 before",
         ),
         (daemon("csi", "worker-0", "csi:1"), no_network, "worker-0 has no pod network"),
     ] {
@@ -177,10 +177,10 @@ fn the_next_steps_downloads_must_be_there_and_a_url_that_lost_its_secret_is_not_
         Server::start(move |_| if gone.exists() { Reply::new(404, "") } else { Reply::new(200, GZIP) });
     world.plan(json!({"components": [{"name": "agent", "url": files.url("/agent.tgz?sig=s3cret")}]}));
     world.on("master-0", "touch gone");
-    world.apply("").exits(4).says("what it would download is not in order").says("Step: masters on master-1");
+    world.apply("").exits(4).says("there is a problem with the files or images that it would download").says("Step: masters on master-1");
     world.apply("").exits(4);
     files.reset();
-    world.resume("").exits(0).says("The URL of agent lost its secret");
+    world.resume("").exits(0).says("The URL of agent has a secret that the journal does not store");
     assert!(files.seen().is_empty());
     let mut grep = world.shell.command("grep");
     assert_eq!(grep.args(["-r", "s3cret", ".local"]).status().unwrap().code(), Some(1));
@@ -209,9 +209,9 @@ fn a_master_that_was_last_seen_up_is_not_retried_blind_while_another_was_down() 
     world.on("master-0", "exit 1");
     world.apply("").exits(4);
     world.set_ready("master-1", "False");
-    world.resume("").exits(4).says("No flag lifts this");
+    world.resume("").exits(4).says("No flag overrides this");
     world.shell.write("inbox/version", "away\n");
-    world.resume("--retry").exits(4).says("master-1 was down when the cluster last answered");
+    world.resume("--retry").exits(4).says("master-1 was down when the cluster was last read");
     assert_eq!(world.ran(), ["master-0"]);
 }
 

@@ -32,7 +32,7 @@ fn a_line_has_the_gates_of_a_plan() {
     world
         .step("upgrade --to 1.34.3 --node master-1 --skip health/* -- upgrade")
         .exits(4)
-        .says("No flag lifts this");
+        .says("No flag overrides this");
     world
         .step("upgrade --to 1.34.3 --node master-1 -- upgrade --force")
         .exits(2)
@@ -107,7 +107,7 @@ fn a_runbook_reaches_its_halted_line_while_the_api_server_is_away() {
     world.on("master-1", "put version away; exit 1");
     line("master-1").exits(4);
     world.on("master-1", "");
-    line("master-0").exits(0).says("The cluster was not seen");
+    line("master-0").exits(0).says("The cluster could not be read");
     line("master-1").exits(0);
     world.shell.write("inbox/version", "away\n");
     line("master-0").exits(3);

@@ -46,7 +46,7 @@ fn a_node_that_went_down_only_after_it_was_seen_healthy_is_no_exception() {
     world.apply("").exits(4);
     world.set_ready("master-0", "Unknown");
     world.set_ready("master-1", "Unknown");
-    world.resume("--retry").exits(4).says("master-0 is not Ready").says("No flag lifts this");
+    world.resume("--retry").exits(4).says("master-0 is not Ready").says("No flag overrides this");
     assert_eq!(world.ran(), MASTERS[..2]);
 }
 
@@ -60,7 +60,7 @@ fn a_node_that_died_with_a_step_that_runs_once_stops_the_next_while_it_still_sho
     );
     world.on("master-0", &dies_late("master-0"));
     world.apply("").exits(4).says("master-0 has not renewed its Lease");
-    world.resume("--retry --skip health/*").exits(4).says("No flag lifts this");
+    world.resume("--retry --skip health/*").exits(4).says("No flag overrides this");
     assert_eq!((world.ran(), world.cordoned()), (vec!["master-0".to_owned()], vec![]));
     world.set_kubelet_running("master-0", true);
     world.resume("").exits(0).says("evidence of life from master-0, master-2: a renewed Lease");
@@ -93,9 +93,9 @@ fn nothing_is_touched_while_etcd_refuses_writes() {
     world.cluster.state().refuses_writes = true;
     let halted = world.step("upgrade --to 1.34.3 --node master-0 --no-drain -- upgrade").exits(4);
     halted
-        .says("etcd was not seen to take writes")
+        .says("etcd may not be accepting writes")
         .says("database space exceeded")
-        .says("No flag lifts this");
+        .says("No flag overrides this");
     assert!(world.ran().is_empty());
 }
 

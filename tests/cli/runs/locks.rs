@@ -88,7 +88,7 @@ fn a_run_that_was_taken_over_from_another_store_touches_nothing_more() {
 fn a_live_run_between_two_commands_is_not_taken_over() {
     let world = World::new();
     let first = world.shell.spawn("apply plan.json --yes --settle 10m");
-    eventually(|| first.log().contains("health to hold").then_some(()));
+    eventually(|| first.log().contains("the cluster to stay healthy").then_some(()));
     world.apply(&format!("{SECOND} --take-over")).exits(4).says("it has just renewed the Lease");
     assert!(world.ran().is_empty());
 }

@@ -22,7 +22,7 @@ fn a_signal_starts_nothing_new_leaves_the_command_running_and_releases_the_lease
         let command = pid(&world.shell, "pid");
         world.resume("").exits(4).says("HELD").says("last heartbeat").says("--take-over");
         runner.signal(name);
-        runner.wait().exits(4).says("it was interrupted").says("goes on by itself");
+        runner.wait().exits(4).says("it was interrupted").says("keeps running");
         assert!(is_alive(&command) && world.status()["holder"].is_null());
         world.shell.run("abandon").exits(4).says("still running");
         world.shell.write("release", "");

@@ -134,7 +134,7 @@ fn another_clusters_report_fixes_and_excuses_nothing() {
     world.patch("agent-worker-0", crashing());
     world.review("").exits(1);
     world.patch("kube-system", json!({"metadata": {"uid": "another"}}));
-    world.diff("", "").exits(3).says("the cluster is another");
+    world.diff("", "").exits(3).says("this is a different cluster");
     world.cluster.state().objects.retain(|object| object["metadata"]["name"] != "agent-worker-0");
     world.diff("", "").exits(3).never_says("FIXED");
 }
@@ -313,7 +313,7 @@ fn older_facts_fix_nothing_unless_they_were_read_side_by_side() {
     backdate(&world, "earlier.json", 20);
     world.shell.run("diff review.json earlier.json").exits(0);
     backdate(&world, "earlier.json", 90);
-    world.shell.run("diff review.json earlier.json").exits(3).says("the facts are of").never_says("FIXED");
+    world.shell.run("diff review.json earlier.json").exits(3).says("the facts were read at").never_says("FIXED");
 }
 
 #[test]
@@ -323,9 +323,9 @@ fn last_nights_shard_is_not_merged_and_a_late_one_shows_its_time() {
     shard(&world, 1, "");
     world.shell.run("merge 0.json 1.json").exits(0).never_says("not read together");
     backdate(&world, "1.json", 120);
-    world.shell.run("merge 0.json 1.json").exits(0).says("not read together: 1.json is of");
+    world.shell.run("merge 0.json 1.json").exits(0).says("not read together: 1.json is from");
     backdate(&world, "1.json", 7 * 60);
-    world.shell.run("merge 0.json 1.json").exits(2).says("the facts are of");
+    world.shell.run("merge 0.json 1.json").exits(2).says("the facts were read at");
 }
 
 #[test]
@@ -341,7 +341,7 @@ fn without_a_uid_another_name_is_another_cluster() {
         .shell
         .run("diff old.json new.json")
         .exits(3)
-        .says("it is staging, and not prod")
+        .says("it is staging, not prod")
         .never_says("FIXED");
     check("new.json", "prod", "1.34.3").exits(0);
     world.shell.run("diff old.json new.json").exits(0).says("FIXED");
@@ -467,7 +467,7 @@ fn the_next_run_of_a_cronjob_is_no_new_gap() {
         super::FROM,
         vec![budget("batch/jobs", 1), budget("default/frozen", 0), job("report-29000000")],
     );
-    world.review("").exits(1).says("another scheduler");
+    world.review("").exits(1).says("a custom scheduler");
     world.cluster.state().objects.pop();
     world.add(job("report-29000005"));
     world.patch("frozen", json!({"spec": {"maxUnavailable": 1}}));

@@ -108,7 +108,7 @@ fn nodes_that_are_replaced_removed_or_added_meanwhile_are_followed() {
         (control_plane_node("master-9", "v1.34.3"), static_pod("etcd", "master-9", "etcd:3.5.21-0"));
     world.on("master-0", &format!("put master-0 null; put etcd-master-0 null; put master-9 '{successor}'; put new '{member}'; exit 0"));
     world.on("worker-0", &format!("put worker-1 null; put worker-2 '{}'", node("worker-2", FROM)));
-    world.apply("").exits(0).says("master-9 has taken the node's place").says("worker-1: passed over");
+    world.apply("").exits(0).says("master-9 has replaced the node").says("worker-1: skipped");
     assert_eq!(world.ran(), ["master-0", "master-1", "master-2", "worker-0", "worker-2"]);
 }
 
@@ -147,7 +147,7 @@ fn an_edited_plan_is_refused_with_the_difference_and_three_ways_forward() {
         .says("--amend")
         .says("holdshort resume --run 1")
         .says("holdshort abandon --run 1");
-    world.apply("--amend --to 1.34.2").exits(2).says("--amend takes only");
+    world.apply("--amend --to 1.34.2").exits(2).says("--amend accepts only");
     world.apply("--amend").exits(0);
     assert_eq!(world.ran(), ["master-0", "master-0", "master-1", "master-2"]);
     world.apply("").exits(0).says("carried out already");

@@ -30,7 +30,7 @@ fn it_excuses_nothing_and_the_report_says_so() {
     let dead = |version| patched(nodes(version), "master-2", not_ready());
     let run = run_again(dead(NEW)).verify("").exits(1);
     assert_eq!(run.findings(), ["blocker health/node-not-ready Node/master-2", LATE]);
-    run.says("already at the target, so it excuses nothing").never_says("it was so before");
+    run.says("already at the target, so no problem counts as pre-existing").never_says("it was so before");
     Upgrade::of_whole(dead(OLD), dead(NEW)).verify("").exits(0).says("it was so before");
 
     let run = run_again([nodes(NEW), refused(10, 1)].concat()).verify("").exits(1);

@@ -24,7 +24,7 @@ fn a_deployment_whose_pods_are_refused_is_no_go_and_one_that_was_scaled_is_go() 
         assert_eq!(run.findings(), WORSE);
         run.says(&format!("it wants 10 pods, and has {left} available; it had 10"))
             .says("ReplicaFailure: FailedCreate: said by the controller")
-            .says("Fix what refuses its pods");
+            .says("Fix what rejects its pods");
         assert_eq!(upgrade.verify_without_snapshot("").exits(1).findings(), UNAVAILABLE);
         assert_eq!(upgrade.with_snapshot_of_first_release().verify("").exits(1).findings(), WORSE);
 

@@ -186,7 +186,7 @@ fn report_if_not_installable(
     } else {
         format!("EKS does not offer {name} {planned} for {last}")
     };
-    let offered = some_of(
+    let offered = join_truncated(
         releases.iter().filter(|release| supports_minor(release, last)).map(|release| &release.version),
     );
     out.finding(Blocker, format!("Addon/{name}"), message)

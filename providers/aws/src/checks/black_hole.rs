@@ -59,11 +59,11 @@ impl Check for BlackHole {
             out.finding(
                 severity,
                 format!("RouteTable/{id}"),
-                format!("the route to {} is a blackhole", some_of(&table.black_holes)),
+                format!("the route to {} is a blackhole", join_truncated(&table.black_holes)),
             )
             .evidence([format!(
                 "the route table is used by {}",
-                all_of(served.iter().map(|(_, subnet)| subnet))
+                join_with_commas(served.iter().map(|(_, subnet)| subnet))
             )])
             .on_objects(&table.black_holes)
             .on_objects(served.iter().map(|(_, subnet)| subnet));

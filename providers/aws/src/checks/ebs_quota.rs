@@ -62,7 +62,7 @@ impl Check for EbsQuota {
                 .about(&kind)
             };
             let Some(limit) = limits.get(&kind) else {
-                demands.iter().for_each(|(_, demand)| out.gap(demand.growth.excuse(unknown())));
+                demands.iter().for_each(|(_, demand)| out.gap(demand.growth.classify_gap(unknown())));
                 continue;
             };
             out.examined(demands.len());

@@ -74,10 +74,10 @@ impl Check for UnusableImage {
                     format!("{image} does not exist, or this account cannot launch it")
                 }
                 _ if image.starts_with("AL2_") && too_new.is_some() => {
-                    format!("EKS has no Amazon Linux 2 image for {}", all_of(too_new))
+                    format!("EKS has no Amazon Linux 2 image for {}", join_with_commas(too_new))
                 }
                 (Some(arch), Some((name, size))) if !size.architectures.iter().any(|runs| runs == arch) => {
-                    format!("{image} is for {arch}, and {name} is {}", all_of(&size.architectures))
+                    format!("{image} is for {arch}, and {name} is {}", join_with_commas(&size.architectures))
                 }
                 _ => continue,
             };

@@ -51,7 +51,7 @@ impl Check for FailingInsight {
             )
             .evidence([&insight.reason])
             .evidence(age)
-            .aspect(all_of(&insight.version));
+            .aspect(join_with_commas(&insight.version));
         }
         Ok(())
     }

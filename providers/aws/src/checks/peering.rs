@@ -74,7 +74,7 @@ impl Check for InactiveOrOverlappingPeering {
                 status => format!("is {status}"),
             };
             out.finding(Warning, format!("VpcPeering/{id}"), format!("the peering {id} {problem}"))
-                .evidence([format!("it connects {}", all_of(peering.ends.keys()))])
+                .evidence([format!("it connects {}", join_with_commas(peering.ends.keys()))])
                 .on_objects(&overlaps)
                 .evidence(overlaps);
         }

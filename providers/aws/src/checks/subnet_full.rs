@@ -79,7 +79,7 @@ impl Check for SubnetFull {
                 out.gap(unstated("size", &growth.pool));
             }
             if growth.pool.subnets.is_empty() && !change.is_create() {
-                out.gap(growth.excuse(unstated("subnets", &growth.pool)));
+                out.gap(growth.classify_gap(unstated("subnets", &growth.pool)));
             }
             let addresses_per_node = cni.map_or(1, |env| addresses_at_start(env, size));
             let shares_vpc_and_zone = |subnet: &Subnet| {
@@ -125,7 +125,7 @@ impl Check for SubnetFull {
                     ),
                 )
                 .evidence(counted.iter().map(|(id, free)| format!("{id} has {free}")))
-                .aspect(all_of(&ids));
+                .aspect(join_with_commas(&ids));
             }
             if short.is_some_and(|short| short.severity == Blocker) {
                 continue;
@@ -155,7 +155,7 @@ impl Check for SubnetFull {
                     ),
                 )
                 .evidence(zone_subnets.iter().map(|(id, free)| format!("{id} has {free}")))
-                .aspect(format!("{zone} of {}", all_of(&ids)));
+                .aspect(format!("{zone} of {}", join_with_commas(&ids)));
             }
         }
         Ok(())

@@ -30,7 +30,7 @@ impl Check for VersionNotOffered {
             out.examined(1);
             if !offered.iter().any(|version| version.minor() == hop) {
                 out.finding(Blocker, "Component/kubernetes", format!("EKS does not offer {hop}"))
-                    .evidence([format!("it offers {}", all_of(offered.iter()))])
+                    .evidence([format!("it offers {}", join_with_commas(offered.iter()))])
                     .aspect(hop);
             }
         }

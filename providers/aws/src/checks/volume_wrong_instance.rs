@@ -50,7 +50,7 @@ impl Check for VolumeWrongInstance {
                     _ if state != "attached" => continue,
                     (Some(node), Some(listing_nodes)) if listing_nodes.contains(node.as_str()) => continue,
                     (_, Some(listing_nodes)) => {
-                        (Blocker, format!("while Kubernetes has it on {}", some_of(listing_nodes)))
+                        (Blocker, format!("while Kubernetes has it on {}", join_truncated(listing_nodes)))
                     }
                     (Some(node), None) => (Warning, format!("and node {node} does not list it")),
                     (None, None) => (Warning, "which is not a node".to_owned()),
@@ -60,7 +60,7 @@ impl Check for VolumeWrongInstance {
                     format!("PersistentVolume/{}", volume.name),
                     format!("EC2 has {id} on {instance}, {problem}"),
                 )
-                .evidence([format!("it is bound to claim {}", all_of(&volume.claim))])
+                .evidence([format!("it is bound to claim {}", join_with_commas(&volume.claim))])
                 .aspect(instance);
             }
         }

@@ -45,9 +45,9 @@ impl Check for UnusableZone {
                 out.finding(
                     Blocker,
                     format!("Pool/{}", pool.name),
-                    format!("the region has no zone {}", some_of(&unknown)),
+                    format!("the region has no zone {}", join_truncated(&unknown)),
                 )
-                .evidence([format!("it has {}", all_of(zones.keys()))])
+                .evidence([format!("it has {}", join_with_commas(zones.keys()))])
                 .on_objects(unknown);
             }
         }

@@ -69,7 +69,7 @@ impl Check for DiskWrongMachine {
                     format!("PersistentVolume/{}", volume.name),
                     format!("Azure reports disk {} as unattached", disk.id.name()),
                 )
-                .evidence([format!("Kubernetes has it on {}", all_of(listing_nodes))])
+                .evidence([format!("Kubernetes has it on {}", join_with_commas(listing_nodes))])
                 .fix("Check again in a minute. If it is still unattached, move its pod to another node.");
             }
             for holder in &disk.holders {
@@ -82,7 +82,7 @@ impl Check for DiskWrongMachine {
                     }
                     _ if is_gone => (Blocker, "which no longer exists".to_owned()),
                     (_, Some(listing_nodes)) => {
-                        (Blocker, format!("while Kubernetes has it on {}", some_of(listing_nodes)))
+                        (Blocker, format!("while Kubernetes has it on {}", join_truncated(listing_nodes)))
                     }
                     (Some(node), None) => (Warning, format!("and node {} does not list it", node.name)),
                     (None, None) => (Warning, "which is not a node".to_owned()),
@@ -94,7 +94,7 @@ impl Check for DiskWrongMachine {
                 )
                 .evidence([
                     format!("its managedBy is {holder}"),
-                    format!("it is bound to claim {}", all_of(&volume.claim)),
+                    format!("it is bound to claim {}", join_with_commas(&volume.claim)),
                 ])
                 .aspect(machine);
             }

@@ -47,7 +47,7 @@ impl Check for DiskZoneEmpty {
             .on_objects(stranded.iter().map(|(_, volume)| &volume.name))
             .evidence(
                 stranded.iter().map(|(_, volume)| {
-                    format!("{} is bound to claim {}", volume.name, all_of(&volume.claim))
+                    format!("{} is bound to claim {}", volume.name, join_with_commas(&volume.claim))
                 }),
             );
         }

@@ -53,7 +53,7 @@ impl Check for UnofferedImage {
             out.examined(1);
             let present =
                 aks.pools.iter().find(|pool| pool.shape.name == *name).and_then(|pool| pool.image.as_ref());
-            let is_upgraded = upgrades_control_plane && change.plan.lists(name);
+            let is_upgraded = upgrades_control_plane && change.plan.upgrades_pool(name);
             let mut possible = present.into_iter().chain(earlier).filter(|_| !is_upgraded).chain([latest]);
             if possible.all(|offered| image.is_met_by(offered) == Some(false)) {
                 out.finding(

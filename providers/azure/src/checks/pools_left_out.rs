@@ -54,7 +54,7 @@ impl Check for PoolsLeftOut {
                 change.subject(),
                 format!("AKS upgrades every pool with the control plane, because {reason}"),
             )
-            .evidence([format!("the plan leaves out {}", all_of(&left_out))])
+            .evidence([format!("the plan leaves out {}", join_with_commas(&left_out))])
             .on_objects(left_out);
         }
         Ok(())

@@ -69,7 +69,7 @@ impl Check for SubnetFull {
                     let gap = Gap::new(Cause::Unsettled, detail, "set `cluster.network.mode`");
                     // AKS creates an overlay network by default.
                     let has_default = change.is_create() && change.is_on(&AKS);
-                    out.gap(if has_default { gap.routine() } else { growth.excuse(gap) });
+                    out.gap(if has_default { gap.routine() } else { growth.classify_gap(gap) });
                     0
                 }
             };
@@ -98,7 +98,7 @@ impl Check for SubnetFull {
             };
             let may_be_empty = change.is_create() || demands.iter().all(|demand| !demand.growth.rolls());
             let Some(room) = usage.0.get(&subnet).filter(|room| room.used > 0 || may_be_empty) else {
-                demands.iter().for_each(|demand| out.gap(demand.growth.excuse(uncounted())));
+                demands.iter().for_each(|demand| out.gap(demand.growth.classify_gap(uncounted())));
                 continue;
             };
             out.examined(1);

@@ -65,7 +65,7 @@ impl Check for VersionNotOffered {
                 let mut nearest: Vec<_> = offers.iter().collect();
                 nearest
                     .sort_by_key(|offer| std::cmp::Reverse((offer.minor() == hop.minor(), offer.sort_key())));
-                let listed = if nearest.is_empty() { "nothing".to_owned() } else { some_of(nearest) };
+                let listed = if nearest.is_empty() { "nothing".to_owned() } else { join_truncated(nearest) };
                 out.finding(
                     Blocker,
                     "Component/kubernetes",

@@ -75,9 +75,9 @@ impl Check for UnavailableSize {
                         continue;
                     }
                     let available_zones =
-                        if size.zones.is_empty() { "none".to_owned() } else { all_of(&size.zones) };
+                        if size.zones.is_empty() { "none".to_owned() } else { join_with_commas(&size.zones) };
                     (
-                        format!("{name} is not available to this subscription in zone {}", all_of(lacking)),
+                        format!("{name} is not available to this subscription in zone {}", join_with_commas(lacking)),
                         format!("its zones are: {available_zones}"),
                     )
                 }

@@ -48,7 +48,7 @@ impl Check for VnetPeering {
             .iter()
             .filter(|vnet| vnet.id.name().starts_with("k8s-vnet-") && !vnet.peerings.is_empty())
         {
-            let names = all_of(vnet.peerings.iter().map(|peering| &peering.name));
+            let names = join_with_commas(vnet.peerings.iter().map(|peering| &peering.name));
             out.finding(
                 Blocker,
                 vnet.subject(),

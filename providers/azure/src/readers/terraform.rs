@@ -122,7 +122,7 @@ fn read_cluster<'a>(
         let rotated = ROTATION_ATTRIBUTES.into_iter().find(|key| change.updates(key));
         let is_rolled = rotated.is_some()
             || change.updates("os_sku")
-            || change.updates_unseen("orchestrator_version")
+            || change.updates_to_hidden_value("orchestrator_version")
             || (is_reimaged && !change.resource.is_gone());
         change.add_to(draft, KEYS, is_rolled, |draft, at, profile, _| pool(draft, at, profile));
         change.remark_on_new_taints(draft, "node_taints");

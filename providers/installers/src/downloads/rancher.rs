@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use holdshort_engine::downloads::{Downloads, File, Image, Machine, Need, Reason, Release, or_default};
-use holdshort_model::facts::{ListQuestion, NodePlatform, Pods, Probe, Probes};
+use holdshort_model::facts::{ImageListSpec, NodePlatform, Pods, Probe, Probes};
 use holdshort_model::{Cause, Gap, ImageRef};
 
 use super::rpm;
@@ -70,7 +70,7 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
     let only = running_images.as_deref().map(names_to_pull);
     for url in lists {
         let question =
-            ListQuestion { url: url.clone().into(), registry: registry.clone(), only: only.clone() };
+            ImageListSpec { url: url.clone().into(), registry: registry.clone(), only: only.clone() };
         add_listed_images(downloads, release, &url, question.only.is_none());
         downloads.image_lists.insert(url, question);
     }

@@ -62,7 +62,7 @@ fn refuse_patches(cluster: &ClusterDocuments) -> Result<(), FileError> {
     for part in &cluster.parts {
         let earlier = files.insert((part.kind(), part.name(), part.namespace()), part.file);
         if earlier.is_some_and(|file| file != part.file) {
-            return Err(FileError::is_a_patch(*part));
+            return Err(FileError::kustomize_patch(*part));
         }
     }
     Ok(())

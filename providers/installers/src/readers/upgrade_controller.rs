@@ -31,7 +31,7 @@ impl Reader for UpgradeController {
 
     fn read<'a>(&self, documents: &[Field<'a>]) -> Result<Vec<ClusterInFiles<'a>>, FileError> {
         if let Some(patch) = documents.iter().find(|plan| !plan.at("spec.upgrade.image").exists()) {
-            return Err(FileError::is_a_patch(*patch));
+            return Err(FileError::kustomize_patch(*patch));
         }
         let index = Index::of(documents);
         ClusterDocuments::read_each(ClusterDocuments::group(documents, |part| index.owner(part)), read)

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::join_all;
 use holdshort_model::facts::{
-    ApiQuestion, ApiWrites, DeprecatedRequests, HelmObjects, Labels, ServedOldApis, Write, WrittenObject,
-    is_helms,
+    RemovableApi, ApiWrites, DeprecatedRequests, HelmObjects, Labels, ServedOldApis, Write, WrittenObject,
+    has_helm_labels,
 };
-use holdshort_model::manifest::{RECORDS, is_prerelease, recorded_api};
+use holdshort_model::manifest::{LAST_APPLIED_ANNOTATIONS, is_prerelease, recorded_api};
 use holdshort_model::{Cause, Gap, Observed, quote};
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -55,12 +55,12 @@ impl ServedVersions {
     }
 
     /// Keeps only the APIs that the server serves, since no client can be using any other.
-    pub fn filter_served<'a>(&self, questions: &'a [ApiQuestion]) -> Vec<&'a ApiQuestion> {
+    pub fn filter_served<'a>(&self, questions: &'a [RemovableApi]) -> Vec<&'a RemovableApi> {
         questions.iter().filter(|question| self.versions(&question.api).contains(&question.api)).collect()
     }
 }
 
-pub fn served_old_apis(questions: &[&ApiQuestion]) -> ServedOldApis {
+pub fn served_old_apis(questions: &[&RemovableApi]) -> ServedOldApis {
     let apis = BTreeSet::from_iter(questions.iter().map(|question| question.api.clone()));
     ServedOldApis(apis.into_iter().collect())
 }
@@ -69,7 +69,7 @@ pub fn served_old_apis(questions: &[&ApiQuestion]) -> ServedOldApis {
 pub async fn writes(
     api: &Api<'_>,
     served: &ServedVersions,
-    questions: &[&ApiQuestion],
+    questions: &[&RemovableApi],
 ) -> (Observed<ApiWrites>, Observed<HelmObjects>) {
     let mut kinds = BTreeSet::new();
     let to_list = questions.iter().filter(|question| {
@@ -94,9 +94,9 @@ struct FoundObjects {
 
 /// Lists a kind through the newest API version that serves it. A request to the old version would itself count as a use
 /// of that version.
-async fn list(api: &Api<'_>, served: &ServedVersions, question: &ApiQuestion) -> Observed<FoundObjects> {
+async fn list(api: &Api<'_>, served: &ServedVersions, question: &RemovableApi) -> Observed<FoundObjects> {
     let add = |found: &mut FoundObjects, object: Object| {
-        if is_helms(&object.metadata.labels) {
+        if has_helm_labels(&object.metadata.labels) {
             found.helm_objects.push(object.subject(&question.kind));
         }
         found.written.extend(object.into_fact(&question.kind));
@@ -161,7 +161,7 @@ impl Object {
             })
             .collect();
         let recorded =
-            RECORDS.iter().find_map(|key| recorded_api(annotations.get(*key)?)).map(|api| quote(&api));
+            LAST_APPLIED_ANNOTATIONS.iter().find_map(|key| recorded_api(annotations.get(*key)?)).map(|api| quote(&api));
         let uses_prerelease_api = writes.iter().map(|write| &write.api).chain(&recorded).any(|api| is_prerelease(api));
         uses_prerelease_api.then(|| WrittenObject { kind: kind.to_owned(), subject, writes, recorded })
     }
@@ -169,7 +169,7 @@ impl Object {
 
 /// Reads from the API server's metrics which deprecated APIs have been requested. The metrics are large, so they are
 /// fetched only if the server serves an API that will be removed.
-pub async fn deprecated_requests(api: &Api<'_>, questions: &[&ApiQuestion]) -> Observed<DeprecatedRequests> {
+pub async fn deprecated_requests(api: &Api<'_>, questions: &[&RemovableApi]) -> Observed<DeprecatedRequests> {
     if questions.is_empty() {
         return Observed::Known(DeprecatedRequests::default());
     }

@@ -97,7 +97,7 @@ impl Verifier<'_> {
         let mut engine = self.engine.clone();
         let is_late = before.as_ref().is_ok_and(|before| !before.predates_change());
         if let Some(stored) = stored.filter(|_| !is_late) {
-            engine.recall(&stored.snapshot);
+            engine.set_baseline(&stored.snapshot);
         }
         let verification = Verification { waits_for_rollouts: self.args.wait.is_some() };
         Ok(self.evaluate(&engine, &now.with(&Facts::of(before)).with(&Facts::of(Ok(verification)))))

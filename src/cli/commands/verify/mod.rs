@@ -10,7 +10,7 @@ use holdshort_engine::Tag;
 use holdshort_model::Plan;
 use holdshort_model::plan::Action;
 use holdshort_model::report::{ClusterReport, Report, Verdict};
-use holdshort_model::text::{printable, some_of};
+use holdshort_model::text::{printable, join_truncated};
 
 use self::cluster::Verifier;
 use self::snapshots::Snapshots;
@@ -37,7 +37,7 @@ fn verify(holdshort: &Holdshort, worker: &Worker, args: &VerifyArgs) -> Result<V
     let access = &Access::to_fleet(holdshort, &args.access.options())?;
     let (timeout, rules) = (access.timeout, &args.rules.options());
     let all_checks = engines::with_all_checks(holdshort, rules)?;
-    let mut engine = all_checks.clone().verifying()?;
+    let mut engine = all_checks.clone().for_verification()?;
     engines::select(&mut engine, rules)?;
     let inventory = &Inventory::new(&args.report.out.output);
     let snapshots = worker.reading_files(timeout, || Snapshots::read(args, &all_checks, inventory))?;
@@ -54,7 +54,7 @@ fn verify(holdshort: &Holdshort, worker: &Worker, args: &VerifyArgs) -> Result<V
         for_each_context(given.into_iter().map(as_upgrade).collect(), access, args.fleet.all_contexts)?
     };
     let is_fleet = plans.len() > 1 || snapshots.len() > 1 || args.fleet.all_contexts;
-    let cloud_reader = all_checks.narrowed(|rule| rule.has_tag(Tag::ReadsPoolImages));
+    let cloud_reader = all_checks.filter_rules(|rule| rule.has_tag(Tag::ReadsPoolImages));
     let given = inputs::given(&engine, access, inventory)?;
     let verifier = Verifier {
         args,
@@ -113,7 +113,7 @@ fn verify_until_go(verifier: &Verifier, plans: &[Plan], wait: Duration) -> Resul
         if open.is_empty() || left.is_zero() {
             return Ok(reports);
         }
-        let awaited = some_of(open.iter().map(|report| what_is_awaited(report)));
+        let awaited = join_truncated(open.iter().map(|report| what_is_awaited(report)));
         if awaited != announced {
             terminal::log(&printable(&format!("Waiting up to {}s more for {awaited}", left.as_secs() + 1)));
             announced = awaited;

@@ -172,7 +172,7 @@ fn a_namesake_in_another_account_or_region_is_not_upgraded_even_with_the_checks_
         json!({"holdshort": 1, "cluster": {"context": "lab", "name": "prod"}}).to_string(),
     );
     let apply = format!("{APPLY} plan.json --only version/skipped-minor");
-    shell.run(&format!("{apply} --region euwest1")).exits(3).says("euwest1 is no region");
+    shell.run(&format!("{apply} --region euwest1")).exits(3).says("euwest1 is not an AWS region");
     shell.run(&format!("{apply} --region EU-WEST-1 --dry-run")).exits(0).says("pool:group0");
     ["i-0", "i-1", "i-2", "i-3"].iter().for_each(|id| cloud.state().remove("reservationSet", id));
     shell.run(&apply).exits(3).says("another account");
@@ -191,7 +191,7 @@ fn an_aks_operation_that_cannot_be_read_is_followed_by_the_state_of_its_resource
     let (arm, shell, _cluster) = aks();
     arm.fail("/operations/", Fault::status(403));
     arm.state().upgrades.doomed.push("pool:pool0".into());
-    shell.run(APPLY).exits(4).says("AKS gives its state as Failed");
+    shell.run(APPLY).exits(4).says("AKS reports its state as Failed");
     shell.run("resume").exits(0);
     assert_eq!(arm.state().upgrades.history(), [AKS[0], AKS[1], AKS[1], AKS[2]]);
 }

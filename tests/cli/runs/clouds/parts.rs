@@ -218,7 +218,7 @@ fn what_no_step_would_do_is_refused_before_anything_is_written() {
         (image("group0", "1.33.3-20260801"), "does not go back"),
         (image("group0", "1.34.1-20261001"), "for Kubernetes 1.34"),
         (image("group0", "x, by force"), "not the name of a release"),
-        (image("own", "latest"), "no managed node group"),
+        (image("own", "latest"), "not a managed node group"),
         (json!({"components": [{"name": "coredns", "remove": true}]}), "uninstall nothing"),
         (
             json!({"components": [{"name": "keda", "chart": true, "version": "2.19.0"}]}),
@@ -251,7 +251,7 @@ fn aks_is_not_asked_once_a_pinned_image_is_no_longer_its_latest() {
     change(&shell, image("pool0", LATEST_IMAGE), "").exits(4).says("403");
     let later = json!({"properties": {"latestNodeImageVersion": "AKSUbuntu-2204gen2containerd-202511.07.0"}});
     cloud.state().put(&pool_upgrade_profile("pool0"), later);
-    shell.run("resume").exits(4).says("AKS would now take the pool to");
+    shell.run("resume").exits(4).says("AKS would now upgrade the pool to");
     assert!(cloud.state().upgrades.history().is_empty());
 }
 

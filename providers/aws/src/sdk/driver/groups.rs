@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use aws_sdk_eks::types::Nodegroup;
 use holdshort_model::facts::NodeLabels;
-use holdshort_model::facts::cloud_pools::{PoolOrder, pool_nodes};
+use holdshort_model::facts::cloud_pools::{PoolUpgrade, pool_nodes};
 use holdshort_model::target::{ImageVersion, PoolRequest};
 use holdshort_model::{Facts, Plan, Version};
 
@@ -13,7 +13,7 @@ use crate::images::AMI_LABEL;
 
 /// The update that the node group needs in this hop. `None` if the hop does not change the group.
 pub fn request(plan: &Plan, name: &str, group: &Nodegroup, hop: &Version) -> Option<PoolRequest> {
-    let PoolOrder { version, image_version, template_version, force } = PoolOrder::of(plan, name, hop);
+    let PoolUpgrade { version, image_version, template_version, force } = PoolUpgrade::of(plan, name, hop);
     // EKS fails an update that specifies a version or a release if the launch template has a custom AMI.
     if has_custom_ami(group) {
         return template_version.is_some().then(|| PoolRequest {

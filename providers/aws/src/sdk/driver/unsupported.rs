@@ -8,7 +8,7 @@ use holdshort_model::facts::cloud_pools::{PoolComparison, downgrade, pool_nodes,
 use holdshort_model::facts::{Node, NodeLabels, Pods};
 use holdshort_model::plan::{Pool, Surge};
 use holdshort_model::target::{ImageVersion, PoolRequest, compare_releases, without_restated_values};
-use holdshort_model::text::all_of;
+use holdshort_model::text::join_with_commas;
 use holdshort_model::{Facts, Gap, Minor, Plan, Request, Version, WrittenVersion};
 
 use super::addons::Addon;
@@ -251,7 +251,7 @@ fn require_among<T: Ord + Display>(
     actual: &BTreeSet<T>,
 ) {
     if !actual.is_empty() && !actual.contains(stated) {
-        comparison.refuse_change(key, stated, Some(all_of(actual)));
+        comparison.refuse_change(key, stated, Some(join_with_commas(actual)));
     }
 }
 

@@ -4,7 +4,7 @@
 use aws_sdk_eks::types::{Nodegroup, Update};
 use holdshort_model::run::{Operation, Part, Standing};
 use holdshort_model::target::{ImageVersion, PoolRequest};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 use holdshort_model::{Gap, Version, quote};
 
 use super::addons::{addon_of_step, is_intermediate};
@@ -207,7 +207,7 @@ fn update_standing(update: &Update, pool_request: &PoolRequest) -> Standing {
                     error.error_message().unwrap_or_default()
                 )
             });
-            Standing::Failed(quote(&format!("the EKS update {id} is {status}. {}", some_of(errors))))
+            Standing::Failed(quote(&format!("the EKS update {id} is {status}. {}", join_truncated(errors))))
         }
         _ => Standing::Running {
             detail: format!("the EKS update {id} to end"),

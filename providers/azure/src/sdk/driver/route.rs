@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use holdshort_model::facts::cloud_pools::{PoolOrder, surge_text};
+use holdshort_model::facts::cloud_pools::{PoolUpgrade, surge_text};
 use holdshort_model::plan::{Pool, Surge};
 use holdshort_model::run::{Operation, Part};
 use holdshort_model::target::{ImageVersion, PoolRequest};
-use holdshort_model::text::some_of;
+use holdshort_model::text::join_truncated;
 use holdshort_model::{Cause, Gap, Plan, Request, Version};
 
 use super::destination::Destination;
@@ -48,7 +48,7 @@ impl Cluster {
 
     /// The upgrade that the pool needs in this hop. `None` if the hop does not change the pool.
     pub fn request(&self, plan: &Plan, pool: &AksPool, hop: &Version) -> Option<PoolRequest> {
-        let PoolOrder { version, image_version, .. } = PoolOrder::of(plan, &pool.shape.name, hop);
+        let PoolUpgrade { version, image_version, .. } = PoolUpgrade::of(plan, &pool.shape.name, hop);
         let image = image_version.as_deref().map(ImageVersion::stated).map(|image| {
             match (image, self.latest_image(&pool.shape.name)) {
                 (ImageVersion::Latest, Some(latest)) => ImageVersion::AtLeast(latest.to_owned()),
@@ -90,7 +90,7 @@ impl Cluster {
     pub fn pools_left_out(&self, plan: &Plan, hop: &Version) -> Option<String> {
         let reason = self.requires_full_upgrade(hop).filter(|_| !plan.kubernetes.unchanged)?;
         let upgradable = self.aks.pools.iter().filter(|pool| !pool.is_machines);
-        let left_out = some_of(upgradable.map(|pool| &pool.shape.name).filter(|name| !plan.lists(name)));
+        let left_out = join_truncated(upgradable.map(|pool| &pool.shape.name).filter(|name| !plan.upgrades_pool(name)));
         (!left_out.is_empty()).then(|| {
             format!(
                 "`pools` leaves out {left_out}, but AKS upgrades every pool with the control plane, because {reason}"
