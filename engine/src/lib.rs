@@ -1,4 +1,4 @@
-//! Runs checks on facts and gives the verdict. It also defines what a provider implements: [`Provider`], [`Check`],
+//! Runs checks on facts and decides the verdict. It also defines what a provider implements: [`Provider`], [`Check`],
 //! [`platform::PlatformProfile`] and [`readers::Reader`].
 //!
 //! Nothing here does I/O, and nothing here knows a platform or a cloud except through the [`Registry`].
@@ -44,7 +44,7 @@ pub use verdict::Policy;
 /// What nearly every check file needs.
 pub mod prelude {
     pub use holdshort_model::Severity::{Blocker, Note, Warning};
-    pub use holdshort_model::text::{all_of, count, some_of};
+    pub use holdshort_model::text::{join_with_commas, count, join_truncated};
     pub use holdshort_model::{Cause, Gap};
 
     pub use crate::{Change, Check, Doc, Outcome, Part, gaps};

@@ -1,4 +1,4 @@
-//! The checks on a drain: whether every node can be emptied, and what is lost when it is.
+//! The `drain/*` checks: whether every node can be drained, and what is lost when it is.
 
 mod bare_pod;
 mod explanation;
@@ -18,7 +18,7 @@ use holdshort_drain::{PoolRollout, Schedule};
 use holdshort_engine::Rule;
 use holdshort_engine::detect::group_by;
 use holdshort_model::facts::{Node, Pods, Template, Workload};
-use holdshort_model::text::all_of;
+use holdshort_model::text::join_with_commas;
 
 const DISRUPTIONS: &str = "https://kubernetes.io/docs/concepts/workloads/pods/disruptions/";
 const DRAINING: &str = "https://kubernetes.io/docs/tasks/administer-cluster/safely-drain-node/";
@@ -45,31 +45,33 @@ struct Evicted<'a> {
 fn evicted<'a>(
     schedule: &'a Schedule,
     pods: &'a Pods,
-    picks: impl Fn(&Template) -> bool,
+    is_selected: impl Fn(&Template) -> bool,
 ) -> Vec<Evicted<'a>> {
     let drained =
         schedule.rollouts.iter().flat_map(|rollout| rollout.nodes.iter().map(move |node| (*node, rollout)));
     let drained: BTreeMap<_, _> = drained.map(|(node, rollout)| (&node.name, (node, rollout))).collect();
-    let groups =
-        pods.groups.iter().filter(|group| !group.template.workload.is_per_node() && picks(&group.template));
+    let groups = pods
+        .groups
+        .iter()
+        .filter(|group| !group.template.workload.is_per_node() && is_selected(&group.template));
     let found = groups.map(|group| {
-        let staying = group.pods.iter().filter(|pod| pod.deleting.is_none());
-        let from = staying.filter_map(|pod| drained.get(pod.node.as_ref()?).copied()).collect();
+        let not_terminating = group.pods.iter().filter(|pod| pod.deleting.is_none());
+        let from = not_terminating.filter_map(|pod| drained.get(pod.node.as_ref()?).copied()).collect();
         Evicted { template: &group.template, from }
     });
     found.filter(|evicted| !evicted.from.is_empty()).collect()
 }
 
 /// A line for each workload: `Deployment/shop/cart on w1, w2`.
-fn by_workload(evicted: &[Evicted]) -> Vec<String> {
+fn describe_by_workload(evicted: &[Evicted]) -> Vec<String> {
     let line = |(workload, alike): (&Workload, Vec<&Evicted>)| {
         let nodes = alike.iter().flat_map(|evicted| &evicted.from).map(|(node, _)| &node.name);
-        let nodes = all_of(BTreeSet::from_iter(nodes));
+        let nodes = join_with_commas(BTreeSet::from_iter(nodes));
         format!("{} on {nodes}", workload.subject())
     };
     group_by(evicted, |evicted| &evicted.template.workload).into_iter().map(line).collect()
 }
 
-fn workloads<'a>(evicted: &'a [Evicted]) -> impl Iterator<Item = String> + 'a {
+fn workload_subjects<'a>(evicted: &'a [Evicted]) -> impl Iterator<Item = String> + 'a {
     evicted.iter().map(|evicted| evicted.template.workload.stable_subject())
 }

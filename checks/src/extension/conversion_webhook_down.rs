@@ -16,8 +16,8 @@ impl Check for ConversionWebhookDown {
         title: "A custom resource's conversion webhook has no backend",
         trigger: "A CustomResourceDefinition with more than one version converts through a Service that is \
             missing or has no ready endpoint.",
-        why: "A restarted API server and controller manager must list those objects afresh, and cannot. Their \
-            operator stops, and garbage collection can stall for the whole cluster.",
+        why: "After a restart, the API server and the controller manager must list those objects again, and cannot. \
+            Their operator stops, and garbage collection can stall for the whole cluster.",
         fix: "Bring the backend up. If its product was uninstalled, set the conversion strategy to None, then \
             delete the definition.",
         sources: &[
@@ -42,7 +42,7 @@ impl Check for ConversionWebhookDown {
                 count(webhooks.len(), "custom resource type")
             );
             let evidence = webhooks.iter().map(|(_, webhook)| {
-                format!("{} needs it to convert between {}", webhook.crd, all_of(&webhook.versions))
+                format!("{} needs it to convert between {}", webhook.crd, join_with_commas(&webhook.versions))
             });
             out.finding(Blocker, service.to_string(), message)
                 .evidence(evidence)

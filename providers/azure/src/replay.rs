@@ -1,6 +1,6 @@
-//! What a snapshot did not ask of Azure.
+//! Finds the Azure facts that a snapshot cannot supply for a different plan, and replaces them with gaps.
 
-use holdshort_engine::replay::{Derived, Replay, not_asked, other_region};
+use holdshort_engine::replay::{Derived, Replay, not_in_snapshot, other_region};
 use holdshort_model::plan::Action;
 use holdshort_model::target::without_restated_values;
 use holdshort_model::{Fact, Facts, Gap, Plan};
@@ -16,11 +16,11 @@ const OF_REGION: [&str; 4] = [AksReleases::ID, ComputeQuotas::ID, NetworkQuotas:
 const OF_AKS_CLUSTER: [&str; 3] = [AksCluster::ID, AksNodeImages::ID, AksUpgrades::ID];
 const OF_NETWORKS: [&str; 2] = [NodeNetworks::ID, SubnetUsage::ID];
 
-/// What decides where the source looks.
+/// The inputs that decide which Azure resources the source reads.
 struct Scope<'a> {
     plan: &'a Plan,
     target: &'a AzureTarget,
-    /// The snapshot's cluster, if the plan has one read.
+    /// The snapshot's AKS cluster, if this plan would read one.
     aks: Option<&'a AksCluster>,
 }
 
@@ -31,7 +31,7 @@ impl<'a> Scope<'a> {
         Some(Self { plan, target: derived.change.derived::<AzureTarget>().ok()?, aks })
     }
 
-    /// Azure takes `West Europe` for `westeurope`.
+    /// The region, normalised, because Azure treats `West Europe` and `westeurope` as the same.
     fn region(&self) -> Option<String> {
         let region = self.plan.cluster.region.as_ref().or(self.aks.map(|aks| &aks.region))?;
         Some(region.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase())
@@ -52,7 +52,7 @@ pub fn gaps(replay: &Replay) -> Facts {
         ]),
         None => {
             let subscription = now.target.subscription.name();
-            let gap = not_asked(format!("the snapshot was not taken for the subscription {subscription}"));
+            let gap = not_in_snapshot(format!("the snapshot was not taken for the subscription {subscription}"));
             replaced.push(Facts::unavailable(replay.ids_of("azure"), &gap));
         }
     }
@@ -74,7 +74,7 @@ fn region(then: &Scope, now: &Scope) -> Facts {
     Facts::unavailable(OF_REGION, &other_region(then.as_deref(), now.as_deref()))
 }
 
-/// The nodes' resource group says which cluster manages it. Only without that does the plan's name count.
+/// The cluster is identified by the node resource group's `managedBy`. The name in the plan counts only without that.
 fn cluster(then: &Scope, now: &Scope) -> Facts {
     let name = |scope: &Scope| scope.plan.cluster.name.as_deref().map(str::to_ascii_lowercase);
     let is_same = now.aks.is_some_and(|aks| now.target.node_groups.contains(&aks.node_group))
@@ -83,10 +83,10 @@ fn cluster(then: &Scope, now: &Scope) -> Facts {
         return Facts::default();
     }
     let ids = OF_AKS_CLUSTER.into_iter().chain(OF_NETWORKS).chain([Locks::ID]);
-    Facts::unavailable(ids, &not_asked("the snapshot was not taken for this plan's AKS cluster"))
+    Facts::unavailable(ids, &not_in_snapshot("the snapshot was not taken for this plan's AKS cluster"))
 }
 
-/// The checks judge every network in the fact, so those that only the earlier plan used must go.
+/// The checks examine every virtual network in the fact, so those that only the snapshot's plan used must be removed.
 fn node_networks(replay: &Replay, then: &Scope, now: &Scope) -> Facts {
     let scope = |scope: &Scope| {
         let (groups, subnets) = scope.target.network_scope(scope.plan, scope.aks);
@@ -98,7 +98,7 @@ fn node_networks(replay: &Replay, then: &Scope, now: &Scope) -> Facts {
     }
     let mut new = wanted.0.iter().chain(&wanted.1);
     if let Some(id) = new.find(|id| !is_within_any(id, asked.0.iter().chain(&asked.1))) {
-        let gap = not_asked("the snapshot was taken for other virtual networks").about(id.name());
+        let gap = not_in_snapshot("the snapshot was taken for other virtual networks").about(id.name());
         return Facts::unavailable(OF_NETWORKS, &gap);
     }
     Facts::of(replay.snapshot.facts.get().map(|NodeNetworks(all)| {
@@ -129,12 +129,12 @@ fn locks(then: &Scope, now: &Scope) -> Facts {
     Facts::unavailable([Locks::ID], &other_group())
 }
 
-/// AKS is asked only about the pools to which the plan gives an `image_version`.
+/// Node images are read only for the pools that have an `image_version` in the plan.
 fn node_images(replay: &Replay, now: &Scope) -> Facts {
     let (Some(AksNodeImages(offers)), Some(aks)) = (replay.stored(), now.aks) else {
         return Facts::default();
     };
-    let mut gap = not_asked("the snapshot did not ask for some pools' node images");
+    let mut gap = not_in_snapshot("the snapshot does not include some pools' node images");
     for pool in &now.plan.pools {
         if without_restated_values(now.plan, pool).image_version.is_some()
             && aks.pools.iter().any(|existing| existing.shape.name == pool.name)
@@ -147,7 +147,7 @@ fn node_images(replay: &Replay, now: &Scope) -> Facts {
 }
 
 fn other_group() -> Gap {
-    not_asked("the snapshot was taken for another resource group")
+    not_in_snapshot("the snapshot was taken for another resource group")
 }
 
 fn is_within_any<'a>(id: &ResourceId, scopes: impl IntoIterator<Item = &'a ResourceId>) -> bool {

@@ -1,4 +1,4 @@
-//! holdshort's own plan format, as `docs/plan.md` describes it.
+//! Reads holdshort's own plan format, which `docs/plan.md` describes.
 
 mod layout;
 
@@ -14,7 +14,7 @@ use holdshort_model::facts::{Labels, NodePlatform};
 use holdshort_model::plan::{
     Action, Cluster, Component, ForEach, Kubernetes, Network, Origin, Pool, Sections, Step, Unsettled,
 };
-use holdshort_model::yaml::{self, InputError, Spanned, Whole};
+use holdshort_model::yaml::{self, InputError, Spanned, WholeNumber};
 use holdshort_model::{Names, Plan, SettingAllowlist, Settings, redact};
 
 use self::layout::{
@@ -100,14 +100,14 @@ impl Reader<'_> {
         })
     }
 
-    /// Reads the providers' sections of `cluster`. Any other of `keys` is a mistake.
+    /// Reads the providers' sections of `cluster`. A key in `keys` that belongs to no provider is an error.
     fn sections(&mut self, keys: &[Text]) -> Result<Sections, InputError> {
         let mut sections = Sections::default();
         if keys.is_empty() {
             return Ok(sections);
         }
         let readers = self.registry.plan_sections();
-        // The tree gives the line of each value.
+        // The file is parsed again as a tree, which has the line number of each value.
         let text = yaml::decode(&self.input.bytes)?;
         let Some(tree) = Documents::of(&text, 0).next().transpose()? else { return Ok(sections) };
         let cluster = Field::new(&self.input.name, &tree).key("cluster");
@@ -129,7 +129,7 @@ impl Reader<'_> {
         let mode = self.recorder.optional("cluster.network.mode", network.mode.as_ref());
         let mut range = |path: &str, text: &Text| {
             let range = self.recorder.required(path, text)?.parse();
-            range.map_err(|_| InputError::at(text, "expected a range of addresses, such as 10.244.0.0/16"))
+            range.map_err(|_| InputError::at(text, "expected a CIDR, such as 10.244.0.0/16"))
         };
         Ok(Network {
             mode,
@@ -149,7 +149,10 @@ impl Reader<'_> {
         if let Some(unchanged) = versions.unchanged.as_ref().filter(|unchanged| unchanged.value)
             && (action == Action::Create || !versions.via.is_empty())
         {
-            return Err(InputError::at(unchanged, "`unchanged` fits neither a create nor `via`; remove it"));
+            return Err(InputError::at(
+                unchanged,
+                "`unchanged` cannot be used with a create or with `via`; remove it",
+            ));
         }
         let recorder = &mut self.recorder;
         Ok(Kubernetes {
@@ -180,7 +183,7 @@ impl Reader<'_> {
         let (recorder, at) = (&mut self.recorder, |key| format!("{path}.{key}"));
         Ok(Pool {
             name: recorder.required(&at("name"), &pool.name)?,
-            count: recorder.optional(&at("count"), pool.count.as_ref()).map(|Whole(count)| count),
+            count: recorder.optional(&at("count"), pool.count.as_ref()).map(|WholeNumber(count)| count),
             size: recorder.text(&at("size"), pool.size.as_ref()),
             arch: recorder.parsed(&at("arch"), pool.arch.as_ref(), |arch| {
                 one_of("architecture", &NodePlatform::arch(arch), &ARCHITECTURES)
@@ -195,16 +198,16 @@ impl Reader<'_> {
                 str::parse,
             )?,
             drain: recorder.optional(&at("drain"), pool.drain.as_ref()),
-            max_count: recorder.optional(&at("max_count"), pool.max_count.as_ref()).map(|Whole(most)| most),
-            max_pods: recorder.optional(&at("max_pods"), pool.max_pods.as_ref()).map(|Whole(most)| most),
+            max_count: recorder.optional(&at("max_count"), pool.max_count.as_ref()).map(|WholeNumber(most)| most),
+            max_pods: recorder.optional(&at("max_pods"), pool.max_pods.as_ref()).map(|WholeNumber(most)| most),
             zones: recorder.list(&at("zones"), &pool.zones)?,
             subnets: recorder.list(&at("subnets"), &pool.subnets)?,
             image: recorder.text(&at("image"), pool.image.as_ref()),
-            disk_gib: recorder.optional(&at("disk_gib"), pool.disk_gib.as_ref()).map(|Whole(size)| size),
+            disk_gib: recorder.optional(&at("disk_gib"), pool.disk_gib.as_ref()).map(|WholeNumber(size)| size),
             pod_subnet: recorder.text(&at("pod_subnet"), pool.pod_subnet.as_ref()),
             version: recorder.text(&at("version"), pool.version.as_ref()).map(Into::into),
             selector: pool.selector.clone(),
-            at_once: recorder.optional(&at("at_once"), pool.at_once.as_ref()).map(|Whole(most)| most),
+            at_once: recorder.optional(&at("at_once"), pool.at_once.as_ref()).map(|WholeNumber(most)| most),
             after: recorder.text(&at("after"), pool.after.as_ref()),
             spot: recorder.optional(&at("spot"), pool.spot.as_ref()),
             public_ips: recorder.optional(&at("public_ips"), pool.public_ips.as_ref()),
@@ -225,7 +228,7 @@ impl Reader<'_> {
         if let (Some(sha256), None) = (&file.sha256, &file.url) {
             return Err(InputError::at(
                 sha256,
-                "`sha256` is of the file at `url`; for an image, put its digest in `image`",
+                "`sha256` is the checksum of the file at `url`; for an image, put its digest in `image`",
             ));
         }
         let (recorder, at) = (&mut self.recorder, |key| format!("{path}.{key}"));
@@ -254,7 +257,8 @@ impl Reader<'_> {
         self.known_pool(&name).map_err(|error| InputError::at(text, error))
     }
 
-    /// A plan that lists no pools takes in all of the cluster's, whatever they are called.
+    /// Validates a pool name. A plan that lists no pools covers all of the cluster's pools, so any name is then
+    /// accepted.
     fn known_pool(&self, name: &str) -> Result<String, String> {
         if self.pools.is_empty() { Ok(name.to_owned()) } else { one_of("pool", name, &self.pools) }
     }
@@ -325,7 +329,7 @@ impl Reader<'_> {
     }
 }
 
-/// A label's value may be empty, so one that is not settled cannot be left out as other values are.
+/// An unexpanded variable in a label is an error. Other such values are left empty, but an empty label value is valid.
 fn labels(
     recorder: &mut Recorder,
     path: &str,

@@ -1,17 +1,17 @@
-//! The parts of a cluster's plan that are the same for every provider: its control plane, and its Helm releases.
+//! Reads the parts of a Terraform plan that are the same for every provider: the control plane, and Helm releases.
 
 use holdshort_engine::readers::terraform::{
     ClusterType, ComponentKeys, Resource, TERRAFORM_FORMAT, TerraformCluster, add_component,
 };
 use holdshort_engine::readers::{Field, FileError, PlanDraft};
 use holdshort_model::plan::{Action, RemarkKind};
-use holdshort_model::text::all_of;
+use holdshort_model::text::join_with_commas;
 use holdshort_model::{Plan, quote};
 
 use super::owners::{AmbiguousParts, Cluster};
 use super::types::{HELM_RELEASE, ResourceTypes};
 
-/// These attributes of a cluster affect nothing in it.
+/// Changing these attributes of a cluster resource does not affect the running cluster.
 const HARMLESS_KEYS: [&str; 2] = ["tags", "timeouts"];
 const HELM_KEYS: ComponentKeys = ComponentKeys {
     name: "chart",
@@ -26,7 +26,7 @@ pub fn begin<'a>(Cluster { source, mut parts }: Cluster<'a>, types: &ResourceTyp
     match types.cluster_type(source) {
         Some(cluster_type) => {
             control_plane(&mut draft, source, cluster_type);
-            // What goes with a deleted cluster is not a change of its own.
+            // Resources that are deleted along with their cluster are not separate changes.
             parts.retain(|part| !(source.is_deleted() && part.is_gone()));
         }
         None => draft.keep_version(source.actions()),
@@ -64,9 +64,9 @@ fn control_plane(draft: &mut PlanDraft, cluster: Resource, cluster_type: Cluster
     }
     if cluster.is_deleted() {
         let paths = cluster.0.at("change.replace_paths").items();
-        let paths = all_of(paths.map(|path| Vec::from_iter(path.items().filter_map(Field::text)).join(".")));
+        let paths = join_with_commas(paths.map(|path| Vec::from_iter(path.items().filter_map(Field::text)).join(".")));
         let because = if paths.is_empty() { paths } else { format!(", because of {paths}") };
-        let what = if cluster.is_gone() { "deleted" } else { "deleted and made anew" };
+        let what = if cluster.is_gone() { "deleted" } else { "deleted and recreated" };
         let text = format!("{} will be {what}{because}", cluster.address());
         draft.remark(RemarkKind::DestroysCluster, cluster.actions(), &text);
     } else if !cluster.is_created() && !cluster.may_change(key) {
@@ -77,7 +77,7 @@ fn control_plane(draft: &mut PlanDraft, cluster: Resource, cluster_type: Cluster
             *other == key || cluster_type.judged_keys.contains(other) || HARMLESS_KEYS.contains(other)
         };
         let keys = cluster.after().entries().map(|(key, _)| key).filter(|key| !is_judged(key));
-        let changed = all_of(keys.filter(|key| cluster.after().key(key).exists() && cluster.may_change(key)));
+        let changed = join_with_commas(keys.filter(|key| cluster.after().key(key).exists() && cluster.may_change(key)));
         if !changed.is_empty() {
             let text = format!("{} changes {changed}, which is not judged", cluster.address());
             draft.remark(RemarkKind::OtherChange, cluster.actions(), &text);

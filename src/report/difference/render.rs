@@ -1,10 +1,10 @@
-//! The difference of two reports, as text, JSON or Markdown.
+//! Renders the difference between two reports as text, JSON or Markdown.
 
-use holdshort_model::text::{all_of, some_of};
+use holdshort_model::text::{join_with_commas, join_truncated};
 
 use super::{Difference, Entry, NewGap};
 use crate::error::Error;
-use crate::report::markdown::{Document, plain};
+use crate::report::markdown::{Document, escape};
 use crate::report::{Layout, Page, Tone, json, text};
 
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl Difference<'_> {
             )
         };
         let gap = |it: &NewGap| {
-            format!("in {}: {} ({})", it.cluster, it.reason, some_of(&it.checks)).replace(" ()", "")
+            format!("in {}: {} ({})", it.cluster, it.reason, join_truncated(&it.checks)).replace(" ()", "")
         };
         let lines = |entries: &[Entry]| Vec::from_iter(entries.iter().map(line));
         let sections = [
@@ -36,21 +36,21 @@ impl Difference<'_> {
             ("unchanged", Tone::Plain, lines(&self.unchanged)),
         ];
         let shown = || sections.iter().filter(|(.., lines)| !lines.is_empty());
-        let title = match all_of(shown().map(|(name, _, lines)| format!("{} {name}", lines.len()))) {
+        let title = match join_with_commas(shown().map(|(name, _, lines)| format!("{} {name}", lines.len()))) {
             none if none.is_empty() => "neither report has a finding".to_owned(),
             counts => counts,
         };
-        let inputs = self.inputs.iter().map(|it| format!("in {}: {}", some_of(&it.clusters), it.difference));
+        let inputs = self.inputs.iter().map(|it| format!("in {}: {}", join_truncated(&it.clusters), it.difference));
         let inputs = Vec::from_iter(inputs);
         match format {
             DiffFormat::Json => json::render(self),
             DiffFormat::Markdown => {
                 let mut page = Document::new(self.verdict, &title);
                 for (name, _, lines) in shown() {
-                    let items = lines.iter().map(|line| format!("- {}\n", plain(line)));
+                    let items = lines.iter().map(|line| format!("- {}\n", escape(line)));
                     page.section(&format!("\n### What is {name}\n\n"), &format!("{name} line"), items);
                 }
-                let items = inputs.iter().map(|line| format!("- {}\n", plain(line)));
+                let items = inputs.iter().map(|line| format!("- {}\n", escape(line)));
                 page.section("\n### How the inputs differ\n\n", "input", items);
                 Ok(page.finish())
             }
