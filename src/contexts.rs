@@ -6,7 +6,7 @@ use holdshort_kubernetes::Logins;
 use holdshort_model::Plan;
 use holdshort_model::plan::Action;
 use holdshort_model::report::ClusterReport;
-use holdshort_model::text::{printable, join_truncated};
+use holdshort_model::text::{join_truncated, printable};
 use wildmatch::WildMatch;
 
 use crate::Holdshort;

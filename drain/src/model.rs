@@ -98,7 +98,8 @@ impl<'a> ClusterModel<'a> {
         let choices =
             class.volumes.iter().map(|volume| &volume.nodes).chain([&class.template.constraints.nodes]);
         let names_hosts = |choice: &NodeChoice| {
-            let mut keys = choice.0.iter().flat_map(|selector| selector.in_requirements()).map(|it| it.key.as_str());
+            let mut keys =
+                choice.0.iter().flat_map(|selector| selector.in_requirements()).map(|it| it.key.as_str());
             keys.any(|key| key == NodeChoice::NAME || key.ends_with("/hostname"))
         };
         class.volumes.iter().any(|volume| volume.is_local) || choices.into_iter().any(names_hosts)

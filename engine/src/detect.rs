@@ -22,8 +22,10 @@ pub struct ApiServer {
 pub fn api_servers(facts: &Facts, registry: &Registry) -> Vec<ApiServer> {
     let Ok(reported) = facts.get::<Server>().whole().map(|server| &server.version) else { return Vec::new() };
     let (pods, nodes) = (facts.get::<Pods>().split().0, facts.get::<Nodes>().split().0);
-    let in_pods =
-        pods.into_iter().flat_map(|pods| pods.static_pods("kube-apiserver")).filter(|(_, pod)| pod.is_serving());
+    let in_pods = pods
+        .into_iter()
+        .flat_map(|pods| pods.static_pods("kube-apiserver"))
+        .filter(|(_, pod)| pod.is_serving());
     let in_pods = in_pods.filter_map(|(template, pod)| {
         Some((pod.node.clone(), template.main_container("kube-apiserver")?.version()?))
     });

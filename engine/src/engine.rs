@@ -9,8 +9,8 @@ use holdshort_model::inputs::{DataInput, Given, Named};
 use holdshort_model::report::{CheckResult, ClusterReport, Route, Status};
 use holdshort_model::text::closest;
 use holdshort_model::{
-    Area, Baseline, BoundWaivers, Cause, Fact, FactType, Facts, Gap, Plan, SettingAllowlist, Severity, FindingChange,
-    Snapshot, Waiver, yaml,
+    Area, Baseline, BoundWaivers, Cause, Fact, FactType, Facts, FindingChange, Gap, Plan, SettingAllowlist,
+    Severity, Snapshot, Waiver, yaml,
 };
 use wildmatch::WildMatch;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use holdshort_model::{Baseline, BoundWaivers, Finding, IsNodeGone, FindingChange, Waiver, WaiverIndex};
+use holdshort_model::{Baseline, BoundWaivers, Finding, FindingChange, IsNodeGone, Waiver, WaiverIndex};
 use jiff::civil::Date;
 
 #[derive(Clone, Default)]

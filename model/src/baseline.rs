@@ -115,7 +115,10 @@ impl Baseline {
         if !is_cluster_wide(finding) {
             return Vec::new();
         }
-        self.cluster_wide.iter().filter(|entry| matches_under_other_cluster_name(&entry.finding, finding)).collect()
+        self.cluster_wide
+            .iter()
+            .filter(|entry| matches_under_other_cluster_name(&entry.finding, finding))
+            .collect()
     }
 }
 

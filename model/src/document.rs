@@ -121,7 +121,8 @@ impl<'a> Documents<'a> {
                     || code.starts_with("{{"))
         };
         let mut lines_so_far = (1_u64..).zip(self.text.lines()).take(line);
-        let first_templated_line = lines_so_far.find(|(_, text)| is_templated(text)).map(|(number, _)| number);
+        let first_templated_line =
+            lines_so_far.find(|(_, text)| is_templated(text)).map(|(number, _)| number);
         let failed_line = self.text.lines().nth(line.saturating_sub(1));
         let has_placeholder = failed_line.is_some_and(|text| text.contains("{{") || text.contains("${"));
         match first_templated_line.or(has_placeholder.then_some(line as u64)) {
@@ -215,7 +216,8 @@ impl<'a> Documents<'a> {
                 Value::Null => "".into(),
                 Value::List(_) | Value::Map(_) => return Err(self.error(line, "a key is a list or a map")),
             };
-            let is_wanted = is_kept && self.kept_keys.is_none_or(|keys| &*name == "<<" || keys.contains(&&*name));
+            let is_wanted =
+                is_kept && self.kept_keys.is_none_or(|keys| &*name == "<<" || keys.contains(&&*name));
             let Parsed::Node(node) = self.parse_next(depth + 1, is_wanted)? else { break };
             if &*name == "<<" {
                 for source in node.items().iter().rev().chain([&node]) {

@@ -70,7 +70,9 @@ impl<T> Observed<T> {
                 Self::Partial(value, gap)
             }
             (Self::Partial(value, gap), Self::Unavailable(other_gap))
-            | (Self::Unavailable(gap), Self::Partial(value, other_gap)) => Self::Partial(value, gap.and(other_gap)),
+            | (Self::Unavailable(gap), Self::Partial(value, other_gap)) => {
+                Self::Partial(value, gap.and(other_gap))
+            }
             (Self::Unavailable(gap), Self::Unavailable(other_gap)) => Self::Unavailable(gap.and(other_gap)),
         }
     }

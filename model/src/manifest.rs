@@ -5,7 +5,8 @@ use crate::quote;
 use crate::yaml::InputError;
 
 /// The annotations in which kubectl and kapp store the manifest that an object was last applied from.
-pub const LAST_APPLIED_ANNOTATIONS: [&str; 2] = ["kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original"];
+pub const LAST_APPLIED_ANNOTATIONS: [&str; 2] =
+    ["kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original"];
 const KEPT_KEYS: [&str; 11] = [
     "apiVersion",
     "kind",

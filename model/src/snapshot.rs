@@ -89,8 +89,8 @@ impl Snapshot {
         if header.holdshort_snapshot != Self::FORMAT {
             return Err(SnapshotError::OtherFormat(header.holdshort_snapshot));
         }
-        let body: Body =
-            serde_json::from_str(json).map_err(|error| SnapshotError::Damaged("its top-level fields", error))?;
+        let body: Body = serde_json::from_str(json)
+            .map_err(|error| SnapshotError::Damaged("its top-level fields", error))?;
         let facts =
             Facts::decode(body.facts, types).map_err(|(id, error)| SnapshotError::Damaged(id, error))?;
         Ok(Self { inputs: body.inputs, ..Self::new(body.taken_at, body.plan, facts) })

@@ -117,9 +117,11 @@ impl WaiverIndex {
             return;
         }
         let globs = waiver.subject.iter().chain(&waiver.cluster).chain([&waiver.check]);
-        let substrings = globs.flat_map(|glob| glob.trim().split(['*', '?'])).filter(|substring| !substring.is_empty());
-        let rarest =
-            substrings.map(str::as_bytes).min_by_key(|substring| self.by_substring.get(*substring).map_or(0, Vec::len));
+        let substrings =
+            globs.flat_map(|glob| glob.trim().split(['*', '?'])).filter(|substring| !substring.is_empty());
+        let rarest = substrings
+            .map(str::as_bytes)
+            .min_by_key(|substring| self.by_substring.get(*substring).map_or(0, Vec::len));
         match rarest {
             Some(substring) => {
                 self.substring_lengths.insert(substring.len());
@@ -140,7 +142,8 @@ impl WaiverIndex {
         let substrings = texts.flat_map(|text| {
             self.substring_lengths.range(..=text.len()).flat_map(|length| text.as_bytes().windows(*length))
         });
-        let candidates = substrings.filter_map(|substring| self.by_substring.get(substring)).chain([&self.only_wildcards]);
+        let candidates =
+            substrings.filter_map(|substring| self.by_substring.get(substring)).chain([&self.only_wildcards]);
         let covers =
             |at: &&usize| self.waivers.get(**at).is_some_and(|it| it.covers(names, check, subject, today));
         self.waivers.get(*candidates.filter_map(|positions| positions.iter().find(covers)).min()?)

@@ -72,7 +72,9 @@ impl Catalog {
     pub fn ended<'a>(&'a self, cluster: &'a Identity) -> impl Iterator<Item = &'a Listing> {
         self.runs.iter().rev().filter(|run| {
             let run_cluster = &run.spec.cluster;
-            run.has_ended && run_cluster.may_be(cluster) && !run_cluster.has_another_uid(cluster.uid.as_deref())
+            run.has_ended
+                && run_cluster.may_be(cluster)
+                && !run_cluster.has_another_uid(cluster.uid.as_deref())
         })
     }
 }

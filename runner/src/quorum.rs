@@ -21,7 +21,8 @@ pub fn status(view: &View, hop: &Hop, step: Option<&Step>, attempt: Option<&Atte
     let is_retry = attempt.is_some_and(|attempt| attempt.has_run);
     // A step without `for_each` needs every control-plane node to be up. Only its retry on a single-node control
     // plane is exempt.
-    let exempt_node = step.and_then(|step| own_node(hop, step).filter(|_| is_retry || step.key.node.is_some()));
+    let exempt_node =
+        step.and_then(|step| own_node(hop, step).filter(|_| is_retry || step.key.node.is_some()));
     let (own_outages, others): (Vec<_>, Vec<_>) =
         outages(view, hop).into_iter().partition(|(name, _)| Some(*name) == exempt_node);
     let is_out_of_quorum = own_outages.iter().any(|(_, outage)| matches!(outage, Outage::Member(_)));

@@ -138,9 +138,10 @@ impl Run {
                 require(may_work_on(step), "its step is done, or another step is still in progress")
             }
             Event::HopBegan(_) => require(self.hop_is_done, "the previous hop is not done"),
-            Event::HopDone { .. } => {
-                require(attempt.is_none() && self.cordons.is_empty(), "a step is still in progress, or a node is still cordoned")
-            }
+            Event::HopDone { .. } => require(
+                attempt.is_none() && self.cordons.is_empty(),
+                "a step is still in progress, or a node is still cordoned",
+            ),
             Event::Finished => require(self.hop_is_done && self.next_hop().is_none(), "a hop is not done"),
             _ => Ok(()),
         }

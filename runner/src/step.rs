@@ -102,16 +102,16 @@ pub fn steps(spec: &RunSpec, hop: &Hop) -> Vec<Step> {
             spec.scope == Scope::Plan
                 && definitions.iter().filter(|definition| covers(definition, node)).count() == 1
         };
-        let moves_kubelet =
-            hop.to.is_some() && node.is_some_and(|node| definition.done.is_none() || is_only_step_of_node(node));
+        let moves_kubelet = hop.to.is_some()
+            && node.is_some_and(|node| definition.done.is_none() || is_only_step_of_node(node));
         let all_have_done_command = |node| {
             definitions
                 .iter()
                 .filter(|definition| covers(definition, node))
                 .all(|definition| definition.done.is_some())
         };
-        let may_move_kubelet =
-            moves_kubelet || (hop.to.is_some() && definition.drains() && node.is_some_and(all_have_done_command));
+        let may_move_kubelet = moves_kubelet
+            || (hop.to.is_some() && definition.drains() && node.is_some_and(all_have_done_command));
         Step {
             key: StepKey { id: definition.id.clone(), node: node.map(|node| node.name.clone()) },
             work: Work::Command(Command {
@@ -142,9 +142,11 @@ pub fn steps(spec: &RunSpec, hop: &Hop) -> Vec<Step> {
 /// Where the cloud's operations go among the plan's steps: at the `built_in` step, or else after the last step that
 /// installs a `before` component.
 fn operations_index(plan: &plan::Plan) -> usize {
-    let installs_early_component = |step: &plan::Step| plan.installed_by(step).any(|component| component.before.is_some());
+    let installs_early_component =
+        |step: &plan::Step| plan.installed_by(step).any(|component| component.before.is_some());
     let built_in_index = plan.steps.iter().position(|step| step.built_in);
-    built_in_index.unwrap_or_else(|| plan.steps.iter().rposition(installs_early_component).map_or(0, |last| last + 1))
+    built_in_index
+        .unwrap_or_else(|| plan.steps.iter().rposition(installs_early_component).map_or(0, |last| last + 1))
 }
 
 /// The first step that must wait for a component which is needed before the hop. Any step might upgrade Kubernetes,

@@ -120,7 +120,8 @@ fn require(kind: &'static str, name: &str, known: &BTreeSet<&str>) -> Result<(),
     if known.contains(name) {
         return Ok(());
     }
-    let guess = closest(name, known.iter().copied()).map(|suggestion| format!("; did you mean `{suggestion}`?"));
+    let guess =
+        closest(name, known.iter().copied()).map(|suggestion| format!("; did you mean `{suggestion}`?"));
     Err(StepsError::NoSuch { kind, name: name.to_owned(), guess: guess.unwrap_or_default() })
 }
 

@@ -85,8 +85,9 @@ pub fn describe(documents: &[Field], readers: &[Box<dyn Reader>]) -> String {
     let has = |test: &dyn Fn(Field) -> bool| documents.iter().any(|document| test(*document));
     let is_word =
         |kind: &&str| !kind.is_empty() && kind.len() < 64 && kind.chars().all(|c| c.is_ascii_alphanumeric());
-    let kinds =
-        join_truncated(documents.iter().map(|document| document.kind()).filter(is_word).collect::<BTreeSet<_>>());
+    let kinds = join_truncated(
+        documents.iter().map(|document| document.kind()).filter(is_word).collect::<BTreeSet<_>>(),
+    );
     if let Some(part) = readers.iter().find_map(|reader| reader.describe_part(documents, &kinds)) {
         part
     } else if has(&|document| document.kind() == "Config" && document.at("clusters").exists()) {

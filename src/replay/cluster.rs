@@ -27,7 +27,9 @@ pub fn other_context(stored: &Plan, plan: &Plan) -> Option<Gap> {
         Some(read) => {
             Some(not_in_snapshot(format!("the snapshot is of context {read}, and the plan names {named}")))
         }
-        None => Some(not_in_snapshot(format!("the snapshot did not read context {named}, which the plan names"))),
+        None => {
+            Some(not_in_snapshot(format!("the snapshot did not read context {named}, which the plan names")))
+        }
     }
 }
 
@@ -73,7 +75,8 @@ pub fn removed_apis(replay: &Replay) -> Facts {
     else {
         return Facts::default();
     };
-    let mut gap = not_in_snapshot("the snapshot was taken with data that lacks an API which this change removes");
+    let mut gap =
+        not_in_snapshot("the snapshot was taken with data that lacks an API which this change removes");
     for removal in &change.knowledge.apis.removals {
         if removal.is_gone_in(to.minor()) && !removal.is_gone_in(from.minor()) && !scope.includes_api(removal)
         {

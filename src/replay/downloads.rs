@@ -42,7 +42,8 @@ pub fn probes(replay: &Replay, routes: &Routes) -> Facts {
             && needs_platforms(now)
             && !needs_platforms(then)
         {
-            found.platforms = Some(Err(not_in_snapshot("the snapshot did not collect some images' platforms")));
+            found.platforms =
+                Some(Err(not_in_snapshot("the snapshot did not collect some images' platforms")));
         }
         routing.invalidate_if_moved(probe, None, |routes| routes.image_location(image));
     }

@@ -2,7 +2,7 @@
 
 use holdshort_model::changes::{ChangeAction, NodeCounts, PlannedChange, SETTINGS};
 use holdshort_model::report::ClusterReport;
-use holdshort_model::text::{join_with_commas, count, printable};
+use holdshort_model::text::{count, join_with_commas, printable};
 
 use super::Page;
 
@@ -39,8 +39,8 @@ impl ChangeTable {
                 format!("{what}: from {from} to {to}{nodes}")
             }
         };
-        let left_alone =
-            (!self.left_alone.is_empty()).then(|| format!("Left alone: {}", join_with_commas(&self.left_alone)));
+        let left_alone = (!self.left_alone.is_empty())
+            .then(|| format!("Left alone: {}", join_with_commas(&self.left_alone)));
         self.rows.iter().map(line).chain(left_alone).collect()
     }
 
@@ -126,5 +126,7 @@ fn node_counts(nodes: &NodeCounts) -> String {
         (nodes.removed, "removed"),
         (nodes.left_alone, "left alone"),
     ];
-    join_with_commas(parts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")))
+    join_with_commas(
+        parts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")),
+    )
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use holdshort_model::report::Report;
-use holdshort_model::text::{join_with_commas, count, join_truncated};
+use holdshort_model::text::{count, join_truncated, join_with_commas};
 use holdshort_model::{Cause, Finding, Waiver};
 
 use super::summary;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use holdshort_model::report::{ClusterReport, Report, Verdict};
-use holdshort_model::text::{join_with_commas, count, printable, join_truncated};
+use holdshort_model::text::{count, join_truncated, join_with_commas, printable};
 use holdshort_model::{Finding, Severity};
 
 use super::digest::{Digest, FindingGroup, GapGroup};

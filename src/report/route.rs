@@ -3,7 +3,7 @@
 use holdshort_model::Plan;
 use holdshort_model::plan::Sections;
 use holdshort_model::report::{ClusterReport, Route};
-use holdshort_model::text::{join_with_commas, count};
+use holdshort_model::text::{count, join_with_commas};
 use serde_json::Value;
 
 use super::{Page, Tone, json};
@@ -55,7 +55,8 @@ pub fn steps(route: &Route) -> Vec<String> {
         let remarks = [("avoids", &stop.avoids), ("still meets", &stop.meets)]
             .into_iter()
             .filter(|(_, ids)| !ids.is_empty());
-        let remarks: String = remarks.map(|(verb, ids)| format!("; that {verb} {}", join_with_commas(ids))).collect();
+        let remarks: String =
+            remarks.map(|(verb, ids)| format!("; that {verb} {}", join_with_commas(ids))).collect();
         steps.extend(
             moves(true)
                 .chain([format!("go to {}{remarks}", stop.to)])

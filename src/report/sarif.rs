@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use holdshort_model::report::{ClusterReport, Report};
-use holdshort_model::text::{count, printable, join_truncated};
+use holdshort_model::text::{count, join_truncated, printable};
 use holdshort_model::{Finding, Gap, Location, Severity};
 use serde_json::{Value, json};
 

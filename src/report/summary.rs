@@ -6,7 +6,7 @@ use holdshort_model::changes::Basis;
 use holdshort_model::inputs::Named;
 use holdshort_model::plan::{Action, InputFile};
 use holdshort_model::report::{ClusterReport, Report, Status, Verdict};
-use holdshort_model::text::{join_with_commas, count};
+use holdshort_model::text::{count, join_with_commas};
 use holdshort_model::{Cause, Finding, Gap, Severity, Waiver, WaiverState, WaiverUse};
 
 /// The title of the whole report.
@@ -61,7 +61,11 @@ pub fn headline(cluster: &ClusterReport) -> String {
     let versions = &plan.kubernetes;
     let from = starting_version(cluster).map(|from| format!(" from {from}")).unwrap_or_default();
     let at = starting_version(cluster).map(|from| format!(" at {from}")).unwrap_or_default();
-    let via = if versions.via.is_empty() { String::new() } else { format!(" via {}", join_with_commas(&versions.via)) };
+    let via = if versions.via.is_empty() {
+        String::new()
+    } else {
+        format!(" via {}", join_with_commas(&versions.via))
+    };
     let to =
         versions.to.as_ref().map_or_else(|| "a version that is not known".to_owned(), ToString::to_string);
     let nodes: usize = detected.pools.iter().map(|pool| pool.count).sum();

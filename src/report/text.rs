@@ -1,7 +1,7 @@
 //! Renders the report as text: the verdict, then the findings from the most severe down, then what was not checked.
 
 use holdshort_model::report::{Report, Verdict};
-use holdshort_model::text::{printable, join_truncated};
+use holdshort_model::text::{join_truncated, printable};
 use holdshort_model::{Finding, Severity};
 
 use super::digest::{Digest, FindingGroup, GapGroup};

@@ -1,7 +1,7 @@
 //! Implements `--amend`, which updates an unfinished run with an edited plan.
 
 use holdshort_model::Plan;
-use holdshort_model::text::{printable, join_truncated};
+use holdshort_model::text::{join_truncated, printable};
 use holdshort_runner::{Journal, Run, RunSpec, Scope};
 
 use super::edits::{can_be_amended, edits, edits_of_secrets};

@@ -7,10 +7,10 @@ use holdshort_engine::{Clock, Policy};
 use holdshort_model::inputs::{Effect, Input, Inputs, Named, as_written};
 use holdshort_model::plan::Action;
 use holdshort_model::report::{CheckResult, ClusterReport, Status, Verdict};
-use holdshort_model::text::{printable, join_truncated};
+use holdshort_model::text::{join_truncated, printable};
 use holdshort_model::{
-    Baseline, Cause, Extent, Finding, Plan, Severity, FindingChange, Waiver, WaiverIndex, WaiverState, WaiverUse,
-    check_ids,
+    Baseline, Cause, Extent, Finding, FindingChange, Plan, Severity, Waiver, WaiverIndex, WaiverState,
+    WaiverUse, check_ids,
 };
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -242,7 +242,9 @@ fn new_findings(reviewed: &ClusterReport, fresh: &ClusterReport, waivers: &[Waiv
         let Finding { severity, message, check, .. } = finding;
         match baseline.compare(finding, &is_node_gone) {
             FindingChange::New => Some(format!("a new {severity}: {message} [{check}]")),
-            FindingChange::Grown(_, how) => Some(format!("a {severity} has grown: {message} [{check}]; {how}")),
+            FindingChange::Grown(_, how) => {
+                Some(format!("a {severity} has grown: {message} [{check}]; {how}"))
+            }
             FindingChange::Same(earlier) if earlier.waiver.is_none() => given
                 .find(&[&fresh.name], check, Some(&finding.subject), today())
                 .map(|_| format!("a {severity} has been waived: {message} [{check}]")),

@@ -1,7 +1,7 @@
 //! Resumes a run that already exists.
 
 use holdshort_model::run::{Gate, View, ViewScope};
-use holdshort_model::text::{printable, join_truncated};
+use holdshort_model::text::{join_truncated, printable};
 use holdshort_model::{Gap, Plan};
 use holdshort_runner::{Event, Holder, Journal, JournalError, ResumeOverride, Run, RunSpec, State, steps};
 

@@ -7,7 +7,9 @@ use holdshort_engine::inventory::is_being_replaced;
 use holdshort_engine::prelude::*;
 use holdshort_engine::{Detail, Hint};
 use holdshort_model::Minor;
-use holdshort_model::facts::{HelmConfigMaps, HelmObjects, HelmReleases, Pods, ServedOldApis, has_helm_labels};
+use holdshort_model::facts::{
+    HelmConfigMaps, HelmObjects, HelmReleases, Pods, ServedOldApis, has_helm_labels,
+};
 
 use super::{GUIDE, assess_removal, removal_of, removed_by_change, target_minor};
 
@@ -103,7 +105,8 @@ fn escalate_gap(gap: Gap) -> Gap {
 
 fn helm_managed_subjects(objects: Option<&HelmObjects>, pods: Option<&Pods>) -> BTreeSet<String> {
     let templates = pods.into_iter().flat_map(|pods| &pods.groups).map(|group| &group.template);
-    let workloads = templates.filter(|it| has_helm_labels(&it.labels)).map(|template| template.workload.subject());
+    let workloads =
+        templates.filter(|it| has_helm_labels(&it.labels)).map(|template| template.workload.subject());
     workloads.chain(objects.into_iter().flat_map(|objects| objects.iter().cloned())).collect()
 }
 

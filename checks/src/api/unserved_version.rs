@@ -29,7 +29,10 @@ impl Check for Unserved {
             out.finding(
                 Warning,
                 format!("CustomResourceDefinition/{crd}"),
-                format!("{crd} may have objects stored as {}, which it does not serve", join_with_commas(versions)),
+                format!(
+                    "{crd} may have objects stored as {}, which it does not serve",
+                    join_with_commas(versions)
+                ),
             )
             .evidence([format!("new objects are stored as {storage}")])
             .on_objects(versions);

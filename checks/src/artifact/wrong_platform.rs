@@ -65,8 +65,10 @@ impl Check for WrongPlatform {
             else {
                 continue;
             };
-            let message =
-                format!("{reference} is not built for the {} nodes that must run it", join_with_commas(lacking));
+            let message = format!(
+                "{reference} is not built for the {} nodes that must run it",
+                join_with_commas(lacking)
+            );
             out.finding(if is_certain(image) { Blocker } else { Warning }, &image.need.subject, message)
                 .evidence([format!("it is built for {}", join_with_commas(*built))])
                 .evidence(group.iter().map(|(image, ..)| image.need.to_string()).collect::<BTreeSet<_>>())

@@ -47,7 +47,9 @@ pub fn explain(
     let sufficient_limit = sufficient_limit(model, stall);
     let (cause, mut evidence, fix) = match &stall.kind {
         StallKind::Overlap => {
-            let names = join_with_commas(model.class_of(stall.pod).pdbs.iter().map(|id| &model.pdbs[*id].budget.name));
+            let names = join_with_commas(
+                model.class_of(stall.pod).pdbs.iter().map(|id| &model.pdbs[*id].budget.name),
+            );
             let line = format!(
                 "the PodDisruptionBudgets {names} all select it, and the API server evicts no pod that has two"
             );

@@ -62,7 +62,8 @@ fn report_down_static_pods(
         .filter(should_have_it)
         .filter(|node| hosts.iter().all(|host| host.name != node.name))
         .collect();
-    let down = pods.static_pods(name).filter(|(_, pod)| !pod.is_serving() && ready_host(pod, nodes).is_some());
+    let down =
+        pods.static_pods(name).filter(|(_, pod)| !pod.is_serving() && ready_host(pod, nodes).is_some());
     let down = Vec::from_iter(down);
     let affected_nodes = down
         .iter()

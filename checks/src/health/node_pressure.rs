@@ -36,9 +36,13 @@ impl Check for NodePressure {
             } else {
                 Warning
             };
-            out.finding(severity, node.subject(), format!("node {} reports {}", node.name, join_with_commas(&names)))
-                .evidence(&node.pressures)
-                .on_objects(names);
+            out.finding(
+                severity,
+                node.subject(),
+                format!("node {} reports {}", node.name, join_with_commas(&names)),
+            )
+            .evidence(&node.pressures)
+            .on_objects(names);
         }
         Ok(())
     }

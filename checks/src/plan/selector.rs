@@ -71,7 +71,10 @@ impl Check for Selection {
                     format!("no Plan selects {node_count}"),
                 ),
                 1 => continue,
-                _ => (Warning, format!("{node_count} would be upgraded by each of {}", join_with_commas(plans))),
+                _ => (
+                    Warning,
+                    format!("{node_count} would be upgraded by each of {}", join_with_commas(plans)),
+                ),
             };
             out.finding(severity, change.subject(), message)
                 .evidence(nodes.iter().map(|(node, _)| format!("{} is at {}", node.name, node.kubelet)))

@@ -48,7 +48,10 @@ impl Check for UnreleasedImage {
                 workload.subject(),
                 format!("no such release: {} {version}{}", releases.name, did_you_mean(releases, &version)),
             )
-            .evidence([format!("{image} is the image of {}", join_with_commas(uses.iter().map(|(.., pod)| &pod.name)))])
+            .evidence([format!(
+                "{image} is the image of {}",
+                join_with_commas(uses.iter().map(|(.., pod)| &pod.name))
+            )])
             .references(&releases.sources)
             .on_pods(uses.len())
             .aspect(version);

@@ -71,9 +71,7 @@ impl NodeChoice {
             _ => {
                 let pairs = self.0.iter().flat_map(|left| other.0.iter().map(move |right| (left, right)));
                 Self(
-                    pairs
-                        .map(|(left, right)| Selector([left.0.clone(), right.0.clone()].concat()))
-                        .collect(),
+                    pairs.map(|(left, right)| Selector([left.0.clone(), right.0.clone()].concat())).collect(),
                 )
             }
         }

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use wildmatch::WildMatch;
 
 use super::{Given, Inputs, Named, manifests};
-use crate::text::{join_with_commas, join_truncated};
+use crate::text::{join_truncated, join_with_commas};
 use crate::{Area, check_ids};
 
 /// Two jobs of one pipeline may read the cluster in either order, up to this far apart. Facts that are older than that
@@ -204,7 +204,11 @@ impl Differences {
             mirrors: _,
         } = then;
         if *tool != now.tool {
-            self.add(Input::Tool, Effect::HidesNothing, format!("holdshort is version {}, not {tool}", now.tool));
+            self.add(
+                Input::Tool,
+                Effect::HidesNothing,
+                format!("holdshort is version {}, not {tool}", now.tool),
+            );
         }
         let (old, new) = (BTreeSet::from_iter(only), BTreeSet::from_iter(&now.only));
         if old != new {

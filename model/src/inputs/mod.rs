@@ -132,7 +132,8 @@ pub fn as_written(plan: &Plan) -> Plan {
     let mut plan = plan.clone();
     let is_filled =
         |path: &str| matches!(plan.provenance.origins.get(path), Some(Origin::Cluster | Origin::Default));
-    let [platform_is_filled, region_is_filled, from_is_filled] = ["cluster.platform", "cluster.region", "kubernetes.from"].map(is_filled);
+    let [platform_is_filled, region_is_filled, from_is_filled] =
+        ["cluster.platform", "cluster.region", "kubernetes.from"].map(is_filled);
     plan.cluster.platform.take_if(|_| platform_is_filled);
     plan.cluster.region.take_if(|_| region_is_filled);
     plan.kubernetes.from.take_if(|_| from_is_filled);

@@ -286,7 +286,10 @@ fn serialize_masked<S: Serializer>(command: &[String], serializer: S) -> Result<
     redact::command(command).serialize(serializer)
 }
 
-fn serialize_masked_option<S: Serializer>(command: &Option<Vec<String>>, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_masked_option<S: Serializer>(
+    command: &Option<Vec<String>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     command.as_deref().map(redact::command).serialize(serializer)
 }
 

@@ -77,10 +77,11 @@ fn find_in_urls(text: &str, kind: Text, spans: &mut Vec<Range<usize>>) {
             if index > 0 {
                 let credentials_length = credentials_end(part).unwrap_or(0);
                 spans.push(at..at + credentials_length);
-                let query = part.split_at(credentials_length).1.find(['?', '#']).filter(|_| kind != Text::Output);
-                spans.extend(
-                    query.map(|mark| at + credentials_length + mark + 1..start + word.trim_end_matches('\'').len()),
-                );
+                let query =
+                    part.split_at(credentials_length).1.find(['?', '#']).filter(|_| kind != Text::Output);
+                spans.extend(query.map(|mark| {
+                    at + credentials_length + mark + 1..start + word.trim_end_matches('\'').len()
+                }));
             } else if kind != Text::Output && !part.contains("arn:") {
                 // As in `user:password@tcp(host)`.
                 let password = part.find(':').zip(last_at_sign(part));

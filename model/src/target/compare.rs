@@ -169,7 +169,8 @@ impl Target {
                         && versions.is_some_and(|(wanted, own)| !wanted.is_met_by(own))
                 })
         };
-        !self.compare_node(cluster, name).unverified.is_empty() || self.components.iter().any(is_unmet_in_pool)
+        !self.compare_node(cluster, name).unverified.is_empty()
+            || self.components.iter().any(is_unmet_in_pool)
     }
 
     /// Whether a node matching its target proves that its step has run. If no version changes, the node must report a
@@ -219,8 +220,10 @@ impl Target {
 
         if let Some(wanted) = target.size {
             let is_met = node.size.as_ref().map(|size| size.eq_ignore_ascii_case(&wanted));
-            let seen =
-                format!("{name} has the size {}", node.size.as_deref().unwrap_or("(unknown: no label states it)"));
+            let seen = format!(
+                "{name} has the size {}",
+                node.size.as_deref().unwrap_or("(unknown: no label states it)")
+            );
             comparison.add(is_met, &subject, Aspect::Size, wanted, seen);
         }
         if let Some(wanted) = target.image {
@@ -249,7 +252,8 @@ impl Target {
         };
         let Some(wanted) = wanted else { return };
         // One DaemonSet serves all pools, so it may be newer than a pool that stays on an older version.
-        let wanted = if pod.is_static { wanted } else { VersionRequirement::AtLeast(wanted.version().minor().into()) };
+        let wanted =
+            if pod.is_static { wanted } else { VersionRequirement::AtLeast(wanted.version().minor().into()) };
         let is_met = pod.version.as_ref().map(|version| wanted.is_met_by(&version.upstream()));
         let seen = match &pod.version {
             Some(version) => format!("{} runs {version}", pod.name),
@@ -297,7 +301,10 @@ impl Target {
             }
         }
         if !is_shown {
-            let wanted = component.version.as_ref().map_or("the planned build".to_owned(), VersionRequirement::to_string);
+            let wanted = component
+                .version
+                .as_ref()
+                .map_or("the planned build".to_owned(), VersionRequirement::to_string);
             let seen = format!("the cluster does not show which version of {name} runs");
             comparison.add(None, &subject, Aspect::Version, wanted, seen);
         }

@@ -152,7 +152,11 @@ impl Target {
         let pools = plan.pools.iter().filter(|pool| is_last || !pool.remove);
         Self {
             // A cloud may patch a control plane by itself while the nodes are replaced.
-            control_plane: if keeps_versions { VersionRequirement::AtLeast(hop.clone()) } else { wanted(hop.clone()) },
+            control_plane: if keeps_versions {
+                VersionRequirement::AtLeast(hop.clone())
+            } else {
+                wanted(hop.clone())
+            },
             keeps_versions,
             pools: pools.map(pool_target).collect(),
             covers_other_workers: plan.pools.is_empty()
@@ -286,7 +290,11 @@ fn due_components(plan: &Plan, (hop, moment): (&Version, Moment), is_end: bool) 
         }
     }
     // By the end of an intermediate hop, the version for the next hop may already have been installed.
-    let wanted = if is_end || moment == Moment::Before { VersionRequirement::Exactly } else { VersionRequirement::AtLeast };
+    let wanted = if is_end || moment == Moment::Before {
+        VersionRequirement::Exactly
+    } else {
+        VersionRequirement::AtLeast
+    };
     let target = |component: &Component| {
         let version = if component.remove {
             None

@@ -35,7 +35,8 @@ pub fn scan(layer: impl Read) -> io::Result<BTreeMap<String, Entry>> {
     // Raw mode is used because the tar crate would otherwise buffer an entry's extended names without any size limit.
     for file in archive.entries()?.raw(true) {
         let file = file?;
-        let (kind, path) = (file.header().entry_type(), normalize_path(&String::from_utf8_lossy(&file.path_bytes())));
+        let (kind, path) =
+            (file.header().entry_type(), normalize_path(&String::from_utf8_lossy(&file.path_bytes())));
         let entry = match file.link_name_bytes().map(|target| String::from_utf8_lossy(&target).into_owned()) {
             Some(target) if kind.is_symlink() && !target.starts_with('/') => {
                 Entry::Link(normalize_path(&format!("{path}/../{target}")))
@@ -112,6 +113,9 @@ mod tests {
             let found = modules(&program[..]).unwrap().unwrap();
             assert_eq!([&found["a"], &found["b"]], ["v1.0.0", "v1.2.0"]);
         }
-        assert_eq!(modules(&[START_MARKER, &vec![0; 2 * MAX_LIST_BYTES], END_MARKER].concat()[..]).unwrap(), None);
+        assert_eq!(
+            modules(&[START_MARKER, &vec![0; 2 * MAX_LIST_BYTES], END_MARKER].concat()[..]).unwrap(),
+            None
+        );
     }
 }

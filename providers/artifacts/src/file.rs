@@ -24,7 +24,8 @@ pub async fn probe(http: &Http, url: Url, needs_hash: bool) -> Result<Probe<Foun
         };
         let start = http::read_up_to(&mut response, sniff::BYTES).await?;
         let served_by = response.url().to_string().into();
-        let sha256 = if needs_hash { Some(http.by_deadline(host, sha256(&start, response)).await) } else { None };
+        let sha256 =
+            if needs_hash { Some(http.by_deadline(host, sha256(&start, response)).await) } else { None };
         Ok(Probe::Present(FoundFile {
             served_by,
             content: sniff::content(&start),
@@ -101,7 +102,9 @@ async fn open(http: &Http, url: &Url, start_only: bool) -> Result<Result<Respons
 
 async fn sha256(start: &[u8], mut response: Response) -> Result<String, Gap> {
     let mut hasher = Sha256::new_with_prefix(start);
-    while let Some(chunk) = response.chunk().await.map_err(|error| http::transport_gap(response.url(), &error))? {
+    while let Some(chunk) =
+        response.chunk().await.map_err(|error| http::transport_gap(response.url(), &error))?
+    {
         hasher.update(&chunk);
     }
     Ok(hex::encode(hasher.finalize()))

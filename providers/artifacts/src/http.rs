@@ -77,7 +77,11 @@ impl Http {
     }
 
     /// Runs one probe, with all its requests, within the concurrency limit of the host `name`.
-    pub async fn run_probe<T>(&self, name: &str, probe: impl Future<Output = Result<T, Gap>>) -> Result<T, Gap> {
+    pub async fn run_probe<T>(
+        &self,
+        name: &str,
+        probe: impl Future<Output = Result<T, Gap>>,
+    ) -> Result<T, Gap> {
         let host = self.host(name);
         let queued_probe = async {
             let _slots = (host.slots.acquire().await, self.slots.acquire().await);

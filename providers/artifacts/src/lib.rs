@@ -46,7 +46,11 @@ impl Artifacts {
         let list: &ProbeList = request.earlier.get().whole()?;
         let http = &Http::new(request.deadline);
         let registries = &Registries::new(http);
-        let counter = &ProgressCounter { progress: request.progress, done: AtomicU64::new(0), total: AtomicU64::new(0) };
+        let counter = &ProgressCounter {
+            progress: request.progress,
+            done: AtomicU64::new(0),
+            total: AtomicU64::new(0),
+        };
         let probe_images = |images: BTreeMap<ImageRef, ImageProbeSpec>| {
             let probes = images.into_iter().map(|(image, spec)| {
                 counter.count(async move {

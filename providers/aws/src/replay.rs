@@ -23,7 +23,10 @@ pub fn gaps(replay: &Replay) -> Facts {
     }
     let mut ids = replay.ids_of("aws");
     if then.derived::<AwsTarget>().is_err() {
-        return Facts::unavailable(ids, &not_in_snapshot("the snapshot was taken for a plan that is not on AWS"));
+        return Facts::unavailable(
+            ids,
+            &not_in_snapshot("the snapshot was taken for a plan that is not on AWS"),
+        );
     }
     if then.region().ok() != now.region().ok() {
         ids.retain(|id| *id != Regions::ID);
@@ -93,7 +96,10 @@ fn control_plane(replay: &Replay) -> Facts {
             return Facts::default();
         }
         let ids = OF_EKS_CLUSTER.into_iter().chain([AddonReleases::ID, SecurityGroups::ID, Keys::ID]);
-        return Facts::unavailable(ids, &not_in_snapshot("the snapshot was not taken for this plan's EKS cluster"));
+        return Facts::unavailable(
+            ids,
+            &not_in_snapshot("the snapshot was not taken for this plan's EKS cluster"),
+        );
     }
     // Without an EKS cluster, the security groups and the KMS key to check come from the plan.
     let stated = now.cluster.sections.get::<Aws>().unwrap_or_default();

@@ -52,7 +52,8 @@ pub fn gaps(replay: &Replay) -> Facts {
         ]),
         None => {
             let subscription = now.target.subscription.name();
-            let gap = not_in_snapshot(format!("the snapshot was not taken for the subscription {subscription}"));
+            let gap =
+                not_in_snapshot(format!("the snapshot was not taken for the subscription {subscription}"));
             replaced.push(Facts::unavailable(replay.ids_of("azure"), &gap));
         }
     }

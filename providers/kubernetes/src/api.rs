@@ -87,8 +87,10 @@ impl<'a> List<'a> {
 
     fn path(&self, token: &str) -> String {
         let root = if self.group_version.contains('/') { "apis" } else { "api" };
-        let scope =
-            self.namespace.map(|namespace| format!("/namespaces/{}", path_segment(namespace))).unwrap_or_default();
+        let scope = self
+            .namespace
+            .map(|namespace| format!("/namespaces/{}", path_segment(namespace)))
+            .unwrap_or_default();
         let query = url::form_urlencoded::Serializer::new(String::new())
             .append_pair("limit", &self.page_size.to_string())
             .extend_pairs(self.selector.into_iter().chain((!token.is_empty()).then_some(("continue", token))))
@@ -259,7 +261,8 @@ impl<'a> Api<'a> {
                 // The continue token has expired. Continuing with the new token in this response could miss objects, so
                 // the list starts again.
                 Ok(response) if response.status() == StatusCode::GONE && restarts < MAX_LIST_RESTARTS => {
-                    (accumulator, token, item_count, restarts) = (A::default(), String::new(), 0, restarts + 1);
+                    (accumulator, token, item_count, restarts) =
+                        (A::default(), String::new(), 0, restarts + 1);
                     page_response = fetch(String::new()).await;
                     continue;
                 }
@@ -276,16 +279,23 @@ impl<'a> Api<'a> {
             // The next request is sent first, so that the server prepares the next page while this one is processed.
             let next_response = OptionFuture::from(next.clone().filter(|next| *next != token).map(fetch));
             // Adds and counts each item. This stops with `false` at the first item that cannot be decoded.
-            let process_items =
-                async { items.all(|item| item.map(|item| (add(&mut accumulator, item), item_count += 1)).is_some()) };
+            let process_items = async {
+                items.all(|item| item.map(|item| (add(&mut accumulator, item), item_count += 1)).is_some())
+            };
             let (next_response, is_all_decoded) = futures::future::join(next_response, process_items).await;
             if next.is_some() || !token.is_empty() {
                 let remaining = if next.is_some() { metadata.remaining_item_count } else { Some(0) };
-                self.progress.report(list.resource, item_count, remaining.map(|more| more.saturating_add(item_count)));
+                self.progress.report(
+                    list.resource,
+                    item_count,
+                    remaining.map(|more| more.saturating_add(item_count)),
+                );
             }
             match (next, next_response) {
                 (None, _) if is_all_decoded => return Observed::Known(accumulator),
-                (Some(next), Some(next_response)) if is_all_decoded => (token, page_response) = (next, next_response),
+                (Some(next), Some(next_response)) if is_all_decoded => {
+                    (token, page_response) = (next, next_response)
+                }
                 // An item could not be decoded, or the server repeated its continue token.
                 _ => break self.unparsable(&permission),
             }

@@ -39,20 +39,28 @@ impl Drainer {
     }
 
     pub async fn cordon(&self, node: &str, owner: &str) -> Result<(), Gap> {
-        self.patch_cordon(node, Some(owner), |node| node.pointer("/spec/unschedulable") != Some(&Value::Bool(true)))
-            .await
+        self.patch_cordon(node, Some(owner), |node| {
+            node.pointer("/spec/unschedulable") != Some(&Value::Bool(true))
+        })
+        .await
     }
 
     pub async fn uncordon(&self, node: &str, owner: &str) -> Result<(), Gap> {
         self.patch_cordon(node, None, |node| {
-            node.pointer("/metadata/annotations").and_then(|all| all.get(CORDON_OWNER_ANNOTATION)?.as_str()) == Some(owner)
+            node.pointer("/metadata/annotations").and_then(|all| all.get(CORDON_OWNER_ANNOTATION)?.as_str())
+                == Some(owner)
         })
         .await
     }
 
     /// Cordons the node for `owner`, or uncordons it if `owner` is `None`. The patch includes the `resourceVersion`
     /// that was read, so that it cannot overwrite a cordon that someone else has set since.
-    async fn patch_cordon(&self, node: &str, owner: Option<&str>, needs_patch: impl Fn(&Value) -> bool) -> Result<(), Gap> {
+    async fn patch_cordon(
+        &self,
+        node: &str,
+        owner: Option<&str>,
+        needs_patch: impl Fn(&Value) -> bool,
+    ) -> Result<(), Gap> {
         let (path, mut conflicts) = (nodes::path(node), 0);
         while let Some(found) = self.0.get::<Value>(&path, "get nodes").await?.filter(&needs_patch) {
             let metadata = json!({"resourceVersion": found.pointer("/metadata/resourceVersion"), "annotations": {CORDON_OWNER_ANNOTATION: owner}});
@@ -78,8 +86,11 @@ impl Drainer {
     }
 
     pub async fn evict(&self, pod: &EvictablePod) -> Result<Eviction, Gap> {
-        let path =
-            format!("/api/v1/namespaces/{}/pods/{}/eviction", path_segment(&pod.namespace), path_segment(&pod.name));
+        let path = format!(
+            "/api/v1/namespaces/{}/pods/{}/eviction",
+            path_segment(&pod.namespace),
+            path_segment(&pod.name)
+        );
         // The UID precondition protects a StatefulSet's replacement pod, which has the same name.
         let eviction = |version| {
             json!({

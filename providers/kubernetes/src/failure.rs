@@ -35,7 +35,9 @@ pub fn from_error(server: &str, error: &(dyn Error + 'static)) -> Gap {
     }
     // A TLS server sends this alert when the client's signature does not fit its certificate.
     if root_cause(error).contains("DecryptError") {
-        return authentication_failed("the kubeconfig's client key does not belong to its client certificate");
+        return authentication_failed(
+            "the kubeconfig's client key does not belong to its client certificate",
+        );
     }
     match chain().find_map(|error| error.downcast_ref::<AuthError>()) {
         // What a plug-in prints may hold a token, so none of it is repeated.
@@ -72,7 +74,9 @@ pub fn write_denied(permission: &str, body: &[u8]) -> Gap {
 pub fn from_status(server: &str, permission: &str, status: StatusCode, body: &[u8]) -> Gap {
     let message = crate::page::status_message(body);
     match cause_of(status.as_u16()) {
-        Cause::Unauthenticated => authentication_failed(format!("the API server at {server} rejects the credentials")),
+        Cause::Unauthenticated => {
+            authentication_failed(format!("the API server at {server} rejects the credentials"))
+        }
         Cause::Denied => {
             let user = message.split_once("User \"").and_then(|(_, rest)| rest.split('"').next());
             let who = user.map_or_else(|| "this user".to_owned(), |user| format!("user {}", quote(user)));

@@ -17,9 +17,9 @@ use std::time::Instant;
 use futures::FutureExt;
 use futures::future::{BoxFuture, OptionFuture, join_all};
 use holdshort_model::facts::{
-    AdmissionWebhooks, RemovableApis, ApiWrites, AttachLimits, BatchWorkloads, BoundClaims, Cgroups,
-    ConversionWebhooks, CsiDrivers, DeprecatedRequests, ExistingCluster, FailedVolumes, HelmObjects,
-    HelmReleases, KarpenterPools, NodeLabels, PendingClaims, PodSubnets, ServedOldApis, Server,
+    AdmissionWebhooks, ApiWrites, AttachLimits, BatchWorkloads, BoundClaims, Cgroups, ConversionWebhooks,
+    CsiDrivers, DeprecatedRequests, ExistingCluster, FailedVolumes, HelmObjects, HelmReleases,
+    KarpenterPools, NodeLabels, PendingClaims, PodSubnets, RemovableApis, ServedOldApis, Server,
     UnavailableApis, UnservedVersions, Volumes, WebhookCalls, Workloads,
 };
 use holdshort_model::plan::Platform;
@@ -64,7 +64,10 @@ impl Kubernetes {
             Some(pods_and_workloads(api, request).boxed()),
             read_if_wanted(request, control_plane::readiness(api).map(Observed::from)),
             read_if_wanted(request, control_plane::cluster_id(api, self.login.as_ref()?).map(Observed::from)),
-            read_if_wanted(request, leases::run_lock(api).map(|stored| Observed::from(stored.map(lock_if_held)))),
+            read_if_wanted(
+                request,
+                leases::run_lock(api).map(|stored| Observed::from(stored.map(lock_if_held))),
+            ),
             read_if_wanted(request, events::sandbox(api)),
             read_if_wanted(request, events::provisioning(api)),
             Some(claims_and_volumes(api, request).boxed()),
@@ -145,7 +148,8 @@ pub async fn has_pod_covered_by_pdb(login: &Login, node: &str, deadline: Instant
     for namespace in BTreeSet::from_iter(evicted().map(|template| template.workload.namespace.as_str())) {
         let budgets = budgets::read(api, Some(namespace)).await.whole()?;
         let mut in_namespace = evicted().filter(|template| template.workload.namespace == namespace);
-        if in_namespace.any(|template| budgets.iter().any(|budget| budget.selector.matches(&template.labels))) {
+        if in_namespace.any(|template| budgets.iter().any(|budget| budget.selector.matches(&template.labels)))
+        {
             return Ok(true);
         }
     }

@@ -151,7 +151,8 @@ impl Logins {
             .or(current)
             .or(in_a_pod.then(|| IN_CLUSTER.to_owned()))
             .ok_or(LoginError::NoContext)?;
-        let collision_of_current = context.is_none().then(|| self.entries.current_context_collision(&name)).flatten();
+        let collision_of_current =
+            context.is_none().then(|| self.entries.current_context_collision(&name)).flatten();
         if let Some(collision) = collision_of_current.or_else(|| self.collision(&name)) {
             return Err(LoginError::Collision(collision));
         }

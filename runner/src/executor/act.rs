@@ -199,7 +199,8 @@ impl<'a> Executor<'a> {
         let cloud = self.cloud()?;
         self.last_cloud_error = None;
         // Reuse the idempotency token, in case the first request did arrive.
-        let not_started = self.run().attempt.as_ref().filter(|attempt| attempt.outcome == Some(Outcome::NotStarted));
+        let not_started =
+            self.run().attempt.as_ref().filter(|attempt| attempt.outcome == Some(Outcome::NotStarted));
         let token = not_started.map_or_else(new_token, |attempt| attempt.token.clone());
         self.record_intent(step, gate_result, (token.clone(), None), system_pods).await?;
         match cloud.start(operation, &token).await {
@@ -238,7 +239,10 @@ impl<'a> Executor<'a> {
                 Ok(Standing::Failed(why)) => return Ok(Outcome::Failed(why)),
                 Ok(Standing::NotStarted) => {
                     if is_unresolved
-                        && self.poll(&mut visibility_poller, &["the cloud to report the request".into()]).await? == PollResult::TryAgain
+                        && self
+                            .poll(&mut visibility_poller, &["the cloud to report the request".into()])
+                            .await?
+                            == PollResult::TryAgain
                     {
                         continue;
                     }
@@ -249,7 +253,11 @@ impl<'a> Executor<'a> {
                     detail
                 }
                 Err(gap) if failures >= MIN_TRIES && !gap.is_transient() => {
-                    return Err(self.halt("the cloud's API cannot be queried", vec![gap.to_string()], Advice::Fix));
+                    return Err(self.halt(
+                        "the cloud's API cannot be queried",
+                        vec![gap.to_string()],
+                        Advice::Fix,
+                    ));
                 }
                 Err(gap) => gap.to_string(),
             };

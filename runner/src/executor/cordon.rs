@@ -81,8 +81,9 @@ impl Executor<'_> {
             return false;
         }
         let observed = self.backends.gate.view(ViewScope::ControlPlaneAnd(Some(node))).await;
-        observed
-            .is_ok_and(|view| view.node(node).is_none_or(|node| health_problems(node, &attempt.system_pods).is_empty()))
+        observed.is_ok_and(|view| {
+            view.node(node).is_none_or(|node| health_problems(node, &attempt.system_pods).is_empty())
+        })
     }
 
     /// Tries once to remove this run's cordon. The inner error is a failed request.

@@ -51,7 +51,8 @@ impl Executor<'_> {
             self.require_lock(None).await?;
         }
         self.cordon(node).await?;
-        let mut drain = self.new_drain(&node.name, if node.ready { NODE_RECHECK_INTERVAL } else { Duration::ZERO });
+        let mut drain =
+            self.new_drain(&node.name, if node.ready { NODE_RECHECK_INTERVAL } else { Duration::ZERO });
         self.drain(step, &mut drain).await
     }
 
@@ -104,7 +105,11 @@ impl Executor<'_> {
         }
     }
 
-    async fn list_pods(&mut self, node: Option<&str>, drain: &mut Drain<'_>) -> Result<Vec<EvictablePod>, Stop> {
+    async fn list_pods(
+        &mut self,
+        node: Option<&str>,
+        drain: &mut Drain<'_>,
+    ) -> Result<Vec<EvictablePod>, Stop> {
         loop {
             match self.interruptible(self.backends.nodes.evictable_pods(node)).await? {
                 Ok(pods) => return Ok(pods),
@@ -138,7 +143,11 @@ impl Executor<'_> {
     }
 
     /// Returns once each pod is deleted, or is evicted from a node whose kubelet is gone.
-    async fn evict_and_wait(&mut self, mut pods: Vec<EvictablePod>, drain: &mut Drain<'_>) -> Result<(), Stop> {
+    async fn evict_and_wait(
+        &mut self,
+        mut pods: Vec<EvictablePod>,
+        drain: &mut Drain<'_>,
+    ) -> Result<(), Stop> {
         loop {
             let mut waiting_for = match self.evict_once(&mut pods).await? {
                 Ok(refusals) => refusals,

@@ -144,7 +144,8 @@ impl Executor<'_> {
     /// may be the damage that the retry is meant to fix.
     async fn wait_for_health(&mut self, step: &Step) -> Result<GateResult, Stop> {
         let is_retry = self.is_retry();
-        let (mut poller, mut failed_reads) = (self.new_poller(self.timeouts.settle, self.recovery_timeout()), 0);
+        let (mut poller, mut failed_reads) =
+            (self.new_poller(self.timeouts.settle, self.recovery_timeout()), 0);
         loop {
             let scope = if self.problems.is_empty() {
                 ViewScope::ControlPlaneAnd(step.key.node.as_deref())

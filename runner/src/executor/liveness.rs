@@ -109,7 +109,8 @@ impl Executor<'_> {
             };
             let (now, mut silent) = (self.backends.frontend.elapsed(), Vec::new());
             for (node, heartbeat) in heartbeats {
-                let (since, earlier) = first_heartbeats.entry(node.clone()).or_insert((now, heartbeat.clone()));
+                let (since, earlier) =
+                    first_heartbeats.entry(node.clone()).or_insert((now, heartbeat.clone()));
                 poller.timeout = poller.timeout.max(since.saturating_sub(began) + heartbeat.due_within());
                 match heartbeat.sign_of_life(earlier, now.saturating_sub(*since)) {
                     Some(sign) => drop(signs.insert(node, sign)),
@@ -131,7 +132,8 @@ impl Executor<'_> {
         let attempt = run.attempt.as_ref().filter(|attempt| attempt.step == step.key)?;
         let is_unconfirmed = attempt.has_run && attempt.outcome.is_some() && !attempt.seen_healthy;
         let needs_quorum_gate = step.command().is_some() && !run.spec.is_create();
-        (is_unconfirmed && needs_quorum_gate && quorum::may_have_stopped_the_api_server(&run.hop, step)).then_some(step)
+        (is_unconfirmed && needs_quorum_gate && quorum::may_have_stopped_the_api_server(&run.hop, step))
+            .then_some(step)
     }
 
     /// Called with every view of the cluster. Records when the step's node has been seen both healthy and alive.

@@ -180,7 +180,11 @@ impl Executor<'_> {
                 return Ok(());
             }
         }
-        Err(LockFailure::Unavailable(Gap::new(Cause::ServerError, "another client keeps updating the Lease", "")))
+        Err(LockFailure::Unavailable(Gap::new(
+            Cause::ServerError,
+            "another client keeps updating the Lease",
+            "",
+        )))
     }
 
     /// Whether this process may overwrite the lock that it found in the cluster.

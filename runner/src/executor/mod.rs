@@ -264,8 +264,11 @@ impl<'a> Executor<'a> {
             .attempt
             .as_ref()
             .is_some_and(|attempt| attempt.output.is_none() && attempt.outcome.is_none());
-        let advice =
-            if is_cloud_operation_running || self.command_is_running().await { Advice::StillRunning } else { default_advice };
+        let advice = if is_cloud_operation_running || self.command_is_running().await {
+            Advice::StillRunning
+        } else {
+            default_advice
+        };
         Halt { step: self.current_key().cloned(), reason, seen: Vec::new(), advice, extents: Vec::new() }
     }
 }

@@ -85,7 +85,9 @@ impl Executor<'_> {
         if let Some(scope) = scope {
             match (self.try_observe(scope).await?, &step.work) {
                 (Err(gap), _) => evidence.add_failed_read(gap.to_string()),
-                (Ok(view), Work::Command(command)) => self.gather_node_evidence(&view, command, &mut evidence),
+                (Ok(view), Work::Command(command)) => {
+                    self.gather_node_evidence(&view, command, &mut evidence)
+                }
                 (Ok(view), Work::Cloud(operation)) => {
                     evidence.unmet = self.unmet_in_part(&view, &operation.part)
                 }
@@ -188,8 +190,8 @@ pub fn health_problems(node: &NodeView, system_pods: &BTreeSet<String>) -> Vec<S
         return node.flaws.clone();
     }
     let outage = node.outage.iter().map(|(Outage::Member(why) | Outage::ApiServer(why))| why.clone());
-    let lost_pods = system_pods
-        .difference(&node.serving)
-        .map(|workload| format!("{workload} was ready on {} before the step, and is not ready now", node.name));
+    let lost_pods = system_pods.difference(&node.serving).map(|workload| {
+        format!("{workload} was ready on {} before the step, and is not ready now", node.name)
+    });
     outage.chain(node.flaws.iter().cloned()).chain(lost_pods).collect()
 }

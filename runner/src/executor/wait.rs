@@ -185,7 +185,8 @@ impl Executor<'_> {
     pub(super) fn reword_if_restarting(&self, gap: Gap) -> Gap {
         let is_attempt_unconfirmed = self.run().attempt.as_ref().is_some_and(|attempt| !attempt.seen_healthy);
         let is_restart_expected = self.has_touched_control_plane
-            || (is_attempt_unconfirmed && self.current.as_ref().is_some_and(|step| step.may_move_api_server()));
+            || (is_attempt_unconfirmed
+                && self.current.as_ref().is_some_and(|step| step.may_move_api_server()));
         let symptom = match gap.cause {
             Cause::Denied if is_restart_expected => {
                 "it answers 403, as a starting server does until its RBAC cache has filled"
@@ -221,7 +222,11 @@ impl Executor<'_> {
 
     /// The timeout for the cluster to become healthy. It is longer once this process has changed something.
     pub(super) fn recovery_timeout(&self) -> Duration {
-        if self.has_changed_cluster { RECOVERY_TIMEOUT.min(self.timeouts.step_timeout) } else { self.short_timeout() }
+        if self.has_changed_cluster {
+            RECOVERY_TIMEOUT.min(self.timeouts.step_timeout)
+        } else {
+            self.short_timeout()
+        }
     }
 
     /// Starts a wait, whose timeout runs from now.
@@ -251,7 +256,8 @@ impl Executor<'_> {
             // flapping would never time out.
             poller.failed_polls = if waited < poller.timeout { 0 } else { poller.failed_polls };
             // The first successful poll starts the period for which the condition must stay true.
-            let stable_time_left = poller.stable_for.saturating_sub(now.saturating_sub(*poller.met_since.get_or_insert(now)));
+            let stable_time_left =
+                poller.stable_for.saturating_sub(now.saturating_sub(*poller.met_since.get_or_insert(now)));
             if stable_time_left.is_zero() {
                 return Ok(PollResult::Met);
             }

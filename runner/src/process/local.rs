@@ -86,7 +86,8 @@ impl Launcher for LocalProcesses {
     fn reserve(&self, name: &str) -> BoxFuture<'_, Result<String, String>> {
         let output = self.output_dir.join(format!("{name}.log")).display().to_string();
         Box::pin(async {
-            *self.reserved.lock().await = Some((self.open_and_lock(&input_file(&output))?, self.open_and_lock(&output)?));
+            *self.reserved.lock().await =
+                Some((self.open_and_lock(&input_file(&output))?, self.open_and_lock(&output)?));
             Ok(output)
         })
     }

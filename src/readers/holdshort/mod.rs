@@ -198,12 +198,18 @@ impl Reader<'_> {
                 str::parse,
             )?,
             drain: recorder.optional(&at("drain"), pool.drain.as_ref()),
-            max_count: recorder.optional(&at("max_count"), pool.max_count.as_ref()).map(|WholeNumber(most)| most),
-            max_pods: recorder.optional(&at("max_pods"), pool.max_pods.as_ref()).map(|WholeNumber(most)| most),
+            max_count: recorder
+                .optional(&at("max_count"), pool.max_count.as_ref())
+                .map(|WholeNumber(most)| most),
+            max_pods: recorder
+                .optional(&at("max_pods"), pool.max_pods.as_ref())
+                .map(|WholeNumber(most)| most),
             zones: recorder.list(&at("zones"), &pool.zones)?,
             subnets: recorder.list(&at("subnets"), &pool.subnets)?,
             image: recorder.text(&at("image"), pool.image.as_ref()),
-            disk_gib: recorder.optional(&at("disk_gib"), pool.disk_gib.as_ref()).map(|WholeNumber(size)| size),
+            disk_gib: recorder
+                .optional(&at("disk_gib"), pool.disk_gib.as_ref())
+                .map(|WholeNumber(size)| size),
             pod_subnet: recorder.text(&at("pod_subnet"), pool.pod_subnet.as_ref()),
             version: recorder.text(&at("version"), pool.version.as_ref()).map(Into::into),
             selector: pool.selector.clone(),

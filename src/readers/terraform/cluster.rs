@@ -64,7 +64,9 @@ fn control_plane(draft: &mut PlanDraft, cluster: Resource, cluster_type: Cluster
     }
     if cluster.is_deleted() {
         let paths = cluster.0.at("change.replace_paths").items();
-        let paths = join_with_commas(paths.map(|path| Vec::from_iter(path.items().filter_map(Field::text)).join(".")));
+        let paths = join_with_commas(
+            paths.map(|path| Vec::from_iter(path.items().filter_map(Field::text)).join(".")),
+        );
         let because = if paths.is_empty() { paths } else { format!(", because of {paths}") };
         let what = if cluster.is_gone() { "deleted" } else { "deleted and recreated" };
         let text = format!("{} will be {what}{because}", cluster.address());
@@ -77,7 +79,8 @@ fn control_plane(draft: &mut PlanDraft, cluster: Resource, cluster_type: Cluster
             *other == key || cluster_type.judged_keys.contains(other) || HARMLESS_KEYS.contains(other)
         };
         let keys = cluster.after().entries().map(|(key, _)| key).filter(|key| !is_judged(key));
-        let changed = join_with_commas(keys.filter(|key| cluster.after().key(key).exists() && cluster.may_change(key)));
+        let changed =
+            join_with_commas(keys.filter(|key| cluster.after().key(key).exists() && cluster.may_change(key)));
         if !changed.is_empty() {
             let text = format!("{} changes {changed}, which is not judged", cluster.address());
             draft.remark(RemarkKind::OtherChange, cluster.actions(), &text);

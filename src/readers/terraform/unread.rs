@@ -75,8 +75,10 @@ impl Unread {
             (RemarkKind::OtherChange, others, "is not judged"),
         ] {
             if !addresses.is_empty() {
-                plan.remarks
-                    .push(Remark { kind, text: format!("the change to {} {what}", join_truncated(addresses)) });
+                plan.remarks.push(Remark {
+                    kind,
+                    text: format!("the change to {} {what}", join_truncated(addresses)),
+                });
             }
         }
     }

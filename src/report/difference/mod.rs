@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use holdshort_model::inputs::{self, Input};
 use holdshort_model::report::{CheckResult, ClusterReport, Report, Status, Verdict};
-use holdshort_model::{Baseline, Cause, Finding, Severity, FindingChange, Waiver, check_ids};
+use holdshort_model::{Baseline, Cause, Finding, FindingChange, Severity, Waiver, check_ids};
 use serde::Serialize;
 
 pub use self::render::DiffFormat;

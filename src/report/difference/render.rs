@@ -1,6 +1,6 @@
 //! Renders the difference between two reports as text, JSON or Markdown.
 
-use holdshort_model::text::{join_with_commas, join_truncated};
+use holdshort_model::text::{join_truncated, join_with_commas};
 
 use super::{Difference, Entry, NewGap};
 use crate::error::Error;
@@ -36,11 +36,13 @@ impl Difference<'_> {
             ("unchanged", Tone::Plain, lines(&self.unchanged)),
         ];
         let shown = || sections.iter().filter(|(.., lines)| !lines.is_empty());
-        let title = match join_with_commas(shown().map(|(name, _, lines)| format!("{} {name}", lines.len()))) {
+        let title = match join_with_commas(shown().map(|(name, _, lines)| format!("{} {name}", lines.len())))
+        {
             none if none.is_empty() => "neither report has a finding".to_owned(),
             counts => counts,
         };
-        let inputs = self.inputs.iter().map(|it| format!("in {}: {}", join_truncated(&it.clusters), it.difference));
+        let inputs =
+            self.inputs.iter().map(|it| format!("in {}: {}", join_truncated(&it.clusters), it.difference));
         let inputs = Vec::from_iter(inputs);
         match format {
             DiffFormat::Json => json::render(self),

@@ -6,7 +6,7 @@ use holdshort_model::redact;
 use holdshort_model::report::Report;
 use holdshort_model::run::{EvictablePod, LOCK_NAME, LOCK_NAMESPACE, Loss, Part, View};
 use holdshort_model::target::{ComponentTarget, PoolRequest, Target};
-use holdshort_model::text::{join_with_commas, count, join_truncated};
+use holdshort_model::text::{count, join_truncated, join_with_commas};
 use holdshort_runner::{Scope, Step, Timeouts, Work, first_to_wait_for, steps};
 use serde::Serialize;
 
@@ -224,8 +224,9 @@ fn pools_at_once(start: &NewRun, preflight: Option<&Report>, registry: &Registry
 fn warnings(NewRun { spec, hop, losses }: &NewRun, view: Option<&View>, steps: &[Step]) -> Vec<String> {
     let mut warnings = Vec::new();
     for loss in Loss::ALL {
-        let pods =
-            join_truncated(losses.iter().filter(|pod| pod.losses.contains(&loss)).map(EvictablePod::full_name));
+        let pods = join_truncated(
+            losses.iter().filter(|pod| pod.losses.contains(&loss)).map(EvictablePod::full_name),
+        );
         if !pods.is_empty() {
             warnings.push(format!(
                 "with your consent, the drains delete each pod that {}: {pods}",

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use holdshort_model::plan::Action;
-use holdshort_model::text::{join_with_commas, count, join_truncated};
+use holdshort_model::text::{count, join_truncated, join_with_commas};
 use holdshort_runner::{Advice, Holder, Identity, Journal, Outcome, Run, Scope, State, StepKey};
 use jiff::Timestamp;
 use serde::Serialize;

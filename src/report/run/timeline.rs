@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use holdshort_model::text::{join_with_commas, join_truncated};
+use holdshort_model::text::{join_truncated, join_with_commas};
 use holdshort_runner::{DeletedPod, Event, Outcome, Proof};
 
 /// Describes an event in one line. Returns `None` for events that are not worth showing, such as heartbeats.
@@ -57,7 +57,10 @@ pub fn describe_event(event: &Event) -> Option<String> {
             format!("the cluster has gone back, so these are open again: {}", join_truncated(steps))
         }
         Event::EntriesLost { attempts } => {
-            format!("the journal lacks attempts of {}", join_truncated(attempts.iter().map(|attempt| &attempt.step)))
+            format!(
+                "the journal lacks attempts of {}",
+                join_truncated(attempts.iter().map(|attempt| &attempt.step))
+            )
         }
         Event::Ended { outcome, .. } => match outcome {
             Outcome::Succeeded => "it ended well".into(),

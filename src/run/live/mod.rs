@@ -68,9 +68,9 @@ impl LiveCluster {
             health: all.clone().health_gates().with_only_waivers(&[]).keeping_symptoms_apart(),
             downloads: all.clone().filter_rules(|rule| rule.area() == Area::Artifact),
             drains: all.clone().filter_rules(|rule| rule.has_tag(Tag::SimulatesDrain)),
-            pool_drains: all
-                .clone()
-                .filter_rules(|rule| rule.has_tag(Tag::SimulatesDrain) || rule.has_tag(Tag::ReadsPoolSettings)),
+            pool_drains: all.clone().filter_rules(|rule| {
+                rule.has_tag(Tag::SimulatesDrain) || rule.has_tag(Tag::ReadsPoolSettings)
+            }),
             all,
             plan,
             flags,

@@ -52,7 +52,10 @@ fn with(objects: impl IntoIterator<Item = Value>) -> (FakeApiServer, Shell) {
 #[test]
 fn a_url_warns_until_the_metrics_show_whether_it_answers() {
     let (server, shell) = with([at_url("gate")]);
-    assert_eq!(shell.check(CHECK).exits(0).says("its backend cannot be checked").findings(), finding("warning"));
+    assert_eq!(
+        shell.check(CHECK).exits(0).says("its backend cannot be checked").findings(),
+        finding("warning")
+    );
     serve_metrics(&server, 3, 3);
     assert_eq!(shell.check(CHECK).exits(1).findings(), finding("blocker"));
     serve_metrics(&server, 900, 3);

@@ -177,7 +177,11 @@ fn the_next_steps_downloads_must_be_there_and_a_url_that_lost_its_secret_is_not_
         Server::start(move |_| if gone.exists() { Reply::new(404, "") } else { Reply::new(200, GZIP) });
     world.plan(json!({"components": [{"name": "agent", "url": files.url("/agent.tgz?sig=s3cret")}]}));
     world.on("master-0", "touch gone");
-    world.apply("").exits(4).says("there is a problem with the files or images that it would download").says("Step: masters on master-1");
+    world
+        .apply("")
+        .exits(4)
+        .says("there is a problem with the files or images that it would download")
+        .says("Step: masters on master-1");
     world.apply("").exits(4);
     files.reset();
     world.resume("").exits(0).says("The URL of agent has a secret that the journal does not store");

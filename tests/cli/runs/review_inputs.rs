@@ -313,7 +313,12 @@ fn older_facts_fix_nothing_unless_they_were_read_side_by_side() {
     backdate(&world, "earlier.json", 20);
     world.shell.run("diff review.json earlier.json").exits(0);
     backdate(&world, "earlier.json", 90);
-    world.shell.run("diff review.json earlier.json").exits(3).says("the facts were read at").never_says("FIXED");
+    world
+        .shell
+        .run("diff review.json earlier.json")
+        .exits(3)
+        .says("the facts were read at")
+        .never_says("FIXED");
 }
 
 #[test]
@@ -337,12 +342,7 @@ fn without_a_uid_another_name_is_another_cluster() {
     };
     check("old.json", "prod", "1.35.1").exits(1);
     check("new.json", "staging", "1.34.3").exits(0);
-    world
-        .shell
-        .run("diff old.json new.json")
-        .exits(3)
-        .says("it is staging, not prod")
-        .never_says("FIXED");
+    world.shell.run("diff old.json new.json").exits(3).says("it is staging, not prod").never_says("FIXED");
     check("new.json", "prod", "1.34.3").exits(0);
     world.shell.run("diff old.json new.json").exits(0).says("FIXED");
 }

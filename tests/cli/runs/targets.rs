@@ -40,7 +40,11 @@ fn a_halted_run_neither_skips_a_minor_nor_downgrades_a_cluster_that_has_moved() 
         world.on("master-0", "rm on-master-0; exit 1");
         world.apply("").exits(4);
         world.restore(version);
-        world.resume("--retry").exits(4).says("version was changed outside the run").says("holdshort abandon");
+        world
+            .resume("--retry")
+            .exits(4)
+            .says("version was changed outside the run")
+            .says("holdshort abandon");
         assert_eq!(world.ran(), MASTERS[..1]);
     }
 }

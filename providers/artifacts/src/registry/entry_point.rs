@@ -86,7 +86,11 @@ pub async fn modules(
     modules.ok_or_else(|| unreadable("an image's entry point is not a Go program"))
 }
 
-async fn search(session: &mut Session<'_>, config: &Config, layers: &[Descriptor]) -> Result<Option<Modules>, Gap> {
+async fn search(
+    session: &mut Session<'_>,
+    config: &Config,
+    layers: &[Descriptor],
+) -> Result<Option<Modules>, Gap> {
     let (mut files, mut bytes_left) = (BTreeMap::new(), MAX_BYTES);
     for layer in layers.iter().rev() {
         let mut lower = scan_layer(session, layer, &mut bytes_left).await?;
@@ -115,7 +119,9 @@ async fn scan_layer(
     }
     let (sender, chunks) = mpsc::channel(4);
     let scanned = tokio::task::spawn_blocking(|| scan(Pipe { chunks, current: Cursor::default() }));
-    while let Some(chunk) = response.chunk().await.map_err(|error| http::transport_gap(response.url(), &error))? {
+    while let Some(chunk) =
+        response.chunk().await.map_err(|error| http::transport_gap(response.url(), &error))?
+    {
         *bytes_left = bytes_left
             .checked_sub(chunk.len())
             .ok_or_else(|| unreadable("an image is over the limit of 1 GiB"))?;

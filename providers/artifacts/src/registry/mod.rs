@@ -143,7 +143,10 @@ async fn fetch_manifest(
             let body = http::read_up_to(&mut response, 4096).await?;
             // HEAD is used only for Docker Hub, which responds with 401, not 404, for a private repository.
             let is_conclusive = method == Method::HEAD || absence::is_conclusive(&body);
-            Ok(Probe::Missing(Absence { answer: http::describe_response(&response), may_be_hidden: !is_conclusive }))
+            Ok(Probe::Missing(Absence {
+                answer: http::describe_response(&response),
+                may_be_hidden: !is_conclusive,
+            }))
         }
         _ => Err(http::unexpected_status(&response)),
     }

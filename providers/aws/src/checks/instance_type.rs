@@ -66,9 +66,13 @@ impl Check for UnofferedType {
             let lacking: Vec<_> = zones.iter().filter(|zone| !offered.contains(**zone)).collect();
             if !lacking.is_empty() {
                 let severity = if lacking.len() == zones.len() { Blocker } else { Warning };
-                out.finding(severity, subject, format!("{name} is not offered in {}", join_with_commas(&lacking)))
-                    .on_objects(lacking)
-                    .evidence([format!("it is offered in {}", join_with_commas(offered))]);
+                out.finding(
+                    severity,
+                    subject,
+                    format!("{name} is not offered in {}", join_with_commas(&lacking)),
+                )
+                .on_objects(lacking)
+                .evidence([format!("it is offered in {}", join_with_commas(offered))]);
             }
         }
         Ok(())

@@ -63,7 +63,8 @@ impl Check for VcpuQuota {
                 )
                 .about(name)
             };
-            let Some((quota, size)) = out.or_gap(counted.ok_or_else(|| growth.classify_gap(unknown()))) else {
+            let Some((quota, size)) = out.or_gap(counted.ok_or_else(|| growth.classify_gap(unknown())))
+            else {
                 continue;
             };
             let in_same_quota =

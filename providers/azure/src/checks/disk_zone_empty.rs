@@ -45,11 +45,9 @@ impl Check for DiskZoneEmpty {
                 format!("zone {zone} has {}, and no node", count(stranded.len(), "claimed disk")),
             )
             .on_objects(stranded.iter().map(|(_, volume)| &volume.name))
-            .evidence(
-                stranded.iter().map(|(_, volume)| {
-                    format!("{} is bound to claim {}", volume.name, join_with_commas(&volume.claim))
-                }),
-            );
+            .evidence(stranded.iter().map(|(_, volume)| {
+                format!("{} is bound to claim {}", volume.name, join_with_commas(&volume.claim))
+            }));
         }
         Ok(())
     }

@@ -10,7 +10,8 @@ pub fn quota_shortfall(change: &Change, demands: &[Demand], free: u64) -> Option
     let fits_with_fallback = |demand: &Demand| {
         demand.growth.fallback.map_or(demand.total(), |nodes| nodes.saturating_mul(demand.each)) <= free
     };
-    if short.severity == Blocker && permanent_total(demands) <= free && demands.iter().all(fits_with_fallback) {
+    if short.severity == Blocker && permanent_total(demands) <= free && demands.iter().all(fits_with_fallback)
+    {
         short.severity = Warning;
         short.arithmetic.push_str(", unless AKS falls back to a smaller surge");
     }

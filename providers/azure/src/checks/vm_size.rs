@@ -77,7 +77,10 @@ impl Check for UnavailableSize {
                     let available_zones =
                         if size.zones.is_empty() { "none".to_owned() } else { join_with_commas(&size.zones) };
                     (
-                        format!("{name} is not available to this subscription in zone {}", join_with_commas(lacking)),
+                        format!(
+                            "{name} is not available to this subscription in zone {}",
+                            join_with_commas(lacking)
+                        ),
                         format!("its zones are: {available_zones}"),
                     )
                 }

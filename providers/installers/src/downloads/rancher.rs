@@ -34,8 +34,11 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
     );
     let running_images = release.pods().map(running_rancher_images);
     // The `system-default-registry` setting cannot be read, so it is inferred from the registry of the running images.
-    let registry =
-        running_images.iter().flatten().find(|image| is_core_image(image)).map(|image| image.registry().to_owned());
+    let registry = running_images
+        .iter()
+        .flatten()
+        .find(|image| is_core_image(image))
+        .map(|image| image.registry().to_owned());
 
     let mut files = if is_rke2 { rke2_files(release, &folder) } else { BTreeSet::new() };
     let mut lists = BTreeSet::new();

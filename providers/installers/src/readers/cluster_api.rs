@@ -189,7 +189,8 @@ fn read<'a>(root: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Result<P
     for workers in ["machineDeployments", "machinePools"].iter().flat_map(|key| topology.key(key).items()) {
         draft.pool(workers.at("name"), "unnamed", |draft, at| Pool {
             count: draft.count(&at("count"), workers.at("replicas")),
-            max_count: draft.count(&at("max_count"), workers.at("metadata.annotations").key(MAX_SIZE_ANNOTATION)),
+            max_count: draft
+                .count(&at("max_count"), workers.at("metadata.annotations").key(MAX_SIZE_ANNOTATION)),
             // The ClusterClass's patches determine the final template, so only the class's name is known.
             launch_template: draft.text(&at("launch_template"), workers.at("class")),
             ..Pool::default()
@@ -237,9 +238,10 @@ fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Pl
         "resources.0.spec.location",
     ]));
     draft.name_and_region(control.at("eksClusterName").or(cluster.at("metadata.name")), region);
-    let control_plane_machine = parts.iter().copied().filter(|part| part.kind() == "Machine").find(|machine| {
-        machine.at("metadata.labels").entries().any(|(key, _)| key == "cluster.x-k8s.io/control-plane")
-    });
+    let control_plane_machine =
+        parts.iter().copied().filter(|part| part.kind() == "Machine").find(|machine| {
+            machine.at("metadata.labels").entries().any(|(key, _)| key == "cluster.x-k8s.io/control-plane")
+        });
     draft.target(
         topology
             .at("version")
@@ -288,8 +290,10 @@ fn workers<'a>(draft: &mut PlanDraft, workers: Field<'a>, index: &Index<'a>) {
     let machine = index.spec_of(workers, reference);
     let rolling = pool_spec.any(&["strategy.rollingUpdate", "rollout.strategy.rollingUpdate"]);
     let name = machine.any(&["name", "eksNodegroupName", "resources.0.spec.azureName"]);
-    let max_size =
-        workers.at("metadata.annotations").key(MAX_SIZE_ANNOTATION).or(machine.any(&["scaling.maxSize", "maxSize"]));
+    let max_size = workers
+        .at("metadata.annotations")
+        .key(MAX_SIZE_ANNOTATION)
+        .or(machine.any(&["scaling.maxSize", "maxSize"]));
     draft.pool(name.or(workers.at("metadata.name")), workers.name().unwrap_or("unnamed"), |draft, at| Pool {
         version: draft.version(&at("version"), template.at("version")),
         max_count: draft.count(&at("max_count"), max_size),

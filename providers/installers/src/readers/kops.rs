@@ -18,7 +18,8 @@ const FORMAT: &str = "kops";
 /// The version of aws-node-termination-handler that the first release of each kops minor installs. The kops version is
 /// never older than the Kubernetes version that it installs. From `pkg/model/components/nodeterminationhandler.go` at
 /// v1.30.0 and v1.26.0.
-const TERMINATION_HANDLER_VERSIONS: [(Minor, &str); 2] = [(Minor::new(1, 30), "v1.22.0"), (Minor::new(1, 26), "v1.18.3")];
+const TERMINATION_HANDLER_VERSIONS: [(Minor, &str); 2] =
+    [(Minor::new(1, 30), "v1.22.0"), (Minor::new(1, 26), "v1.18.3")];
 /// The spec key that enables each optional add-on, and the add-on's component name.
 const OPTIONAL_ADDONS: [(&str, &str); 5] = [
     ("certManager", "cert-manager"),
@@ -180,7 +181,8 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
     let subnets: HashMap<_, _> = subnets.items().map(|subnet| (subnet.at("name").text(), subnet)).collect();
     for group in parts.iter().filter(|part| part.kind() == "InstanceGroup") {
         let group_spec = group.at("spec");
-        let group_subnets = group_spec.at("subnets").items().filter_map(|name| subnets.get(&name.text()).copied());
+        let group_subnets =
+            group_spec.at("subnets").items().filter_map(|name| subnets.get(&name.text()).copied());
         let read = |draft: &mut PlanDraft, at: &dyn Fn(&str) -> String| {
             pool(draft, at, group_spec, group_subnets.filter(|_| is_aws).collect())
         };
@@ -265,8 +267,10 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, spec: Field, subnets
 fn termination_handler(draft: &mut PlanDraft, spec: Field) {
     let handler = spec.any(&["nodeTerminationHandler", "cloudProvider.aws.nodeTerminationHandler"]);
     let target = draft.plan.kubernetes.to.as_ref().and_then(WrittenVersion::valid).map(Version::minor);
-    let oldest =
-        TERMINATION_HANDLER_VERSIONS.iter().find(|(kops, _)| target >= Some(*kops)).map(|(_, version)| (*version).to_owned());
+    let oldest = TERMINATION_HANDLER_VERSIONS
+        .iter()
+        .find(|(kops, _)| target >= Some(*kops))
+        .map(|(_, version)| (*version).to_owned());
     let is_default =
         handler.exists() || (oldest.is_some() && spec.at("karpenter.enabled").flag() != Some(true));
     if !handler.at("enabled").flag().unwrap_or(is_default) {

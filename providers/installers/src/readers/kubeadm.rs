@@ -133,7 +133,10 @@ pub fn cluster_configuration(draft: &mut PlanDraft, config: Field) {
             .map(redact::image);
         let component = draft.component(name, block, block.at("imageTag"));
         // Only the default registry keeps CoreDNS in a folder of its own.
-        let path = match own_repository.or(repository.clone()).filter(|repository| repository != "registry.k8s.io") {
+        let path = match own_repository
+            .or(repository.clone())
+            .filter(|repository| repository != "registry.k8s.io")
+        {
             Some(repository) => format!("{repository}/{name}"),
             None => format!("registry.k8s.io/{}", if name == "coredns" { "coredns/coredns" } else { name }),
         };

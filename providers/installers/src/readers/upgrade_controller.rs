@@ -95,11 +95,13 @@ impl<'a> Index<'a> {
     /// distribution and folder, or if one waits for the other.
     fn owner(&self, plan: Field<'a>) -> Option<Field<'a>> {
         let distribution = platform(plan)?.name;
-        let awaited = waits_for(plan).text().and_then(|name| self.by_name.to(plan, &[(distribution, Some(name))]));
+        let awaited =
+            waits_for(plan).text().and_then(|name| self.by_name.to(plan, &[(distribution, Some(name))]));
         let plan = awaited.unwrap_or(plan);
         let [file, folder, _] = SearchArea::around(plan);
         // If two Plans in a folder have the same name, each file in it is taken to be a separate cluster.
-        let has_duplicate_name = self.name_counts.get(&(distribution, plan.name(), folder)).is_some_and(|count| *count > 1);
+        let has_duplicate_name =
+            self.name_counts.get(&(distribution, plan.name(), folder)).is_some_and(|count| *count > 1);
         self.first.within(if has_duplicate_name { file } else { folder }, distribution)
     }
 }

@@ -147,7 +147,12 @@ impl Entries {
         Some(&self.clusters.get(&context.value.cluster)?.first()?.value)
     }
 
-    fn context_collision(&self, name: &str, used: &Entry<Context>, hidden: &Entry<Context>) -> Option<String> {
+    fn context_collision(
+        &self,
+        name: &str,
+        used: &Entry<Context>,
+        hidden: &Entry<Context>,
+    ) -> Option<String> {
         let destination = self.intended_destination(hidden)?;
         if self.intended_destination(used).is_some_and(|other| other.is_same_as(destination)) {
             return None;

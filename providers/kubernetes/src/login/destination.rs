@@ -32,15 +32,16 @@ impl Destination {
             tls_server_name: non_empty(&cluster.tls_server_name).map(|name| name.to_ascii_lowercase()),
         };
         // A file is not opened here, since it may belong to a context that is never used.
-        let embedded =
-            non_empty(&cluster.certificate_authority_data).and_then(|_| context::authorities(cluster).ok()?);
+        let embedded = non_empty(&cluster.certificate_authority_data)
+            .and_then(|_| context::authorities(cluster).ok()?);
         Some(Self { address, authorities: embedded.into_iter().flatten().collect() })
     }
 
     /// k3s writes `https://127.0.0.1:6443` for every cluster, so only their authorities tell two of those apart.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let (own_cas, other_cas) = (&self.authorities, &other.authorities);
-        self.address == other.address && (own_cas.is_empty() || other_cas.is_empty() || !own_cas.is_disjoint(other_cas))
+        self.address == other.address
+            && (own_cas.is_empty() || other_cas.is_empty() || !own_cas.is_disjoint(other_cas))
     }
 }
 

@@ -31,7 +31,9 @@ pub fn resolve(user: &mut AuthInfo, kubeconfigs: &[PathBuf], context_name: &str)
             // kubectl prefers the file to a `token`, and falls back on the `token`.
             Err(_) if user.token.is_some() => {}
             Err(error) => {
-                return Err(failure::authentication_failed(format!("cannot read the token in {path}: {error}")));
+                return Err(failure::authentication_failed(format!(
+                    "cannot read the token in {path}: {error}"
+                )));
             }
         }
     }

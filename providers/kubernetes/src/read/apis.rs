@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::join_all;
 use holdshort_model::facts::{
-    RemovableApi, ApiWrites, DeprecatedRequests, HelmObjects, Labels, ServedOldApis, Write, WrittenObject,
+    ApiWrites, DeprecatedRequests, HelmObjects, Labels, RemovableApi, ServedOldApis, Write, WrittenObject,
     has_helm_labels,
 };
 use holdshort_model::manifest::{LAST_APPLIED_ANNOTATIONS, is_prerelease, recorded_api};
@@ -17,7 +17,8 @@ use super::metrics::{self, samples};
 use crate::api::{Api, List};
 
 /// The resources that are never listed. Each is either very numerous and written only by controllers, or never stored.
-const SKIPPED_RESOURCES: [&str; 5] = ["events", "leases", "endpointslices", "reviews", "certificatesigningrequests"];
+const SKIPPED_RESOURCES: [&str; 5] =
+    ["events", "leases", "endpointslices", "reviews", "certificatesigningrequests"];
 
 /// The versions of each group that the server has, the preferred one first.
 pub struct ServedVersions(BTreeMap<String, Vec<String>>);
@@ -73,7 +74,8 @@ pub async fn writes(
 ) -> (Observed<ApiWrites>, Observed<HelmObjects>) {
     let mut kinds = BTreeSet::new();
     let to_list = questions.iter().filter(|question| {
-        !SKIPPED_RESOURCES.iter().any(|name| question.resource.ends_with(name)) && kinds.insert(&question.kind)
+        !SKIPPED_RESOURCES.iter().any(|name| question.resource.ends_with(name))
+            && kinds.insert(&question.kind)
     });
     let lists = join_all(to_list.map(|question| list(api, served, question))).await;
     let all = lists.into_iter().fold(Observed::Known(FoundObjects::default()), |all, more| {
@@ -160,9 +162,12 @@ impl Object {
                 at: entry.time,
             })
             .collect();
-        let recorded =
-            LAST_APPLIED_ANNOTATIONS.iter().find_map(|key| recorded_api(annotations.get(*key)?)).map(|api| quote(&api));
-        let uses_prerelease_api = writes.iter().map(|write| &write.api).chain(&recorded).any(|api| is_prerelease(api));
+        let recorded = LAST_APPLIED_ANNOTATIONS
+            .iter()
+            .find_map(|key| recorded_api(annotations.get(*key)?))
+            .map(|api| quote(&api));
+        let uses_prerelease_api =
+            writes.iter().map(|write| &write.api).chain(&recorded).any(|api| is_prerelease(api));
         uses_prerelease_api.then(|| WrittenObject { kind: kind.to_owned(), subject, writes, recorded })
     }
 }
@@ -174,7 +179,8 @@ pub async fn deprecated_requests(api: &Api<'_>, questions: &[&RemovableApi]) -> 
         return Observed::Known(DeprecatedRequests::default());
     }
     let called = |page: String| {
-        let requested = samples(&page, "apiserver_requested_deprecated_apis").filter(|sample| sample.value > 0);
+        let requested =
+            samples(&page, "apiserver_requested_deprecated_apis").filter(|sample| sample.value > 0);
         let called = requested.filter_map(|sample| {
             let label = |name| sample.label(name);
             Some(quote(&format!("{}/{} {}", label("group")?, label("version")?, label("resource")?)))

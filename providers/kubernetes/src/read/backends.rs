@@ -30,7 +30,11 @@ impl Backends {
 
 async fn backend(api: &Api<'_>, name: &ServiceName) -> Result<Backend, Gap> {
     let path = |resource| {
-        format!("/api/v1/namespaces/{}/{resource}/{}", path_segment(&name.namespace), path_segment(&name.name))
+        format!(
+            "/api/v1/namespaces/{}/{resource}/{}",
+            path_segment(&name.namespace),
+            path_segment(&name.name)
+        )
     };
     let Some(Service { spec }) = api.get(&path("services"), "get services").await? else {
         return Ok(Backend::MissingService { service: name.clone() });

@@ -84,7 +84,8 @@ impl IntOrPercent {
 impl WireBudget {
     fn into_fact(self) -> Option<Budget> {
         let Self { metadata, spec, status } = self;
-        let min_limit = spec.min_available.map(|it| it.limit(Limit::MinAvailable, Limit::MinAvailablePercent));
+        let min_limit =
+            spec.min_available.map(|it| it.limit(Limit::MinAvailable, Limit::MinAvailablePercent));
         let max_limit =
             spec.max_unavailable.map(|it| it.limit(Limit::MaxUnavailable, Limit::MaxUnavailablePercent));
         let is_status_current = status.observed_generation >= metadata.generation.max(1);

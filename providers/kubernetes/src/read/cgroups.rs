@@ -22,10 +22,9 @@ pub async fn read(api: &Api<'_>, plan: &Plan, nodes: Option<&Nodes>) -> Observed
         .is_some_and(|to| to.minor() >= Cgroups::V2_ONLY);
     // Nodes of one kind are assumed to be set up alike, so only one of each kind is read.
     let mut kinds = BTreeSet::new();
-    let sampled = nodes
-        .into_iter()
-        .flat_map(Nodes::machines)
-        .filter(|node| target_requires_v2 && node.is_ready() && node.may_have_cgroup_v1() && kinds.insert(node.kind()));
+    let sampled = nodes.into_iter().flat_map(Nodes::machines).filter(|node| {
+        target_requires_v2 && node.is_ready() && node.may_have_cgroup_v1() && kinds.insert(node.kind())
+    });
     let results = join_all(sampled.map(|node| read_cgroup_version(api, node))).await;
     let gap = results.iter().find_map(|result| result.as_ref().err()).cloned();
     let known = Cgroups(results.into_iter().flatten().flatten().collect());

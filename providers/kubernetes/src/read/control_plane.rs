@@ -124,6 +124,9 @@ struct Image {
 
 impl Image {
     fn into_fact(self) -> ImageOverride {
-        ImageOverride { repository: redacted_if_set(self.image_repository), tag: redacted_if_set(self.image_tag) }
+        ImageOverride {
+            repository: redacted_if_set(self.image_repository),
+            tag: redacted_if_set(self.image_tag),
+        }
     }
 }

@@ -13,7 +13,7 @@ use serde::de::IgnoredAny;
 
 use super::backends::Backends;
 use super::selectors::LabelSelector;
-use super::{Meta, Named, WireCondition, or_default, condition_unless_true, webhook_calls};
+use super::{Meta, Named, WireCondition, condition_unless_true, or_default, webhook_calls};
 use crate::api::{Api, List};
 
 /// A CustomResourceDefinition includes its whole schema, which can be a megabyte.
@@ -60,8 +60,7 @@ async fn admission_webhooks(api: &Api<'_>) -> Observed<AdmissionWebhooks> {
 
 /// Lists the CustomResourceDefinitions. The list is large, so three facts are derived from one read of it.
 pub async fn definitions(api: &Api<'_>) -> Facts {
-    let list =
-        List::of("apiextensions.k8s.io/v1", "customresourcedefinitions").in_pages_of(CRDS_PER_PAGE);
+    let list = List::of("apiextensions.k8s.io/v1", "customresourcedefinitions").in_pages_of(CRDS_PER_PAGE);
     let all = api.list(list, |crd: Definition| [crd]).await;
     let unserved = all.as_ref().map(|all| UnservedVersions(all.iter().filter_map(unserved).collect()));
     let count = all.as_ref().map(|all| DefinitionCount(all.len()));

@@ -23,4 +23,4 @@ pub mod storage;
 mod webhook_calls;
 pub mod workloads;
 
-use self::meta::{Meta, Named, Present, Time, WireCondition, or_default, raw, text, condition_unless_true};
+use self::meta::{Meta, Named, Present, Time, WireCondition, condition_unless_true, or_default, raw, text};

@@ -12,7 +12,7 @@ use prost::Message;
 use serde::Deserialize;
 
 use super::distribution::{self, Detections};
-use super::meta::{Meta, WireCondition, or_default, condition_unless_true};
+use super::meta::{Meta, WireCondition, condition_unless_true, or_default};
 use super::quantity::{self, Quantities};
 use crate::api::{Api, List, path_segment};
 
@@ -24,7 +24,8 @@ const OTHER_POOL_LABELS: [&str; 2] = ["cloud.google.com/gke-nodepool", "agentpoo
 const REGION_LABELS: [&str; 2] =
     ["topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"];
 const CONTROL_PLANE_ROLES: [&str; 5] = ["control-plane", "controlplane", "master", "etcd", "api-server"];
-const PRESSURE_CONDITIONS: [&str; 4] = ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
+const PRESSURE_CONDITIONS: [&str; 4] =
+    ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
 const LEAVING_TAINTS: [&str; 3] =
     ["ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption"];
 
@@ -205,7 +206,9 @@ impl WireNode {
             pressures: status
                 .conditions
                 .iter()
-                .filter(|condition| condition.is_true() && PRESSURE_CONDITIONS.contains(&condition.r#type.as_str()))
+                .filter(|condition| {
+                    condition.is_true() && PRESSURE_CONDITIONS.contains(&condition.r#type.as_str())
+                })
                 .map(WireCondition::to_fact)
                 .collect(),
             volumes_in_use: status.volumes_in_use,
@@ -223,7 +226,8 @@ fn control_plane_roles(labels: &Labels) -> impl Iterator<Item = &'static str> {
 
 fn role(labels: &Labels, taints: &[WireTaint]) -> Role {
     let has_label = |key: &str, value: &str| labels.get(key).is_some_and(|found| found == value);
-    if has_label("type", "virtual-kubelet") || taints.iter().any(|taint| taint.key == "virtual-kubelet.io/provider")
+    if has_label("type", "virtual-kubelet")
+        || taints.iter().any(|taint| taint.key == "virtual-kubelet.io/provider")
     {
         Role::Virtual
     } else if has_label("kubernetes.io/role", "master")

@@ -21,7 +21,8 @@ pub async fn read(api: &Api<'_>, webhooks: &[AdmissionWebhook]) -> Observed<Webh
     let ((page, page_gap), (events, events_gap)) = (Observed::from(page).split(), events.split());
 
     let empty_record = |name: &String| CallRecord { webhook: name.clone(), ..CallRecord::default() };
-    let mut records = BTreeMap::from_iter(webhooks.iter().map(|it| (it.name.as_str(), empty_record(&it.name))));
+    let mut records =
+        BTreeMap::from_iter(webhooks.iter().map(|it| (it.name.as_str(), empty_record(&it.name))));
     count_calls(&page.unwrap_or_default(), &mut records);
     for (webhook, event) in events.into_iter().flatten() {
         if let Some(record) = records.get_mut(webhook.as_str()) {

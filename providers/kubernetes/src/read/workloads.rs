@@ -185,8 +185,9 @@ impl Deployment {
         let rollout = condition("Progressing", "True")
             .filter(|condition| condition.reason != "NewReplicaSetAvailable" && !spec.paused);
         let deadline_seconds = spec.progress_deadline_seconds.unwrap_or(DEFAULT_PROGRESS_DEADLINE_SECONDS);
-        let deadline_after =
-            |progress: Timestamp| progress.checked_add(SignedDuration::from_secs(deadline_seconds.into())).ok();
+        let deadline_after = |progress: Timestamp| {
+            progress.checked_add(SignedDuration::from_secs(deadline_seconds.into())).ok()
+        };
         Some(WorkloadStatus {
             wanted: spec.replicas.unwrap_or(1),
             available: status.available_replicas,

@@ -10,7 +10,7 @@ use holdshort_engine::Tag;
 use holdshort_model::Plan;
 use holdshort_model::plan::Action;
 use holdshort_model::report::{ClusterReport, Report, Verdict};
-use holdshort_model::text::{printable, join_truncated};
+use holdshort_model::text::{join_truncated, printable};
 
 use self::cluster::Verifier;
 use self::snapshots::Snapshots;

@@ -127,7 +127,8 @@ fn read_node_group<'a>(draft: &mut PlanDraft, change: PoolChange<'a>, context: &
     let stated = version.public_text().and_then(|version| Some(version.parse::<Version>().ok()?.minor()));
     let follows_release = sends_release && !sends_version && release_minor > stated;
 
-    let is_rolled = sends_release || change.updates("launch_template") || change.updates_to_hidden_value("version");
+    let is_rolled =
+        sends_release || change.updates("launch_template") || change.updates_to_hidden_value("version");
     change.add_to(draft, KEYS, is_rolled, |draft, at, group, side| {
         let release = if side == Side::After { release } else { group.at("release_version") };
         let mut pool = pool(draft, at, group, context.templates.contents(Reference::in_group(group), side));

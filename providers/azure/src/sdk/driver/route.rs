@@ -90,7 +90,8 @@ impl Cluster {
     pub fn pools_left_out(&self, plan: &Plan, hop: &Version) -> Option<String> {
         let reason = self.requires_full_upgrade(hop).filter(|_| !plan.kubernetes.unchanged)?;
         let upgradable = self.aks.pools.iter().filter(|pool| !pool.is_machines);
-        let left_out = join_truncated(upgradable.map(|pool| &pool.shape.name).filter(|name| !plan.upgrades_pool(name)));
+        let left_out =
+            join_truncated(upgradable.map(|pool| &pool.shape.name).filter(|name| !plan.upgrades_pool(name)));
         (!left_out.is_empty()).then(|| {
             format!(
                 "`pools` leaves out {left_out}, but AKS upgrades every pool with the control plane, because {reason}"

@@ -126,7 +126,10 @@ impl WirePod {
             _ if self.metadata.annotation("kubernetes.io/config.mirror").is_some()
                 || owner.is_some_and(|owner| owner.kind == "Node") =>
             {
-                (Workload::STATIC, strip_name_suffix(name, Some(&self.spec.node_name)).unwrap_or_else(|| name.clone()))
+                (
+                    Workload::STATIC,
+                    strip_name_suffix(name, Some(&self.spec.node_name)).unwrap_or_else(|| name.clone()),
+                )
             }
             // A Deployment names each ReplicaSet after itself and the hash in the pod's label.
             Some(owner) => match strip_name_suffix(&owner.name, labels.get("pod-template-hash"))
@@ -156,8 +159,9 @@ impl WirePod {
 
     fn into_template(self, workload: Workload, allowlist: &SettingAllowlist) -> Template {
         let Self { metadata, mut spec, .. } = self;
-        let refusal =
-            DO_NOT_EVICT_ANNOTATIONS.iter().find(|(key, value)| metadata.annotation(key).is_some_and(|it| it == *value));
+        let refusal = DO_NOT_EVICT_ANNOTATIONS
+            .iter()
+            .find(|(key, value)| metadata.annotation(key).is_some_and(|it| it == *value));
         let mut constraints = constraints::take(&mut spec, &metadata.labels);
         let pinned = !constraints.nodes.0.is_empty();
         if workload.is_per_node() {
