@@ -107,7 +107,7 @@ fn a_name_is_found_in_code_and_not_in_prose() {
 fn only_the_command_line_uses_clap_or_the_terminal() {
     for file in Code::below("src").iter().filter(|file| !file.path.starts_with("src/cli/")) {
         for used in
-            ["clap", "indicatif", "is_terminal", "terminal::", "println!", "process::exit", "current_exe"]
+            ["clap", "indicatif", "IsTerminal", "terminal::", "println!", "process::exit", "current_exe"]
         {
             assert!(!file.text.contains(used), "{} uses {used}", file.path);
         }

@@ -1,7 +1,7 @@
 //! Adds the images of running pods to the list of downloads, because an evicted pod may be rescheduled on a node that
 //! has never pulled its image.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use holdshort_model::facts::{Node, NodePlatform, Nodes, Pod, Pods, Template};
 use holdshort_model::{Cause, Gap, ImageRef};
@@ -9,6 +9,14 @@ use holdshort_model::{Cause, Gap, ImageRef};
 use super::{Downloads, Image, Need, Platforms, Reason};
 use crate::Change;
 use crate::detect::{group_by, is_system};
+
+/// A node, with what the change does to it. This is worked out once for each node, and not for each of its pods.
+struct Host<'a> {
+    node: &'a Node,
+    is_touched: bool,
+    is_removed: bool,
+    platform_after: NodePlatform,
+}
 
 pub fn add(downloads: &mut Downloads, change: &Change, pods: &Pods, nodes: Option<&Nodes>) {
     let incoming: BTreeSet<String> = downloads.images.iter().map(|new| new.image.name().to_owned()).collect();
@@ -25,12 +33,25 @@ pub fn add(downloads: &mut Downloads, change: &Change, pods: &Pods, nodes: Optio
         .map(|node| platform_after(change, node))
         .collect();
 
-    let uses = pods.groups.iter().flat_map(|group| {
-        let pulled = group.template.containers.iter().filter(|container| !container.never_pulled);
-        let images: BTreeSet<ImageRef> =
-            pulled.filter_map(|container| container.image.parse().ok()).collect();
-        images.into_iter().map(move |image| (image, group))
-    });
+    let hosts_by_name: HashMap<&str, Host> = nodes
+        .into_iter()
+        .flat_map(|nodes| nodes.iter())
+        .map(|node| {
+            let host = Host {
+                node,
+                is_touched: change.touches(node),
+                is_removed: is_removed(node),
+                platform_after: platform_after(change, node),
+            };
+            (node.name.as_str(), host)
+        })
+        .collect();
+
+    let mut uses = Vec::new();
+    for group in &pods.groups {
+        let images = pulled_images(&group.template, &mut downloads.gaps);
+        uses.extend(images.into_iter().map(|image| (image, group)));
+    }
     let uses = group_by(uses, |(image, group)| (image.clone(), &group.template.workload));
     let running: BTreeSet<&ImageRef> = uses.keys().map(|(image, _)| image).collect();
     for new in &mut downloads.images {
@@ -41,18 +62,19 @@ pub fn add(downloads: &mut Downloads, change: &Change, pods: &Pods, nodes: Optio
         let replaced = (is_system(workload) || is_planned) && incoming.contains(image.name());
         let pods: Vec<(&Template, &Pod)> =
             uses.iter().flat_map(|(_, group)| group.pods.iter().map(|pod| (&group.template, pod))).collect();
-        let hosts: Vec<&Node> = pods.iter().filter_map(|(_, pod)| nodes?.named(pod.node.as_ref()?)).collect();
+        let hosts: Vec<&Host> =
+            pods.iter().filter_map(|(_, pod)| hosts_by_name.get(pod.node.as_deref()?)).collect();
         // A DaemonSet's pod is not rescheduled when its node is removed.
-        let starts_again =
-            |node: &&&Node| change.touches(node) && !(workload.is_per_node() && is_removed(node));
+        let starts_again = |host: &&&Host| host.is_touched && !(workload.is_per_node() && host.is_removed);
         // During an upgrade, a pod that is not scheduled yet may end up on a new node.
         let is_placed = !hosts.is_empty() || (nodes.is_some() && change.plan.kubernetes.unchanged);
-        let is_not_restarted = is_placed && !hosts.iter().any(|node| starts_again(&node));
+        let is_not_restarted = is_placed && !hosts.iter().any(|host| starts_again(&host));
         if replaced || is_not_restarted || pods.is_empty() || removed.contains(workload.name.as_str()) {
             continue;
         }
-        let platforms: Platforms =
-            hosts.iter().filter(starts_again).map(|node| platform_after(change, node)).collect();
+        let platforms: BTreeSet<&NodePlatform> =
+            hosts.iter().filter(starts_again).map(|host| &host.platform_after).collect();
+        let platforms: Platforms = platforms.into_iter().cloned().collect();
         let may_move_elsewhere = !workload.is_per_node() && pods.iter().any(|(template, _)| !template.pinned);
         let cannot_pull = |pod: &Pod| pod.waits_for("ImagePullBackOff") || pod.waits_for("ErrImagePull");
         let may_be_replaced = planned
@@ -61,7 +83,7 @@ pub fn add(downloads: &mut Downloads, change: &Change, pods: &Pods, nodes: Optio
         let reason = Reason::Running {
             pods: pods.len(),
             all_ready: pods.iter().all(|(_, pod)| pod.is_serving())
-                && hosts.iter().all(|node| node.platform == platform_after(change, node)),
+                && hosts.iter().all(|host| host.node.platform == host.platform_after),
             nothing_to_lose: workload.kind == "Job"
                 || may_be_replaced
                 || (!is_system(workload) && pods.iter().all(|(_, pod)| cannot_pull(pod))),
@@ -79,18 +101,17 @@ pub fn add(downloads: &mut Downloads, change: &Change, pods: &Pods, nodes: Optio
             already_runs: true,
         });
     }
-    note_unreadable_images(downloads, pods);
 }
 
-fn note_unreadable_images(downloads: &mut Downloads, pods: &Pods) {
-    for template in pods.groups.iter().map(|group| &group.template) {
-        let mut pulled = template.containers.iter().filter(|container| !container.never_pulled);
-        if pulled.any(|container| container.image.parse::<ImageRef>().is_err()) {
-            let gap =
-                Gap::new(Cause::Unparsable, "a pod's image is not a valid image reference", "correct it");
-            downloads.gaps.push(gap.routine().about(template.workload.stable_subject()));
-        }
+/// Returns the images that the template's containers pull, and adds a gap if any is not a valid reference.
+fn pulled_images(template: &Template, gaps: &mut Vec<Gap>) -> BTreeSet<ImageRef> {
+    let pulled = template.containers.iter().filter(|container| !container.never_pulled);
+    let parsed: Vec<Option<ImageRef>> = pulled.map(|container| container.image.parse().ok()).collect();
+    if parsed.contains(&None) {
+        let gap = Gap::new(Cause::Unparsable, "a pod's image is not a valid image reference", "correct it");
+        gaps.push(gap.routine().about(template.workload.stable_subject()));
     }
+    parsed.into_iter().flatten().collect()
 }
 
 /// Returns the node's platform after the change. A plan can move a pool to another CPU architecture.

@@ -187,9 +187,9 @@ fn a_shard_that_an_earlier_job_left_is_not_merged_and_an_old_report_shows_its_da
     shard(&world, 0, "");
     shard(&world, 1, "");
     age("1.json");
-    world.shell.run("merge 0.json 1.json").exits(2).says("not of 2026-02-01");
+    world.shell.run("merge 0.json 1.json").exits(2).says("not at 2026-02-01");
     ["0.json", "1.json"].iter().for_each(|file| world.as_first_release(file));
-    world.shell.run("merge 0.json 1.json").exits(2).says("not of 2026-02-01");
+    world.shell.run("merge 0.json 1.json").exits(2).says("not at 2026-02-01");
 
     world.review("").exits(0);
     world.shell.write("old.json", world.shell.read("review.json"));
