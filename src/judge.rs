@@ -49,7 +49,7 @@ impl<'a> Judge<'a> {
             examined: None,
             reason: Some(gap.to_string()),
             gaps: vec![gap.clone()],
-            withholds_go: true,
+            makes_incomplete: true,
             waiver: None,
         };
         ClusterReport {

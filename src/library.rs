@@ -86,7 +86,7 @@ impl Holdshort {
 
     /// Saves the facts of each cluster. The verdict is `Incomplete` if any that matter could not be read.
     pub async fn snapshot(&self, options: SnapshotOptions) -> Result<Verdict, Error> {
-        options.access.validate()?;
+        options.validate()?;
         let holdshort = self.clone();
         on_own_thread(move |worker| snapshot::snapshot(&holdshort, worker, &options)).await
     }

@@ -29,8 +29,8 @@ pub fn merge(holdshort: &Holdshort, reports: Vec<(String, Report)>) -> Result<Re
     let (mut waivers, mut positions) = (Vec::<WaiverUse>::new(), HashMap::new());
     for (_, report) in reports {
         let (first, step) = report.shard.map_or((by_position.len(), 1), |own| (own.index, own.of.get()));
-        let places = std::iter::successors(Some(first), |place| place.checked_add(step));
-        by_position.extend(places.zip(report.clusters.into_iter().map(marked_if_old)));
+        let fleet_positions = std::iter::successors(Some(first), |position| position.checked_add(step));
+        by_position.extend(fleet_positions.zip(report.clusters.into_iter().map(marked_if_old)));
         missing.extend(report.missing);
         files.extend(report.files);
         for used in report.waivers {
@@ -42,7 +42,7 @@ pub fn merge(holdshort: &Holdshort, reports: Vec<(String, Report)>) -> Result<Re
         }
     }
     let fleet = fleet_shard.into_iter().flat_map(|fleet_shard| fleet_shard.fleet).enumerate();
-    missing.extend(fleet.filter(|(place, _)| !by_position.contains_key(place)).map(|(_, name)| name));
+    missing.extend(fleet.filter(|(position, _)| !by_position.contains_key(position)).map(|(_, name)| name));
     Ok(Report {
         waivers,
         files: Vec::from_iter(files),

@@ -187,11 +187,24 @@ impl CheckOptions {
             self.inspect_images && (self.offline || self.snapshot.is_some()),
             "images cannot be inspected offline or from a snapshot",
         )?;
-        reject_if(
-            self.fleet.all_contexts && names_a_context,
-            "`all_contexts` cannot be given with a context",
-        )?;
+        self.fleet.validate(&self.access)?;
         self.access.validate()
+    }
+}
+
+impl SnapshotOptions {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        self.fleet.validate(&self.access)?;
+        self.access.validate()
+    }
+}
+
+impl FleetOptions {
+    fn validate(&self, access: &AccessOptions) -> Result<(), Error> {
+        reject_if(
+            self.all_contexts && !access.context.is_empty(),
+            "`all_contexts` cannot be given with a context",
+        )
     }
 }
 

@@ -14,7 +14,7 @@ use holdshort_artifacts::Routes;
 use holdshort_engine::Engine;
 use holdshort_engine::replay::Replay;
 use holdshort_model::facts::{ExistingCluster, Server};
-use holdshort_model::plan::{Action, GivenAs};
+use holdshort_model::plan::{Action, InputKind};
 use holdshort_model::{Facts, Snapshot};
 
 pub use self::record::CollectionScope;
@@ -35,7 +35,7 @@ pub fn replay(
 ) -> Result<Snapshot, Error> {
     let routes = Routes::new(&options.access.mirror, &options.access.skip_artifact)?;
     let mut snapshot = readers::stored::snapshot(path, engine)?;
-    inventory.read(&files::name(path), GivenAs::Snapshot);
+    inventory.read(&files::name(path), InputKind::Snapshot);
     let mut plan = readers::read_one_plan(&options.plan, engine, snapshot.plan.clone(), inventory)?;
     readers::require_target(&plan)?;
     holdshort.notify(&format!("These facts are from a snapshot taken at {:.0}.", snapshot.taken_at));

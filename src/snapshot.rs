@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use holdshort_model::inputs::Given;
-use holdshort_model::plan::GivenAs;
+use holdshort_model::plan::InputKind;
 use holdshort_model::redact::scrub;
 use holdshort_model::report::Verdict;
 use holdshort_model::text::printable;
@@ -26,7 +26,7 @@ const KIND: OutputKind = OutputKind { name: "a snapshot", is_own: is_snapshot, i
 /// Leaves room for a hash and an extension within the 255 bytes of a file name.
 const LONGEST_NAME: usize = 200;
 
-/// A snapshot with gaps is still saved. The verdict is then `Incomplete`, unless all the gaps are routine.
+/// A snapshot with gaps is still saved. The verdict is then `Incomplete`, unless all the gaps are strict-only.
 pub fn snapshot(holdshort: &Holdshort, worker: &Worker, options: &SnapshotOptions) -> Result<Verdict, Error> {
     let access = &Access::to_fleet(holdshort, &options.access)?;
     let engine = engines::selected_with_verification(holdshort, &options.rules)?;
@@ -58,7 +58,7 @@ pub fn snapshot(holdshort: &Holdshort, worker: &Worker, options: &SnapshotOption
         }
     };
     let of_files =
-        if inventory.unreadable(GivenAs::Plan).is_empty() { Verdict::Go } else { Verdict::Incomplete };
+        if inventory.unreadable(InputKind::Plan).is_empty() { Verdict::Go } else { Verdict::Incomplete };
     verdicts.into_iter().try_fold(of_files, |worst, verdict| Ok(worst.max(verdict?)))
 }
 
@@ -121,7 +121,7 @@ fn save(holdshort: &Holdshort, snapshot: &Snapshot, output: &Output, path: &Path
     lines.extend(gaps.iter().map(|gap| printable(&format!("Not in it: {gap}"))));
     // One write keeps a cluster's lines together while others are being saved.
     holdshort.notify(&lines.join("\n"));
-    Ok(if gaps.iter().all(|gap| gap.routine) { Verdict::Go } else { Verdict::Incomplete })
+    Ok(if gaps.iter().all(|gap| gap.strict_only) { Verdict::Go } else { Verdict::Incomplete })
 }
 
 fn is_snapshot(text: &str) -> bool {

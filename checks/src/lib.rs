@@ -4,7 +4,7 @@
 //! that.
 //!
 //! A check reads facts (data collected from the cluster or the cloud) and reports findings. If it cannot decide, it
-//! records a gap. A gap prevents a go verdict unless it is marked as routine.
+//! records a gap. A gap prevents a go verdict unless it is marked as strict-only.
 
 mod addon;
 mod api;

@@ -19,7 +19,7 @@ id!(HostSetId);
 id!(WorkloadId);
 
 /// Pods that have the same template, and so the same scheduling constraints.
-pub struct Class<'a> {
+pub struct PodClass<'a> {
     pub template: &'a Template,
     pub workload: WorkloadId,
     pub on_eviction: OnEviction,
@@ -37,7 +37,7 @@ pub struct Class<'a> {
     pub spreads: Vec<SpreadRule>,
 }
 
-impl Class<'_> {
+impl PodClass<'_> {
     pub fn priority(&self) -> i32 {
         self.template.constraints.priority
     }
@@ -201,7 +201,7 @@ pub struct LabelIndex<'a> {
 }
 
 impl<'a> LabelIndex<'a> {
-    pub fn new(classes: &Table<ClassId, Class<'a>>) -> Self {
+    pub fn new(classes: &Table<ClassId, PodClass<'a>>) -> Self {
         let labels =
             classes.map(|class| (class.template.workload.namespace.as_str(), &class.template.labels));
         let mut index = Self { labels, ..Self::default() };

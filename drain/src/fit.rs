@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use holdshort_model::facts::{Template, Volume};
 
-use crate::classes::{Class, ClassId, ResourceId};
+use crate::classes::{ClassId, PodClass, ResourceId};
 use crate::hosts::{Host, HostId};
 use crate::state::{Placement, State, Status};
 use crate::terms::{SpreadRule, TermId};
@@ -55,17 +55,17 @@ pub fn static_failure<'a>(
 }
 
 impl<'a> State<'_, 'a> {
-    pub fn hosts_for(&self, class: &Class) -> impl Iterator<Item = HostId> {
+    pub fn hosts_for(&self, class: &PodClass) -> impl Iterator<Item = HostId> {
         self.model.eligible(class).iter().copied().filter(|host| self.fits(class, *host))
     }
 
     /// `host` must be one of the class's eligible hosts.
-    pub fn fits(&self, class: &Class, host: HostId) -> bool {
+    pub fn fits(&self, class: &PodClass, host: HostId) -> bool {
         self.accepts_pods(class, host)
             && self.capacity_failure(class, host).or_else(|| self.affinity_failure(class, host)).is_none()
     }
 
-    pub fn accepts_pods(&self, class: &Class, host: HostId) -> bool {
+    pub fn accepts_pods(&self, class: &PodClass, host: HostId) -> bool {
         self.model.work.update(|work| work + 1);
         match self.status[host] {
             Status::Schedulable => true,
@@ -75,7 +75,7 @@ impl<'a> State<'_, 'a> {
     }
 
     /// Applies the filters that scheduling more pods can never satisfy: resources and anti-affinity.
-    pub fn capacity_failure(&self, class: &Class, host: HostId) -> Option<FilterFailure<'a>> {
+    pub fn capacity_failure(&self, class: &PodClass, host: HostId) -> Option<FilterFailure<'a>> {
         if let Some((resource, _)) = class.demand.iter().find(|(id, amount)| self.free(host, *id) < *amount) {
             return Some(FilterFailure::Insufficient(*resource));
         }
@@ -90,7 +90,7 @@ impl<'a> State<'_, 'a> {
     }
 
     /// Applies the filters that scheduling other pods may satisfy: affinity and topology spread.
-    fn affinity_failure(&self, class: &Class, host: HostId) -> Option<FilterFailure<'a>> {
+    fn affinity_failure(&self, class: &PodClass, host: HostId) -> Option<FilterFailure<'a>> {
         let domain = |term: TermId| self.domain(self.model.terms[term].topology, host);
         // If pods have an affinity for each other, the first of them may go anywhere.
         let is_first = || {
@@ -122,7 +122,7 @@ impl<'a> State<'_, 'a> {
 
     /// Whether the pod would fit on some host once its pods of lower priority were gone. The state is restored
     /// afterwards.
-    pub fn could_preempt(&mut self, class: &Class) -> bool {
+    pub fn could_preempt(&mut self, class: &PodClass) -> bool {
         let model = self.model;
         model.eligible(class).iter().any(|host| {
             let lower = self.pods_on_host[*host]

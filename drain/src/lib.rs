@@ -23,13 +23,13 @@ mod state;
 mod table;
 mod terms;
 
-pub use self::classes::{Class, Health, OnEviction, Resource, WorkloadId};
+pub use self::classes::{Health, OnEviction, PodClass, Resource, WorkloadId};
 pub use self::cluster::Cluster;
 pub use self::fit::{FilterFailure, Unschedulable};
 pub use self::hosts::{HostId, Purpose};
 pub use self::model::ClusterModel;
 pub use self::pdbs::PdbId;
-pub use self::proof::{Proof, must_stall};
+pub use self::proof::{ProvenCause, must_stall};
 pub use self::schedule::{Deadline, PoolRollout, RolloutStrategy, Schedule};
 pub use self::search::always_stalls;
 pub use self::simulation::{SimulationResults, Stall, StallKind};

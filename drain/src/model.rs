@@ -7,8 +7,8 @@ use holdshort_model::facts::{AttachLimits, NodeChoice, PodGroup, Template, Toler
 use jiff::Timestamp;
 
 use crate::classes::{
-    Class, ClassId, Demands, Health, HostSetId, LabelIndex, ModelPod, OnEviction, PodId, Replicas, Resource,
-    ResourceId, WorkloadId, tolerates_cordon,
+    ClassId, Demands, Health, HostSetId, LabelIndex, ModelPod, OnEviction, PodClass, PodId, Replicas,
+    Resource, ResourceId, WorkloadId, tolerates_cordon,
 };
 use crate::cluster::Cluster;
 use crate::fit::static_failure;
@@ -24,7 +24,7 @@ pub struct ClusterModel<'a> {
     pub(crate) recent_since: Timestamp,
     pub(crate) pool_nodes: Vec<PoolNodes>,
     pub hosts: Table<HostId, Host<'a>>,
-    pub classes: Table<ClassId, Class<'a>>,
+    pub classes: Table<ClassId, PodClass<'a>>,
     pub pods: Table<PodId, ModelPod<'a>>,
     pub workloads: Table<WorkloadId, Replicas<'a>>,
     pub pdbs: Table<PdbId, Pdb<'a>>,
@@ -79,7 +79,7 @@ impl<'a> ClusterModel<'a> {
         model
     }
 
-    pub fn class_of(&self, pod: PodId) -> &Class<'a> {
+    pub fn class_of(&self, pod: PodId) -> &PodClass<'a> {
         &self.classes[self.pods[pod].class]
     }
 
@@ -89,12 +89,12 @@ impl<'a> ClusterModel<'a> {
     }
 
     /// The hosts that the class's node selector, tolerations and volumes allow, in ascending order.
-    pub fn eligible(&self, class: &Class) -> &[HostId] {
+    pub fn eligible(&self, class: &PodClass) -> &[HostId] {
         &self.host_sets[class.host_set]
     }
 
     /// Whether the class is tied to particular nodes, so that adding a node cannot help it.
-    pub fn is_pinned(&self, class: &Class) -> bool {
+    pub fn is_pinned(&self, class: &PodClass) -> bool {
         let choices =
             class.volumes.iter().map(|volume| &volume.nodes).chain([&class.template.constraints.nodes]);
         let names_hosts = |choice: &NodeChoice| {
@@ -129,7 +129,7 @@ impl<'a> ClusterModel<'a> {
             let workload =
                 *workloads.entry(name).or_insert_with(|| self.workloads.add(Replicas { name, ready: 0 }));
             let host_set = self.eligible_host_set(template, &volumes, &mut cache);
-            let class = self.classes.add(Class {
+            let class = self.classes.add(PodClass {
                 template,
                 workload,
                 on_eviction: OnEviction::of(name),

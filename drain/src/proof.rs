@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::classes::{Class, ClassId, OnEviction, ResourceId};
+use crate::classes::{ClassId, OnEviction, PodClass, ResourceId};
 use crate::hosts::{HostId, plan_phases};
 use crate::model::ClusterModel;
 use crate::pdbs::PdbId;
@@ -16,7 +16,7 @@ use crate::terms::{DomainId, TermId};
 const MAX_WORK: u64 = 100_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Proof {
+pub enum ProvenCause {
     /// There are too few pods, even with a node for each.
     TooFewPods,
     /// There are enough pods, but too few of them can be scheduled.
@@ -32,7 +32,7 @@ struct Requirement {
 }
 
 /// Returns the PodDisruptionBudgets among `suspects` that stall the drain wherever the pods are placed.
-pub fn must_stall(model: &ClusterModel, suspects: &BTreeSet<PdbId>) -> BTreeMap<PdbId, Proof> {
+pub fn must_stall(model: &ClusterModel, suspects: &BTreeSet<PdbId>) -> BTreeMap<PdbId, ProvenCause> {
     if suspects.is_empty() {
         return BTreeMap::new();
     }
@@ -57,7 +57,7 @@ pub fn must_stall(model: &ClusterModel, suspects: &BTreeSet<PdbId>) -> BTreeMap<
 struct StallProver<'s, 'a> {
     state: State<'s, 'a>,
     unproved: BTreeSet<PdbId>,
-    proofs: BTreeMap<PdbId, Proof>,
+    proofs: BTreeMap<PdbId, ProvenCause>,
     is_serial: bool,
     work_limit: u64,
 }
@@ -139,10 +139,10 @@ impl StallProver<'_, '_> {
         }
     }
 
-    fn prove_unmet(&self, pdb: PdbId, host: HostId, requirement: Requirement) -> Option<Proof> {
+    fn prove_unmet(&self, pdb: PdbId, host: HostId, requirement: Requirement) -> Option<ProvenCause> {
         let (state, model) = (&self.state, self.state.model);
         if requirement.needed == i32::MAX {
-            return Some(Proof::TooFewPods);
+            return Some(ProvenCause::TooFewPods);
         }
         let (mut waiting, mut unmoved) = (Vec::new(), 0);
         for id in &model.pdbs[pdb].classes {
@@ -172,17 +172,17 @@ impl StallProver<'_, '_> {
         let pending = waiting.iter().map(|(_, number)| number).sum::<i32>();
         let other_replacements = pending - i32::from(!requirement.has_bare);
         if wanted > other_replacements {
-            return Some(Proof::TooFewPods);
+            return Some(ProvenCause::TooFewPods);
         }
         let classes = Vec::from_iter(waiting.iter().map(|(id, _)| *id));
         let may_fit = model.work.get() > self.work_limit
             || (self.max_schedulable(&classes, wanted) >= wanted
                 && waiting.iter().map(|(id, number)| self.max_schedulable(&[*id], *number)).sum::<i32>()
                     >= wanted);
-        (!may_fit).then_some(Proof::TooLittleCapacity)
+        (!may_fit).then_some(ProvenCause::TooLittleCapacity)
     }
 
-    fn admits(&self, class: &Class, host: HostId) -> bool {
+    fn admits(&self, class: &PodClass, host: HostId) -> bool {
         self.state.model.eligible(class).binary_search(&host).is_ok()
             && self.state.accepts_pods(class, host)
             && self.state.capacity_failure(class, host).is_none()
@@ -190,11 +190,11 @@ impl StallProver<'_, '_> {
     }
 
     /// Returns false only if no pod that the affinity term selects can ever be in the host's domain.
-    fn may_satisfy_affinity(&self, class: &Class, term: TermId, host: HostId) -> bool {
+    fn may_satisfy_affinity(&self, class: &PodClass, term: TermId, host: HostId) -> bool {
         let (state, model) = (&self.state, self.state.model);
         let of = &model.topologies[model.terms[term].topology].of;
         let selected_classes = model.terms[term].classes.iter().map(|id| &model.classes[*id]);
-        let may_be_there = |other: &Class, pod| match (state.placements[pod], model.pods[pod].host) {
+        let may_be_there = |other: &PodClass, pod| match (state.placements[pod], model.pods[pod].host) {
             (Placement::On { .. }, original_host) => {
                 original_host.is_some_and(|original_host| of[original_host] == of[host])
             }
@@ -218,7 +218,7 @@ impl StallProver<'_, '_> {
         let classes = Vec::from_iter(ids.iter().map(|id| &model.classes[*id]));
         let Some((first, others)) = classes.split_first() else { return 0 };
         let demand_of =
-            |class: &Class, id: ResourceId| class.demand.iter().find(|it| it.0 == id).map_or(0, |it| it.1);
+            |class: &PodClass, id: ResourceId| class.demand.iter().find(|it| it.0 == id).map_or(0, |it| it.1);
         let least = first
             .demand
             .iter()
@@ -251,7 +251,7 @@ impl StallProver<'_, '_> {
     }
 
     /// The limits that anti-affinity and topology spread put on the class's pods in each domain.
-    fn domain_limits(&self, class: &Class) -> Vec<DomainLimit> {
+    fn domain_limits(&self, class: &PodClass) -> Vec<DomainLimit> {
         let model = self.state.model;
         let limit = |term, most| DomainLimit { term, most, taken: HashMap::new(), total: 0 };
         let anti_affinity_limits = class.anti_affinity.iter().map(|term| limit(*term, 1));

@@ -10,9 +10,9 @@ pub struct Schedule<'a> {
     /// Whether the nodes are drained in the order given. The clouds and kops choose their own order.
     pub is_ordered: bool,
     /// The pools that an autoscaler may add nodes to, whether they are drained or not.
-    pub growing: BTreeSet<&'a str>,
+    pub autoscaled_pools: BTreeSet<&'a str>,
     /// A pool that the plan adds or enlarges. Its new nodes are not in the simulation.
-    pub enlarged: Option<String>,
+    pub scaled_up_pool: Option<String>,
 }
 
 impl Schedule<'_> {
@@ -37,7 +37,7 @@ pub struct PoolRollout<'a> {
     /// Why its new nodes may have more room than the simulation gives them.
     pub growth: Option<&'static str>,
     /// The installer drains only if it is configured to, and the plan does not say whether it is.
-    pub is_optional: bool,
+    pub drain_is_optional: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

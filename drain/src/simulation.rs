@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use crate::classes::{Class, ClassId, Health, OnEviction, PodId, Resource, WorkloadId};
+use crate::classes::{ClassId, Health, OnEviction, PodClass, PodId, Resource, WorkloadId};
 use crate::fit::Unschedulable;
 use crate::hosts::{HostId, plan_phases};
 use crate::model::ClusterModel;
@@ -37,11 +37,11 @@ pub struct Stall<'a> {
 
 pub enum StallKind<'a> {
     /// Several PodDisruptionBudgets select the pod, and the API server then refuses every eviction.
-    Overlap,
+    MultiplePdbs,
     /// The disruption controller cannot count the pods.
-    Uncountable,
+    UnknownPodCount,
     /// The PodDisruptionBudget allows no eviction even when every pod is healthy.
-    TooTight,
+    AllowsNoDisruption,
     /// Pods that are not ready have used up the allowed disruptions.
     Unready,
     /// The replacement of a pod that was evicted earlier cannot be scheduled.
@@ -66,13 +66,13 @@ impl<'a> SimulationResults<'a> {
     /// Returns `None` if even one simulation is over the limit on work.
     pub fn of(model: &ClusterModel<'a>) -> Option<Self> {
         let (mut results, start) = (Self::default(), State::new(model, Assumptions::AsObserved));
-        let lowest_priority = model.classes.iter().map(Class::priority).min().unwrap_or(0);
+        let lowest_priority = model.classes.iter().map(PodClass::priority).min().unwrap_or(0);
         for seed in (0..MAX_SIMULATIONS).take_while(|seed| *seed == 0 || model.work.get() < SOFT_WORK_LIMIT) {
             let mut simulation = Simulation::new(start.clone(), seed, lowest_priority, &mut results);
             simulation.run()?;
             let Simulation { state, first_stalled_pdb, with_downtime, backlog, .. } = simulation;
             let is_short =
-                |class: &Class| state.ready[class.workload] < model.workloads[class.workload].ready;
+                |class: &PodClass| state.ready[class.workload] < model.workloads[class.workload].ready;
             let left = backlog.into_keys().filter(|id| is_short(&model.classes[*id]));
             let left: BTreeMap<_, _> = left.map(|id| (model.classes[id].workload, id)).collect();
             if seed == 0 {
@@ -238,17 +238,17 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
                 let unschedulable_class = pdb.classes.iter().find(|class| self.backlog.contains_key(class));
                 let replicas = pdb.size + pdb.missing;
                 let kind = if model.class_of(pod).pdbs.len() > 1 {
-                    StallKind::Overlap
+                    StallKind::MultiplePdbs
                 } else if pdb.is_uncountable {
-                    StallKind::Uncountable
+                    StallKind::UnknownPodCount
                 } else if replicas <= pdb.desired {
-                    StallKind::TooTight
+                    StallKind::AllowsNoDisruption
                 } else if let Some(class) = unschedulable_class {
                     StallKind::NoRoom(state.unschedulable(*class))
                 } else if state.healthy[id] < replicas && !has_lost_bare_pod(state, id) {
                     StallKind::Unready
                 } else {
-                    StallKind::TooTight
+                    StallKind::AllowsNoDisruption
                 };
                 new.insert(Stall { pdb: id, host, pod, kind, healthy: state.healthy[id], highest_desired });
             }
@@ -256,7 +256,7 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
     }
 
     /// A number that changes whenever a host that rejected the class might now accept it.
-    fn retry_stamp(&self, class: &Class) -> u64 {
+    fn retry_stamp(&self, class: &PodClass) -> u64 {
         let terms = class.counted_by.iter().chain(&class.anti_affinity).chain(&class.affinity);
         let terms = terms.chain(class.spreads.iter().map(|rule| &rule.term));
         let hosts = if class.spreads.is_empty() && !class.tolerates_cordon { 0 } else { self.host_changes };
@@ -291,7 +291,7 @@ impl<'p, 's, 'a> Simulation<'p, 's, 'a> {
             // PodDisruptionBudget are scheduled last.
             let mut queue = mem::take(&mut self.queue);
             self.rng.shuffle(&mut queue);
-            let is_last = |class: &Class| self.seed.is_multiple_of(2) && !class.pdbs.is_empty();
+            let is_last = |class: &PodClass| self.seed.is_multiple_of(2) && !class.pdbs.is_empty();
             queue
                 .sort_by_key(|pod| (Reverse(model.class_of(*pod).priority()), is_last(model.class_of(*pod))));
             queue.into_iter().for_each(|pod| self.place(pod));

@@ -21,7 +21,7 @@ pub struct ApiServer {
 /// kubelet.
 pub fn api_servers(facts: &Facts, registry: &Registry) -> Vec<ApiServer> {
     let Ok(reported) = facts.get::<Server>().whole().map(|server| &server.version) else { return Vec::new() };
-    let (pods, nodes) = (facts.get::<Pods>().split().0, facts.get::<Nodes>().split().0);
+    let (pods, nodes) = (facts.get::<Pods>().value(), facts.get::<Nodes>().value());
     let in_pods = pods
         .into_iter()
         .flat_map(|pods| pods.static_pods("kube-apiserver"))
@@ -37,7 +37,7 @@ pub fn api_servers(facts: &Facts, registry: &Registry) -> Vec<ApiServer> {
         .filter(|(_, version)| {
             registry
                 .platform_of_version(version)
-                .is_some_and(|profile| profile.versions.kubelet_is_api_server)
+                .is_some_and(|profile| profile.versions.api_server_shares_kubelet_binary)
         });
 
     let mut servers: Vec<_> = in_pods

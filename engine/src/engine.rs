@@ -402,9 +402,9 @@ impl Engine {
             no_change::downgrade_results(&change, &mut findings, &mut checks);
         }
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        for check in checks.iter_mut().filter(|check| check.withholds_go) {
+        for check in checks.iter_mut().filter(|check| check.makes_incomplete) {
             check.waiver = self.waivers.for_gaps(&check.id, &cluster);
-            check.withholds_go = check.waiver.is_none();
+            check.makes_incomplete = check.waiver.is_none();
         }
         ClusterReport {
             name: change.name().to_owned(),

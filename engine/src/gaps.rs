@@ -15,12 +15,12 @@ pub fn unversioned() -> Gap {
         "an image's tag or digest does not show its version",
         "pin a version in the tag",
     )
-    .routine()
+    .strict_only()
 }
 
 pub fn hidden_etcd_members() -> Gap {
     let remedy = "look at them yourself with `etcdctl endpoint status --cluster`";
-    Gap::new(Cause::NotVisible, "the API does not show etcd's members", remedy).routine()
+    Gap::new(Cause::NotVisible, "the API does not show etcd's members", remedy).strict_only()
 }
 
 pub fn unknown_ranges() -> Gap {
@@ -29,5 +29,5 @@ pub fn unknown_ranges() -> Gap {
         "the cluster's address ranges are not known",
         "set the CIDRs in `cluster.network`",
     )
-    .routine()
+    .strict_only()
 }

@@ -3,7 +3,7 @@
 
 use holdshort_model::Severity;
 use holdshort_model::facts::{Node, Nodes, Role};
-use holdshort_model::plan::{Pool, Replacement, Surge};
+use holdshort_model::plan::{NodesOrPercent, Pool, Replacement};
 
 use crate::detect::group_by;
 use crate::prelude::*;
@@ -64,10 +64,10 @@ impl Growth {
         Some(Self { nodes: count, added: count, fallback: None, ..self.clone() })
     }
 
-    /// Marks a gap about capacity as routine if the pool only surges with nodes like its current ones. The gap is
+    /// Marks a gap about capacity as strict-only if the pool only surges with nodes like its current ones. The gap is
     /// returned unchanged if the pool gains nodes or changes its machine size.
     pub fn classify_gap(&self, gap: Gap) -> Gap {
-        if self.added > 0 || self.old_size.is_some() { gap } else { gap.routine() }
+        if self.added > 0 || self.old_size.is_some() { gap } else { gap.strict_only() }
     }
 }
 
@@ -76,7 +76,7 @@ impl Growth {
 pub fn of_pools(
     change: &Change,
     existing: Vec<Pool>,
-    usual: impl Fn(&Pool) -> Surge,
+    usual: impl Fn(&Pool) -> NodesOrPercent,
     out: &mut Outcome,
 ) -> Result<Vec<Growth>, Gap> {
     let planned = &change.plan.pools;
@@ -88,10 +88,9 @@ pub fn of_pools(
                 "list them, each with its `size` and `count`",
             ));
         }
-        let counted = planned
-            .iter()
-            .chain(&change.plan.cluster.control_plane)
-            .filter_map(|pool| Some((pool, out.or_gap(pool.count.ok_or_else(|| unstated("count", pool)))?)));
+        let counted = planned.iter().chain(&change.plan.cluster.control_plane).filter_map(|pool| {
+            Some((pool, out.ok_or_record_gap(pool.count.ok_or_else(|| unstated("count", pool)))?))
+        });
         return Ok(counted
             .map(|(pool, count)| Growth { launches: count > 0, ..Growth::new(pool.clone(), count.into()) })
             .collect());
@@ -102,8 +101,11 @@ pub fn of_pools(
         let old_size = now.size.clone();
         let pool = stated.map_or(now.clone(), |stated| overlay_plan(stated.clone(), now));
         let is_touched = change.touches_pool(&pool.name, &names);
-        let count =
-            if is_touched { out.or_gap(pool.count.ok_or_else(|| unstated("count", &pool))) } else { None };
+        let count = if is_touched {
+            out.ok_or_record_gap(pool.count.ok_or_else(|| unstated("count", &pool)))
+        } else {
+            None
+        };
         let is_doubled = pool.replace == Some(Replacement::CreateFirst);
         let added = match change.scope.resize_of(&pool.name) {
             resize if is_doubled => resize.map_or(count.unwrap_or(0).into(), |resize| resize.to as u64),
@@ -128,7 +130,7 @@ pub fn of_pools(
     let mut pools = Vec::from_iter(existing.into_iter().map(grow));
     for pool in planned.iter().filter(|pool| !pool.remove && !names.contains(&pool.name)) {
         if pool.add {
-            let count = out.or_gap(pool.count.ok_or_else(|| unstated("count", pool)));
+            let count = out.ok_or_record_gap(pool.count.ok_or_else(|| unstated("count", pool)));
             pools.push(Growth::new(pool.clone(), count.unwrap_or(0).into()));
         } else if states_size_or_image(pool)
             && (pool.was.is_none() || change.touches_pool(&pool.name, &names))
@@ -160,7 +162,7 @@ fn is_recreated(pool: &Pool) -> bool {
 }
 
 /// Karpenter launches a node's replacement before it drains the node.
-pub const KARPENTER_SURGE: Surge = Surge::Nodes(1);
+pub const KARPENTER_SURGE: NodesOrPercent = NodesOrPercent::Nodes(1);
 
 fn states_size_or_image(pool: &Pool) -> bool {
     pool.size.is_some() || pool.image.is_some()

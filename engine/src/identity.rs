@@ -48,7 +48,7 @@ pub struct IdentityComparison {
 /// Compares the plan's `cluster.endpoint` with the address of the connected API server.
 pub fn compare_endpoint(change: &Change, facts: &Facts) -> Option<IdentityComparison> {
     let stated = change.plan.cluster.endpoint.clone()?;
-    let server = &facts.get::<ClusterId>().split().0?.server;
+    let server = &facts.get::<ClusterId>().value()?.server;
     Some(IdentityComparison {
         path: "cluster.endpoint",
         is_equal: host(&stated) == host(server),
@@ -83,6 +83,6 @@ pub fn waiver_names(change: &Change, facts: &Facts) -> Vec<String> {
 
 /// Returns the name of the first node that has the label, and the label's value.
 pub fn node_label<'a>(facts: &'a Facts, key: &str) -> Option<(&'a String, &'a String)> {
-    let mut nodes = facts.get::<NodeLabels>().split().0?.0.iter();
+    let mut nodes = facts.get::<NodeLabels>().value()?.0.iter();
     nodes.find_map(|(node, labels)| Some((node, labels.get(key)?)))
 }

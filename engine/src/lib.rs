@@ -35,7 +35,7 @@ mod waivers;
 pub use change::{Change, Clock};
 pub use check::{Check, Description, Doc, Rule, Tag};
 pub use engine::{Engine, EngineError, Selection};
-pub use needs::{Background, Collected, Detail, Hint, Needs, Part};
+pub use needs::{Background, Collected, FactWithGap, Hint, Needs, Part};
 pub use outcome::{Draft, Outcome};
 pub use provider::Provider;
 pub use registry::Registry;

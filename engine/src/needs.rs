@@ -14,7 +14,7 @@ use crate::Outcome;
 /// - [`Hint<F>`]: the fact can only rule out a finding. It is not collected for this check, and its absence is not a
 ///   gap.
 /// - [`Background<F>`]: the fact is not about the change, so an RBAC role or a snapshot may lack it.
-/// - [`Detail<F>`]: the fact supplements another one, and the check decides whether its absence is a gap.
+/// - [`FactWithGap<F>`]: the fact supplements another one, and the check decides whether its absence is a gap.
 /// - [`Collected`]: every fact that was collected for other checks, to pass to a platform's profile.
 /// - A tuple of these.
 ///
@@ -44,7 +44,7 @@ impl<'a, F: Fact> Needs<'a> for &'a F {
     }
 
     fn take(facts: &'a Facts, out: &mut Outcome) -> Option<Self> {
-        out.or_gap(facts.get::<F>().whole())
+        out.ok_or_record_gap(facts.get::<F>().whole())
     }
 }
 
@@ -88,7 +88,7 @@ impl<'a, F: Fact> Needs<'a> for Hint<'a, F> {
     }
 }
 
-/// A complete fact. If RBAC denies it or a snapshot lacks it, the gap is routine, so the verdict does not change.
+/// A complete fact. If RBAC denies it or a snapshot lacks it, the gap is strict-only, so the verdict does not change.
 pub struct Background<'a, F>(pub &'a F);
 
 impl<'a, F: Fact> Needs<'a> for Background<'a, F> {
@@ -98,19 +98,19 @@ impl<'a, F: Fact> Needs<'a> for Background<'a, F> {
 
     fn take(facts: &'a Facts, out: &mut Outcome) -> Option<Self> {
         let soften = |gap: Gap| {
-            if matches!(gap.cause, Cause::Denied | Cause::NotCollected) { gap.routine() } else { gap }
+            if matches!(gap.cause, Cause::Denied | Cause::NotCollected) { gap.strict_only() } else { gap }
         };
-        out.or_gap(facts.get::<F>().whole().map_err(soften)).map(Self)
+        out.ok_or_record_gap(facts.get::<F>().whole().map_err(soften)).map(Self)
     }
 }
 
 /// A fact that is collected for the check. Its gap is not recorded automatically: the check does that where it matters.
-pub struct Detail<'a, F>(Observed<&'a F>);
+pub struct FactWithGap<'a, F>(Observed<&'a F>);
 
-impl<'a, F> Detail<'a, F> {
+impl<'a, F> FactWithGap<'a, F> {
     /// Returns as much of the fact as was read.
     pub fn value(&self) -> Option<&'a F> {
-        self.0.clone().split().0
+        self.0.clone().value()
     }
 
     pub fn whole(&self) -> Option<&'a F> {
@@ -118,17 +118,17 @@ impl<'a, F> Detail<'a, F> {
     }
 
     pub fn gap(&self) -> Option<Gap> {
-        self.0.clone().split().1
+        self.0.clone().gap()
     }
 
-    /// Returns the gap, marked as routine, so that an RBAC role or a snapshot that predates the fact does not change
+    /// Returns the gap, marked as strict-only, so that an RBAC role or a snapshot that predates the fact does not change
     /// the verdict.
-    pub fn routine_gap(&self) -> Option<Gap> {
-        self.gap().filter(Gap::is_unknown).map(Gap::routine)
+    pub fn strict_only_gap(&self) -> Option<Gap> {
+        self.gap().filter(Gap::is_unknown).map(Gap::strict_only)
     }
 }
 
-impl<'a, F: Fact> Needs<'a> for Detail<'a, F> {
+impl<'a, F: Fact> Needs<'a> for FactWithGap<'a, F> {
     fn types() -> Vec<FactType> {
         vec![FactType::of::<F>()]
     }

@@ -37,7 +37,7 @@ pub fn downgrade_results(change: &Change, findings: &mut [Finding], checks: &mut
     }
     for check in checks.iter_mut().filter(|_| runs_nothing) {
         let is_plan_unclear =
-            |gap: &Gap| matches!(gap.cause, Cause::Unsettled | Cause::Unparsable) && !gap.routine;
-        check.withholds_go &= Area::of(&check.id) == Area::Plan && check.gaps.iter().any(is_plan_unclear);
+            |gap: &Gap| matches!(gap.cause, Cause::Unsettled | Cause::Unparsable) && !gap.strict_only;
+        check.makes_incomplete &= Area::of(&check.id) == Area::Plan && check.gaps.iter().any(is_plan_unclear);
     }
 }

@@ -54,7 +54,7 @@ impl Outcome {
     }
 
     /// Returns the value, or records the error as a gap and returns `None`.
-    pub fn or_gap<T>(&mut self, result: Result<T, impl Into<Gap>>) -> Option<T> {
+    pub fn ok_or_record_gap<T>(&mut self, result: Result<T, impl Into<Gap>>) -> Option<T> {
         result.map_err(|gap| self.gap(gap)).ok()
     }
 
@@ -97,8 +97,8 @@ impl Draft {
     }
 
     /// Sets the `file:line` that the finding is about, if that is not in the plan.
-    pub fn at(&mut self, place: &str) -> &mut Self {
-        self.location = Location::parse(place);
+    pub fn at(&mut self, location: &str) -> &mut Self {
+        self.location = Location::parse(location);
         self
     }
 

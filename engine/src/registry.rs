@@ -95,6 +95,17 @@ impl Registry {
         self.providers().flat_map(Provider::plan_sections).collect()
     }
 
+    /// Returns the key of a stored plan's section that no provider can read. Such a plan must be refused, because the
+    /// checks would treat the section as absent.
+    pub fn unreadable_section<'a>(&self, plan: &'a Plan) -> Option<&'a str> {
+        let readers = self.plan_sections();
+        let is_readable = |key: &str, section| {
+            readers.iter().any(|reader| reader.key == key && reader.complete(section).is_some())
+        };
+        let mut sections = plan.cluster.sections.stated();
+        sections.find(|(key, section)| !is_readable(key, section)).map(|(key, _)| key.as_str())
+    }
+
     pub fn readers(&self) -> Vec<Box<dyn Reader>> {
         self.providers().flat_map(Provider::readers).collect()
     }

@@ -42,7 +42,7 @@ impl<'a> Replay<'a> {
 
     /// Returns as much of a fact as the snapshot has.
     pub fn stored<F: Fact>(&self) -> Option<&'a F> {
-        self.snapshot.facts.get::<F>().split().0
+        self.snapshot.facts.get::<F>().value()
     }
 
     /// Returns gaps for the facts of these sources if the plan differs in any way. This is for sources that do not say

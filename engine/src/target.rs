@@ -31,7 +31,7 @@ pub fn cluster_state(change: &Change, facts: &Facts) -> Result<ClusterState, Gap
         labels: facts.get::<NodeLabels>().whole()?.clone(),
         kubernetes_pods: pods.all().filter_map(|(template, pod)| kubernetes_pod(template, pod)).collect(),
         components: names.into_iter().map(|name| (name.to_owned(), running(name, change, facts))).collect(),
-        cloud_pools: change.cloud_pools().split().0.cloned().unwrap_or_default(),
+        cloud_pools: change.cloud_pools().value().cloned().unwrap_or_default(),
     })
 }
 
@@ -65,14 +65,14 @@ fn running(name: &str, change: &Change, facts: &Facts) -> Vec<RunningComponent> 
 /// Returns the pools whose node count in the plan differs from that in `before`, except those that an autoscaler
 /// manages.
 pub fn resized_pools(change: &Change, before: &Facts) -> BTreeSet<String> {
-    let (plan, cloud_pools) = (&change.plan, change.cloud_pools().split().0);
+    let (plan, cloud_pools) = (&change.plan, change.cloud_pools().value());
     let autoscaler_is_external = change.profile().is_ok_and(|profile| profile.nodes.autoscaler_is_external);
-    let nodes = before.get::<Nodes>().split().0;
+    let nodes = before.get::<Nodes>().value();
     let staying = nodes.into_iter().flat_map(Nodes::machines).filter(|node| !node.leaving);
     let in_cluster = group_by(staying, |node| node.group());
-    let labels = before.get::<NodeLabels>().split().0.into_iter().flat_map(|all| all.0.values());
+    let labels = before.get::<NodeLabels>().value().into_iter().flat_map(|all| all.0.values());
     let of_karpenter = BTreeSet::from_iter(labels.filter_map(|labels| labels.get(KARPENTER_POOL)));
-    let has_autoscaler = before.get::<Pods>().split().0.is_some_and(Pods::has_cluster_autoscaler);
+    let has_autoscaler = before.get::<Pods>().value().is_some_and(Pods::has_cluster_autoscaler);
     let is_resized = |pool: &&Pool| {
         let Some(count) = pool.count else { return false };
         let in_cloud = cloud_pools.and_then(|all| all.get(&pool.name)).map(|cloud| &cloud.shape);

@@ -8,7 +8,7 @@ use crate::{Description, Outcome};
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     pub fail_on: Severity,
-    /// If set, every gap prevents a `go` verdict, including routine gaps.
+    /// If set, every gap prevents a `go` verdict, including strict-only gaps.
     pub strict: bool,
 }
 
@@ -48,9 +48,9 @@ impl Policy {
             examined: outcome.examined,
             reason: (!gaps.is_empty())
                 .then(|| gaps.iter().map(Gap::to_string).collect::<Vec<_>>().join("; ")),
-            withholds_go: gaps
+            makes_incomplete: gaps
                 .iter()
-                .any(|gap| gap.is_unknown() && (self.strict || (could_fail && !gap.routine))),
+                .any(|gap| gap.is_unknown() && (self.strict || (could_fail && !gap.strict_only))),
             gaps,
             waiver: None,
         }
@@ -59,7 +59,7 @@ impl Policy {
     pub fn verdict(self, findings: &[Finding], checks: &[CheckResult]) -> Verdict {
         if findings.iter().any(|finding| finding.fails(self.fail_on)) {
             Verdict::NoGo
-        } else if checks.iter().any(|check| check.withholds_go) {
+        } else if checks.iter().any(|check| check.makes_incomplete) {
             Verdict::Incomplete
         } else {
             Verdict::Go

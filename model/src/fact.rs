@@ -77,14 +77,15 @@ impl<T> Observed<T> {
         }
     }
 
-    /// Marks a permission error as routine. Use this for a fact that ordinary read-only credentials cannot read.
+    /// Marks a permission error as strict-only. Use this for a fact that ordinary read-only credentials cannot read.
     #[must_use]
-    pub fn routine_if_denied(self) -> Self {
-        let routine_if_denied = |gap: Gap| if gap.cause == Cause::Denied { gap.routine() } else { gap };
+    pub fn strict_only_if_denied(self) -> Self {
+        let strict_only_if_denied =
+            |gap: Gap| if gap.cause == Cause::Denied { gap.strict_only() } else { gap };
         match self {
             Self::Known(value) => Self::Known(value),
-            Self::Partial(value, gap) => Self::Partial(value, routine_if_denied(gap)),
-            Self::Unavailable(gap) => Self::Unavailable(routine_if_denied(gap)),
+            Self::Partial(value, gap) => Self::Partial(value, strict_only_if_denied(gap)),
+            Self::Unavailable(gap) => Self::Unavailable(strict_only_if_denied(gap)),
         }
     }
 
@@ -94,6 +95,24 @@ impl<T> Observed<T> {
             Self::Known(value) => Ok(value),
             Self::Partial(_, gap) | Self::Unavailable(gap) => Err(gap),
         }
+    }
+
+    /// Returns as much as was read, which may be only a part.
+    pub fn value(self) -> Option<T> {
+        let (value, _) = self.split();
+        value
+    }
+
+    /// Returns the reason why something could not be read, or `None` if all of it was.
+    pub fn gap(self) -> Option<Gap> {
+        let (_, gap) = self.split();
+        gap
+    }
+
+    /// Keeps the value, and marks it as partial because of `gap`.
+    #[must_use]
+    pub fn with_gap(self, gap: Gap) -> Self {
+        Self::Unavailable(gap).and(self, |_, _| {})
     }
 
     /// Returns the value and the gap separately. A partial read has both.
@@ -157,7 +176,7 @@ impl Facts {
     }
 
     pub fn gaps(&self) -> impl Iterator<Item = Gap> {
-        self.0.values().filter_map(|observed| observed.as_ref().split().1)
+        self.0.values().filter_map(|observed| observed.as_ref().gap())
     }
 
     pub fn get<F: Fact>(&self) -> Observed<&F> {

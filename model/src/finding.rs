@@ -62,8 +62,8 @@ pub struct Location {
 
 impl Location {
     /// Parses `file:line`.
-    pub fn parse(place: &str) -> Option<Self> {
-        let (file, line) = place.rsplit_once(':')?;
+    pub fn parse(location: &str) -> Option<Self> {
+        let (file, line) = location.rsplit_once(':')?;
         Some(Self { file: file.to_owned(), line: line.parse().ok()? })
     }
 }

@@ -46,8 +46,8 @@ pub struct Gap {
     pub remedy: String,
     /// The gap is expected on a healthy cluster with ordinary credentials. It affects the verdict only under
     /// `--strict`.
-    #[serde(default)]
-    pub routine: bool,
+    #[serde(default, rename = "routine")]
+    pub strict_only: bool,
     /// The objects that could not be read. Empty if the gap applies to everything that the check examines.
     #[serde(default)]
     pub objects: BTreeSet<String>,
@@ -55,7 +55,13 @@ pub struct Gap {
 
 impl Gap {
     pub fn new(cause: Cause, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { cause, detail: detail.into(), remedy: remedy.into(), routine: false, objects: BTreeSet::new() }
+        Self {
+            cause,
+            detail: detail.into(),
+            remedy: remedy.into(),
+            strict_only: false,
+            objects: BTreeSet::new(),
+        }
     }
 
     pub fn not_applicable(detail: impl Into<String>) -> Self {
@@ -74,8 +80,8 @@ impl Gap {
     }
 
     #[must_use]
-    pub fn routine(self) -> Self {
-        Self { routine: true, ..self }
+    pub fn strict_only(self) -> Self {
+        Self { strict_only: true, ..self }
     }
 
     #[must_use]
@@ -84,14 +90,14 @@ impl Gap {
         self
     }
 
-    /// Merges the gaps of two failed reads. The result has the first gap's cause and both remedies, and is routine only
+    /// Merges the gaps of two failed reads. The result has the first gap's cause and both remedies, and stays strict-only only
     /// if both gaps are.
     #[must_use]
     pub fn and(mut self, other: Self) -> Self {
         if other.remedy != self.remedy {
             self.remedy = [self.remedy, other.remedy].join(REMEDY_SEPARATOR);
         }
-        self.routine &= other.routine;
+        self.strict_only &= other.strict_only;
         self.objects.extend(other.objects);
         self
     }
@@ -141,8 +147,8 @@ mod tests {
     #[test]
     fn a_merged_gap_is_routine_only_if_both_are() {
         let (denied, broken) =
-            (Gap::new(Cause::Denied, "", "").routine(), Gap::new(Cause::ServerError, "", ""));
-        assert!(denied.clone().and(denied.clone()).routine);
-        assert!(!denied.clone().and(broken.clone()).routine && !broken.and(denied).routine);
+            (Gap::new(Cause::Denied, "", "").strict_only(), Gap::new(Cause::ServerError, "", ""));
+        assert!(denied.clone().and(denied.clone()).strict_only);
+        assert!(!denied.clone().and(broken.clone()).strict_only && !broken.and(denied).strict_only);
     }
 }

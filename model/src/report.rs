@@ -126,7 +126,7 @@ pub struct ClusterReport {
     pub name: String,
     pub verdict: Verdict,
     pub partial: bool,
-    /// Whether routine gaps counted against the verdict.
+    /// Whether strict-only gaps counted against the verdict.
     pub strict: bool,
     /// The lowest severity of finding that caused a no-go.
     #[serde(default = "default_fail_on")]
@@ -169,7 +169,7 @@ impl ClusterReport {
         self.inputs.clone().unwrap_or_else(|| Inputs::unrecorded(&self.plan, uid(), self.observed_at))
     }
 
-    /// Returns a gap that `check` has now and did not have in `earlier`. Routine gaps count too, since even those may
+    /// Returns a gap that `check` has now and did not have in `earlier`. Strict-only gaps count too, since even those may
     /// hide an earlier finding.
     pub fn new_gap(&self, earlier: &Self, check: &str) -> Option<&Gap> {
         let old_gaps = earlier.checks.iter().filter(|it| it.id == check).flat_map(|it| &it.gaps);
@@ -308,7 +308,8 @@ pub struct CheckResult {
     /// What the check could not read. A `failed` check can have gaps too.
     pub gaps: Vec<Gap>,
     /// The check's gaps prevent a `go` verdict.
-    pub withholds_go: bool,
+    #[serde(rename = "withholds_go")]
+    pub makes_incomplete: bool,
     /// The waiver without which the check's gaps would prevent a `go` verdict.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiver: Option<Waiver>,

@@ -6,7 +6,7 @@ use schemars::schema::Schema;
 use serde_json::{Value, json};
 
 use crate::facts::NodePlatform;
-use crate::plan::{ForEach, Platform, Surge};
+use crate::plan::{ForEach, NodesOrPercent, Platform};
 use crate::{ImageRef, Link, Minor, Version, WrittenVersion};
 
 /// The schema of a string that may be written without quotes in YAML, so that other tools see a number or a boolean.
@@ -38,7 +38,7 @@ schemas! {
     Link => json!({"type": "string"}),
     ImageRef => json!({"type": "string"}),
     NodePlatform => json!({"type": "string", "pattern": "/"}),
-    Surge => json!({"type": ["integer", "string"], "minimum": 0, "pattern": "^[0-9]+%?$"}),
+    NodesOrPercent => json!({"type": ["integer", "string"], "minimum": 0, "pattern": "^[0-9]+%?$"}),
     ForEach => json!({"type": "string", "pattern": "^(control-plane$|workers$|(pool|node):.)"}),
 
 }

@@ -84,7 +84,7 @@ fn changes_only_parts(plan: &Plan) -> bool {
     let has_no_target = plan.kubernetes.to.is_none()
         && plan.kubernetes.via.is_empty()
         && !plan.provenance.is_unexpanded("kubernetes.to");
-    let has_change = !plan.components.is_empty() || plan.pools.iter().any(Pool::states_a_change);
+    let has_change = !plan.components.is_empty() || plan.pools.iter().any(Pool::specifies_change);
     plan.provenance.formats.is_empty() && has_no_target && has_change
 }
 

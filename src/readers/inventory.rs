@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use holdshort_model::inputs::ManifestInput;
-use holdshort_model::plan::{FileStatus, GivenAs, InputFile};
+use holdshort_model::plan::{FileStatus, InputFile, InputKind};
 use holdshort_model::text::printable;
 
 use crate::Holdshort;
@@ -47,7 +47,7 @@ impl Inventory {
     pub fn candidates(
         &self,
         path: &Path,
-        given_as: GivenAs,
+        given_as: InputKind,
         hidden: Hidden,
         wants: fn(&Path) -> bool,
     ) -> Result<Vec<Entry>, Error> {
@@ -70,13 +70,13 @@ impl Inventory {
         Ok(entries)
     }
 
-    pub fn read(&self, path: &str, given_as: GivenAs) {
+    pub fn read(&self, path: &str, given_as: InputKind) {
         self.add(InputFile { path: path.to_owned(), given_as, status: FileStatus::Read, reason: None });
     }
 
-    pub fn not_read(&self, path: &str, given_as: GivenAs, why: NotRead) {
+    pub fn not_read(&self, path: &str, given_as: InputKind, why: NotRead) {
         let (status, reason) = match why {
-            NotRead::Unrelated(reason) => (FileStatus::PassedOver, reason),
+            NotRead::Unrelated(reason) => (FileStatus::Ignored, reason),
             NotRead::MayBePartOfChange(reason) => (FileStatus::Unreadable, reason),
         };
         self.add(InputFile { path: path.to_owned(), given_as, status, reason: Some(reason) });
@@ -99,7 +99,7 @@ impl Inventory {
     }
 
     /// The files that were given as `given_as` and may be part of the change, each with why it was not read.
-    pub fn unreadable(&self, given_as: GivenAs) -> Vec<(String, String)> {
+    pub fn unreadable(&self, given_as: InputKind) -> Vec<(String, String)> {
         let files = self.files().into_iter();
         let unreadable =
             files.filter(|file| file.given_as == given_as && file.status == FileStatus::Unreadable);

@@ -7,7 +7,7 @@ use holdshort_engine::readers::recorder::is_unexpanded;
 use holdshort_model::facts::{ApiUse, ManifestCount, Manifests};
 use holdshort_model::inputs::ManifestInput;
 use holdshort_model::manifest::{Object, is_prerelease, scan};
-use holdshort_model::plan::GivenAs;
+use holdshort_model::plan::InputKind;
 use holdshort_model::{Cause, Facts, Gap, Observed, quote, yaml};
 
 use super::inventory::{Inventory, NotRead};
@@ -54,7 +54,7 @@ pub fn read(paths: &[PathBuf], plan: &PlanOptions, inventory: &Inventory) -> Res
     let mut total = 0;
     for path in paths {
         let (mut objects, unread_before) = (0, reader.unread.len());
-        for entry in inventory.candidates(path, GivenAs::Manifests, Hidden::Include, may_hold_manifests)? {
+        for entry in inventory.candidates(path, InputKind::Manifests, Hidden::Include, may_hold_manifests)? {
             objects += reader.file(&entry, entry.path == *path)?;
         }
         total += objects;
@@ -139,12 +139,12 @@ impl Reader<'_> {
         match &outcome {
             Ok(0) => {
                 let why = NotRead::Unrelated("it holds no Kubernetes object".to_owned());
-                self.inventory.not_read(name, GivenAs::Manifests, why);
+                self.inventory.not_read(name, InputKind::Manifests, why);
             }
-            Ok(_) => self.inventory.read(name, GivenAs::Manifests),
+            Ok(_) => self.inventory.read(name, InputKind::Manifests),
             Err(problem) => {
                 let why = problem.split_once(": ").map_or(&**problem, |(_, why)| why).to_owned();
-                self.inventory.not_read(name, GivenAs::Manifests, NotRead::MayBePartOfChange(why));
+                self.inventory.not_read(name, InputKind::Manifests, NotRead::MayBePartOfChange(why));
                 self.unread.push(format!("{name}{problem}"));
             }
         }
@@ -177,7 +177,7 @@ impl Reader<'_> {
                 let place = format!("{name}:{line}");
                 self.uses.push(ApiUse {
                     api: quote(old),
-                    is_record: *old != api,
+                    only_in_last_applied: *old != api,
                     kind: quote(&kind),
                     subject,
                     place,

@@ -21,7 +21,7 @@ use holdshort_engine::readers::terraform::is_plan;
 use holdshort_engine::readers::{Field, Reader};
 use holdshort_model::Plan;
 use holdshort_model::document::Node;
-use holdshort_model::plan::{GivenAs, Remark, RemarkKind};
+use holdshort_model::plan::{InputKind, Remark, RemarkKind};
 use holdshort_model::text::join_truncated;
 use holdshort_model::yaml::{self, InputError};
 
@@ -108,7 +108,7 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
     for path in paths {
         let (is_named, before) = (!path.is_dir(), (own.len(), foreign.len(), parsed.len()));
         for Entry { path: file, .. } in
-            inventory.candidates(path, GivenAs::Plan, Hidden::LeaveOut, files::is_data)?
+            inventory.candidates(path, InputKind::Plan, Hidden::LeaveOut, files::is_data)?
         {
             let input = files::read(&file, MAX_TERRAFORM_BYTES)?;
             let matters =
@@ -116,18 +116,18 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
             let record_skipped = |what: &str| {
                 inventory.not_read(
                     &input.name,
-                    GivenAs::Plan,
+                    InputKind::Plan,
                     unrecognised::classify_in_plan_folder(&file, &input.bytes, what),
                 );
             };
             match content(&input, engine, readers, is_named)? {
                 Content::Own(plan) => {
                     own.push(*plan);
-                    inventory.read(&input.name, GivenAs::Plan);
+                    inventory.read(&input.name, InputKind::Plan);
                 }
                 Content::Terraform(plans) => {
                     foreign.extend(plans);
-                    inventory.read(&input.name, GivenAs::Plan);
+                    inventory.read(&input.name, InputKind::Plan);
                 }
                 Content::Documents(mut documents) if documents.iter().any(matters) => {
                     documents.retain(matters);
@@ -164,7 +164,7 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
     foreign.extend(plans);
     for (name, documents, is_named) in &parsed {
         if used.contains(name.as_str()) {
-            inventory.read(name, GivenAs::Plan);
+            inventory.read(name, InputKind::Plan);
             continue;
         }
         let documents = Vec::from_iter(documents.iter().map(|document| Field::new(name, document)));
@@ -179,7 +179,7 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
         } else {
             NotRead::Unrelated
         };
-        inventory.not_read(name, GivenAs::Plan, why(format!("it appears to be {what}")));
+        inventory.not_read(name, InputKind::Plan, why(format!("it appears to be {what}")));
     }
     let mut plans = join::join(foreign, own)?;
     let remarks = remarks_on_unreadable(inventory);
@@ -190,7 +190,7 @@ fn read_files(paths: &[PathBuf], engine: &Engine, inventory: &Inventory) -> Resu
 /// Returns remarks about the unreadable files. Such a file could belong to any of the plans, so every plan gets them.
 fn remarks_on_unreadable(inventory: &Inventory) -> Vec<Remark> {
     let mut by_reason: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (file, reason) in inventory.unreadable(GivenAs::Plan) {
+    for (file, reason) in inventory.unreadable(InputKind::Plan) {
         by_reason.entry(reason).or_default().push(file);
     }
     let remark = |(reason, files): (String, Vec<String>)| Remark {

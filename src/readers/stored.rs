@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use holdshort_engine::Engine;
+use holdshort_engine::{Engine, Registry};
 use holdshort_model::report::Report;
+use holdshort_model::text::printable;
 use holdshort_model::yaml::{self, InputError};
-use holdshort_model::{FactType, Snapshot, Waiver, Waivers};
+use holdshort_model::{FactType, Plan, Snapshot, Waiver, Waivers};
 use serde::Deserialize;
 
 use crate::error::Error;
@@ -18,8 +19,21 @@ const MAX_BYTES: usize = 512 << 20;
 pub fn snapshot(path: &Path, engine: &Engine) -> Result<Snapshot, Error> {
     let input = files::read(path, MAX_BYTES)?;
     let json = yaml::decode(&input.bytes).map_err(Error::input(&input.name))?;
-    Snapshot::from_json(&json, &[engine.needs(), vec![FactType::of::<CollectionScope>()]].concat())
-        .map_err(|error| Error::Snapshot { file: input.name.clone(), error })
+    let snapshot =
+        Snapshot::from_json(&json, &[engine.needs(), vec![FactType::of::<CollectionScope>()]].concat())
+            .map_err(|error| Error::Snapshot { file: input.name.clone(), error })?;
+    require_readable_sections(&snapshot.plan, engine.registry(), &input.name)?;
+    Ok(snapshot)
+}
+
+/// Refuses a stored plan with a section that this build cannot read. `stored_in` names the snapshot or the journal.
+pub fn require_readable_sections(plan: &Plan, registry: &Registry, stored_in: &str) -> Result<(), Error> {
+    match registry.unreadable_section(plan) {
+        Some(key) => Err(Error::usage(printable(&format!(
+            "{stored_in}: this holdshort cannot read the plan's `cluster.{key}`; use the holdshort that wrote it"
+        )))),
+        None => Ok(()),
+    }
 }
 
 pub fn report(path: &Path) -> Result<Report, Error> {

@@ -56,9 +56,9 @@ pub fn probes(replay: &Replay, routes: &Routes) -> Facts {
             }
             _ => {
                 // An unfiltered list holds optional images, whose absence would only be a warning, so its gap is
-                // routine.
+                // strict-only.
                 let gap = not_in_snapshot("the snapshot was taken for another list of images");
-                let gap = Gap { routine: request.only.is_none(), ..gap };
+                let gap = Gap { strict_only: request.only.is_none(), ..gap };
                 probes.image_lists.insert(key.clone(), Probe::CouldNotTell(gap));
             }
         }

@@ -37,12 +37,12 @@ impl Clusters<'_> {
     }
 }
 
-/// The gaps that have the same cause, across all the checks and clusters that they affect.
+/// The gaps (things that could not be checked) that have the same cause, across all the checks and clusters that they affect.
 #[derive(Default)]
 pub struct GapGroup<'a> {
     detail: &'a str,
     is_turned_off: bool,
-    pub withholds_go: bool,
+    pub makes_incomplete: bool,
     pub waiver: Option<&'a Waiver>,
     pub objects: BTreeSet<&'a String>,
     pub remedies: BTreeSet<&'a str>,
@@ -54,7 +54,7 @@ pub struct GapGroup<'a> {
 impl GapGroup<'_> {
     /// Returns the label and the text of the group's heading.
     pub fn heading(&self) -> (&'static str, String) {
-        match (self.withholds_go, self.is_turned_off, self.waiver) {
+        match (self.makes_incomplete, self.is_turned_off, self.waiver) {
             (true, ..) => ("NOT CHECKED", self.detail.to_owned()),
             (_, true, _) => ("SKIPPED", self.detail.to_owned()),
             (.., Some(waiver)) => {
@@ -68,7 +68,7 @@ impl GapGroup<'_> {
 impl<'a> Digest<'a> {
     pub fn of(report: &'a Report) -> Self {
         let is_fleet = summary::single_cluster(report).is_none();
-        let (mut findings, mut places, mut causes) =
+        let (mut findings, mut group_indexes, mut causes) =
             (Vec::<FindingGroup>::new(), HashMap::new(), BTreeMap::<_, GapGroup>::new());
         for cluster in &report.clusters {
             let name = is_fleet.then_some(cluster.name.as_str());
@@ -81,23 +81,24 @@ impl<'a> Digest<'a> {
                     &finding.message,
                     finding.waiver.is_some(),
                 );
-                let place = *places
+                let group_index = *group_indexes
                     .entry((key, (!is_fleet).then_some(&finding.fingerprint)))
                     .or_insert(findings.len());
-                if place == findings.len() {
+                if group_index == findings.len() {
                     findings.push(FindingGroup { finding, clusters: Clusters::default() });
                 }
-                if let Some(group) = findings.get_mut(place) {
+                if let Some(group) = findings.get_mut(group_index) {
                     group.clusters.0.extend(name);
                 }
             }
             for check in &cluster.checks {
                 for gap in check.gaps.iter().filter(|gap| gap.cause != Cause::NotApplicable) {
-                    let counts = gap.is_unknown() && (!gap.routine || cluster.strict);
-                    let gap_group = causes.entry((!gap.is_unknown(), gap.routine, &gap.detail)).or_default();
+                    let affects_verdict = gap.is_unknown() && (!gap.strict_only || cluster.strict);
+                    let gap_group =
+                        causes.entry((!gap.is_unknown(), gap.strict_only, &gap.detail)).or_default();
                     (gap_group.detail, gap_group.is_turned_off) = (&gap.detail, !gap.is_unknown());
-                    gap_group.withholds_go |= counts && check.withholds_go;
-                    gap_group.waiver = gap_group.waiver.or(check.waiver.as_ref().filter(|_| counts));
+                    gap_group.makes_incomplete |= affects_verdict && check.makes_incomplete;
+                    gap_group.waiver = gap_group.waiver.or(check.waiver.as_ref().filter(|_| affects_verdict));
                     gap_group.objects.extend(&gap.objects);
                     gap_group.remedies.extend(gap.remedies());
                     gap_group.checks.insert(&check.id);
@@ -133,10 +134,14 @@ fn by_area(known: &BTreeSet<&str>, ids: &BTreeSet<&str>) -> String {
     let shortened = ids.iter().map(|id| {
         let siblings = || known.iter().filter(|other| area(other) == area(id));
         let is_whole = siblings().count() > 1 && siblings().all(|other| ids.contains(other));
-        match ids.iter().filter(|other| area(other) == area(id)).count() {
-            _ if is_whole => format!("{}/*", area(id)),
-            many @ 4.. if area(id) == "pitfall" => count(many, "pitfall"),
-            _ => (*id).to_owned(),
+        let in_area = ids.iter().filter(|other| area(other) == area(id)).count();
+        if is_whole {
+            format!("{}/*", area(id))
+        } else if area(id) == "pitfall" && in_area >= 4 {
+            // Pitfalls are many and have long ids, so a list of them would crowd out the rest.
+            count(in_area, "pitfall")
+        } else {
+            (*id).to_owned()
         }
     });
     join_with_commas(shortened.collect::<BTreeSet<_>>())

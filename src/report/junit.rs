@@ -65,7 +65,9 @@ fn case(cluster: &ClusterReport, check: &CheckResult) -> TestCase {
         (Some(finding), _) => {
             with_message(TestCaseStatus::non_success(NonSuccessKind::Failure), &finding.message)
         }
-        _ if check.withholds_go => with_message(TestCaseStatus::non_success(NonSuccessKind::Error), reason),
+        _ if check.makes_incomplete => {
+            with_message(TestCaseStatus::non_success(NonSuccessKind::Error), reason)
+        }
         (_, Status::Unknown) => with_message(TestCaseStatus::skipped(), &format!("unknown: {reason}")),
         (_, Status::Skipped) => with_message(TestCaseStatus::skipped(), reason),
         (_, Status::Passed | Status::Failed) => TestCaseStatus::success(),

@@ -89,7 +89,7 @@ pub fn render(report: &Report) -> String {
         digest.findings.iter().filter(move |group| picks(group.finding)).map(finding)
     };
     let (blocking_gaps, other_gaps): (Vec<_>, Vec<_>) =
-        digest.gaps.iter().partition(|gap_group| gap_group.withholds_go);
+        digest.gaps.iter().partition(|gap_group| gap_group.makes_incomplete);
     let table = "\n| Cluster | Verdict | Versions | Found |\n|---|---|---|---|\n";
 
     page.section("\n### Blockers\n", "blocker", of(|it| it.fails(Severity::Blocker)));

@@ -125,8 +125,8 @@ fn of_finding<'a>(cluster: &'a ClusterReport, finding: &'a Finding, location: Op
 
 /// Returns one gap for each cause, however many checks it affects.
 fn gaps_that_withhold_go(cluster: &ClusterReport) -> BTreeMap<&str, &Gap> {
-    let gaps = cluster.checks.iter().filter(|check| check.withholds_go).flat_map(|check| &check.gaps);
-    let gaps = gaps.filter(|gap| gap.is_unknown() && (cluster.strict || !gap.routine));
+    let gaps = cluster.checks.iter().filter(|check| check.makes_incomplete).flat_map(|check| &check.gaps);
+    let gaps = gaps.filter(|gap| gap.is_unknown() && (cluster.strict || !gap.strict_only));
     gaps.map(|gap| (gap.detail.as_str(), gap)).collect()
 }
 
@@ -201,7 +201,7 @@ fn notifications(report: &Report) -> Vec<Value> {
         let (label, detail) = gap_group.heading();
         let clusters = gap_group.clusters.brief().map(|names| format!(" In {names}.")).unwrap_or_default();
         (
-            if gap_group.withholds_go { "error" } else { "note" },
+            if gap_group.makes_incomplete { "error" } else { "note" },
             format!("{label}: {detail}.{clusters} Affects {}.", gap_group.affects),
         )
     });

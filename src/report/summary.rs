@@ -189,7 +189,7 @@ pub fn count_findings(cluster: &ClusterReport) -> String {
 /// Summarises a cluster for its row in a fleet's report. A cluster that was not read must not appear to have no
 /// problems.
 pub fn row(cluster: &ClusterReport) -> String {
-    let found = match cluster.checks.iter().filter(|check| check.withholds_go).count() {
+    let found = match cluster.checks.iter().filter(|check| check.makes_incomplete).count() {
         0 => count_findings(cluster),
         incomplete if cluster.findings.is_empty() => {
             format!("{} could not be made", count(incomplete, "check"))

@@ -115,7 +115,7 @@ fn findings(page: &mut Page, alike: &[FindingGroup]) {
 fn not_checked(page: &mut Page, gap_group: &GapGroup) {
     let (label, detail) = gap_group.heading();
     page.blank();
-    page.heading(label, if gap_group.withholds_go { Tone::Doubtful } else { Tone::Plain }, &detail);
+    page.heading(label, if gap_group.makes_incomplete { Tone::Doubtful } else { Tone::Plain }, &detail);
     if let Some(names) = gap_group.clusters.brief() {
         page.item("  In: ", &names);
     }

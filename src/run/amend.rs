@@ -68,7 +68,7 @@ impl Session<'_> {
         for problem in problems {
             self.holdshort().notify(&printable(&format!("  - {}", problem)));
         }
-        Some(RunOutcome::of_refusal(verdict))
+        Some(RunOutcome::from_failed_preflight(verdict))
     }
 }
 

@@ -135,7 +135,7 @@ pub async fn apply(holdshort: &Holdshort, options: &ApplyOptions) -> Result<RunO
     if verdict != Verdict::Go {
         log_since_review(holdshort, &since_review);
         holdshort.notify("Nothing was started.");
-        return Ok(RunOutcome::of_refusal(verdict));
+        return Ok(RunOutcome::from_failed_preflight(verdict));
     }
 
     let resized = prepared.live.resized_pools(&seen);

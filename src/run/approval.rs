@@ -215,7 +215,7 @@ impl Approval {
             examined: Some(1),
             reason: None,
             gaps: Vec::new(),
-            withholds_go: false,
+            makes_incomplete: false,
             waiver: None,
         });
         fresh.verdict = Verdict::NoGo;

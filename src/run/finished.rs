@@ -20,7 +20,7 @@ pub fn rerun_may_change_cluster(run: &Run, view: &View, is_last: bool) -> bool {
         without_restated_values(plan, pool).replace.is_some()
             || pool.image_version.as_deref().map(ImageVersion::stated) == Some(ImageVersion::Latest)
     };
-    let states_result = !target.components.is_empty() || plan.pools.iter().any(Pool::states_a_change);
+    let states_result = !target.components.is_empty() || plan.pools.iter().any(Pool::specifies_change);
     let states_unseen_values = plan.kubernetes.unchanged
         || target.pools.iter().flat_map(|pool| &pool.nodes).any(NodeTarget::names_image_or_template);
     plan.pools.iter().any(is_open_ended)

@@ -20,7 +20,7 @@ pub enum RunOutcome {
     NoGo,
     /// Something that matters could not be read. Nothing was started.
     Incomplete,
-    /// The run stopped before its end, or another process holds it or the cluster.
+    /// The run stopped before its end, or another process holds the run's lock or the cluster's.
     Halted,
     /// The run was abandoned.
     Abandoned,
@@ -36,7 +36,7 @@ impl RunOutcome {
     }
 
     /// The outcome of a preflight whose verdict is not go.
-    pub(crate) fn of_refusal(verdict: Verdict) -> Self {
+    pub(crate) fn from_failed_preflight(verdict: Verdict) -> Self {
         if verdict == Verdict::NoGo { Self::NoGo } else { Self::Incomplete }
     }
 

@@ -73,3 +73,28 @@ fn a_report_of_format_1_pairs_with_todays_and_its_inputs_are_unknown() {
     };
     assert_eq!(fingerprints(&difference.json()["unchanged"]), fingerprints(&old));
 }
+
+#[test]
+fn a_stored_plan_with_a_section_that_cannot_be_read_is_refused() {
+    for (key, section) in [("aws", r#"{"extra": 1}"#), ("aws", r#"{"subnets": 3}"#), ("asw", "{}")] {
+        let mut snapshot: Value = serde_json::from_str(SNAPSHOT).unwrap();
+        snapshot["plan"]["cluster"][key] = serde_json::from_str(section).unwrap();
+        let run = Shell::new().pipe(snapshot.to_string(), "check --snapshot -");
+        run.exits(2).says(&format!("cannot read the plan's `cluster.{key}`"));
+    }
+}
+
+/// The text of a remark is part of its finding's fingerprint. These are the released fingerprints.
+#[test]
+fn the_findings_that_readers_make_keep_their_fingerprints() {
+    let eksctl = "apiVersion: eksctl.io/v1alpha4\nkind: ClusterConfig\nmetadata: {name: a, region: eu-west-1, version: latest}";
+    let terraform = include_str!("../../testdata/files/terraform.json");
+    for (file, fingerprints) in
+        [(eksctl, &["21bb880c201393bf", "85cdb6407f716b18"][..]), (terraform, &["5d9bd70c9cb1e192"])]
+    {
+        let run = Shell::new().pipe(file, "check - --offline --format json");
+        for fingerprint in fingerprints {
+            run.says(fingerprint);
+        }
+    }
+}

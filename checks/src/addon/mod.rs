@@ -52,7 +52,7 @@ fn incompatibilities<'a>(
                     continue;
                 };
                 let Some(version) =
-                    out.or_gap(instance.version.clone().ok_or_else(|| instance.version_gap()))
+                    out.ok_or_record_gap(instance.version.clone().ok_or_else(|| instance.version_gap()))
                 else {
                     continue;
                 };

@@ -39,7 +39,7 @@ impl Check for Unsupported {
                         "an add-on's release, or the target, is newer than its compatibility table",
                         "see its maintainers' table, or use newer data with --data",
                     );
-                    let gap = if instance.managed_by == ManagedBy::Plan { gap } else { gap.routine() };
+                    let gap = if instance.managed_by == ManagedBy::Plan { gap } else { gap.strict_only() };
                     out.gap(gap.about(format!("{name} {version} on {minor}")));
                     continue;
                 }

@@ -66,7 +66,7 @@ impl Check for CgroupV1 {
                     let remedy = "run `stat -fc %T /sys/fs/cgroup` on a node";
                     out.gap(
                         Gap::new(Cause::NotVisible, "the cgroup version of some nodes is not known", remedy)
-                            .routine()
+                            .strict_only()
                             .about(pool),
                     );
                     continue;

@@ -1,10 +1,10 @@
 //! The check `api/chart-kube-version`, which reports that a Helm release's chart excludes the target.
 
-use holdshort_engine::Detail;
+use holdshort_engine::FactWithGap;
 use holdshort_engine::prelude::*;
-use holdshort_model::facts::{HelmConfigMaps, HelmReleases};
+use holdshort_model::facts::{HelmConfigMapCount, HelmReleases};
 
-use super::helm_range::allows;
+use super::helm_range::{Allowed, allows};
 
 pub struct ChartKubeVersion;
 
@@ -19,10 +19,10 @@ impl Check for ChartKubeVersion {
         fix: "First upgrade the release to a chart that allows both versions.",
         sources: &["https://helm.sh/docs/topics/charts/#the-kubeversion-field"],
     };
-    type Facts<'a> = (Detail<'a, HelmReleases>, Detail<'a, HelmConfigMaps>);
+    type Facts<'a> = (FactWithGap<'a, HelmReleases>, FactWithGap<'a, HelmConfigMapCount>);
 
     fn run(change: &Change, (releases, config_maps): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
-        if let Some(gap) = releases.gap().or(config_maps.routine_gap()) {
+        if let Some(gap) = releases.gap().or(config_maps.strict_only_gap()) {
             out.gap(gap);
         }
         let Some(releases) = releases.value() else { return Ok(()) };
@@ -30,15 +30,15 @@ impl Check for ChartKubeVersion {
         for release in releases.iter() {
             let unreadable = || {
                 Gap::new(Cause::Unparsable, "a chart's kubeVersion is in a form that is not understood", "")
-                    .routine()
+                    .strict_only()
                     .about(release.subject())
             };
             let range = release.kube_version.as_deref();
             // A chart without a kubeVersion allows every version.
-            let allowed = range.map_or(Some(Some(true)), |range| allows(range, to));
-            let Some(allowed) = out.or_gap(allowed.ok_or_else(unreadable)) else { continue };
+            let allowed = range.map_or(Some(Allowed::Yes), |range| allows(range, to));
+            let Some(allowed) = out.ok_or_record_gap(allowed.ok_or_else(unreadable)) else { continue };
             out.examined(1);
-            let Some(range) = range.filter(|_| allowed != Some(true)) else { continue };
+            let Some(range) = range.filter(|_| allowed != Allowed::Yes) else { continue };
             out.finding(
                 Warning,
                 release.subject(),

@@ -3,11 +3,23 @@
 use holdshort_engine::pitfall::Ranges;
 use holdshort_model::Version;
 
-/// Whether the constraint allows the version. Returns `None` if the constraint cannot be parsed, and `Some(None)` if
-/// `version` is a minor of which only some patches are allowed.
-pub fn allows(range: &str, version: &Version) -> Option<Option<bool>> {
-    Ranges::of(range.split("||").map(normalise_comparators).collect::<Option<Vec<_>>>()?)
-        .map(|ranges| ranges.contain(version))
+/// Whether a constraint allows a version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Allowed {
+    Yes,
+    No,
+    /// The version is a minor, and the constraint allows only some of its patches.
+    SomePatches,
+}
+
+/// Returns `None` if the constraint cannot be parsed.
+pub fn allows(range: &str, version: &Version) -> Option<Allowed> {
+    let ranges = Ranges::of(range.split("||").map(normalise_comparators).collect::<Option<Vec<_>>>()?)?;
+    Some(match ranges.contain(version) {
+        Some(true) => Allowed::Yes,
+        Some(false) => Allowed::No,
+        None => Allowed::SomePatches,
+    })
 }
 
 /// Rewrites one `||` alternative as comma-separated comparators, without the `-0` that allows a vendor's suffix.
@@ -32,6 +44,8 @@ fn normalise_comparators(alternative: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use super::Allowed;
+
     #[test]
     fn reads_the_forms_that_charts_use() {
         for (range, allowed, refused) in [
@@ -43,7 +57,11 @@ mod tests {
             ("1.24.x", "1.24", "1.25"),
         ] {
             let allows = |version: &str| super::allows(range, &version.parse().unwrap());
-            assert_eq!([allows(allowed), allows(refused)], [Some(Some(true)), Some(Some(false))], "{range}");
+            assert_eq!(
+                [allows(allowed), allows(refused)],
+                [Some(Allowed::Yes), Some(Allowed::No)],
+                "{range}"
+            );
         }
         assert_eq!(super::allows("!=1.25.0", &"1.25".parse().unwrap()), None);
     }

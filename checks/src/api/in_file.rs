@@ -1,6 +1,6 @@
 //! The check `api/removed-in-file`, which reports that a manifest uses an API that the target does not serve.
 
-use holdshort_engine::Detail;
+use holdshort_engine::FactWithGap;
 use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
 use holdshort_model::check_ids;
@@ -23,13 +23,13 @@ impl Check for InFile {
         fix: "Migrate the manifest to the replacement API.",
         sources: &[GUIDE],
     };
-    type Facts<'a> = (Part<'a, Manifests>, Detail<'a, ManifestCount>);
+    type Facts<'a> = (Part<'a, Manifests>, FactWithGap<'a, ManifestCount>);
 
     fn run(change: &Change, (manifests, total): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         let target = target_minor(change, out)?;
         out.examined(total.whole().map_or(manifests.len(), |total| total.0));
-        for ((subject, api, is_record), uses) in
-            group_by(manifests.iter(), |used| (&used.subject, &used.api, used.is_record))
+        for ((subject, api, only_in_last_applied), uses) in
+            group_by(manifests.iter(), |used| (&used.subject, &used.api, used.only_in_last_applied))
         {
             let Some(used) = uses.first() else { continue };
             let locations = uses.iter().map(|ApiUse { place, .. }| format!("it is written at {place}"));
@@ -40,13 +40,13 @@ impl Check for InFile {
                     .and_then(|removal| Some((removal, assess_removal(removal, target)?))),
                 operator_api,
             ) {
-                (Some((_, (Blocker, message))), _) if is_record => {
+                (Some((_, (Blocker, message))), _) if only_in_last_applied => {
                     out.finding(Note, subject, format!("it was last applied in an old API: {message}"))
                         .evidence(locations).at(&used.place)
                         .fix("This file is fine. Make sure that the manifest which it was applied from has been migrated too.")
                         .aspect(format!("{api} record"));
                 }
-                _ if is_record => {}
+                _ if only_in_last_applied => {}
                 (Some((removal, (severity, message))), _) => drop(
                     out.finding(severity, subject, message)
                         .evidence(locations)

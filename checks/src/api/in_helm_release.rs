@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 
 use holdshort_engine::inventory::is_being_replaced;
 use holdshort_engine::prelude::*;
-use holdshort_engine::{Detail, Hint};
+use holdshort_engine::{FactWithGap, Hint};
 use holdshort_model::Minor;
 use holdshort_model::facts::{
-    HelmConfigMaps, HelmObjects, HelmReleases, Pods, ServedOldApis, has_helm_labels,
+    HelmConfigMapCount, HelmObjects, HelmReleases, Pods, ServedOldApis, has_helm_labels,
 };
 
 use super::{GUIDE, assess_removal, removal_of, removed_by_change, target_minor};
@@ -31,10 +31,10 @@ impl Check for InHelmRelease {
         sources: &["https://helm.sh/docs/topics/kubernetes_apis/", GUIDE],
     };
     type Facts<'a> = (
-        Detail<'a, HelmReleases>,
-        Detail<'a, HelmConfigMaps>,
-        Detail<'a, ServedOldApis>,
-        Detail<'a, HelmObjects>,
+        FactWithGap<'a, HelmReleases>,
+        FactWithGap<'a, HelmConfigMapCount>,
+        FactWithGap<'a, ServedOldApis>,
+        FactWithGap<'a, HelmObjects>,
         Hint<'a, Pods>,
     );
 
@@ -50,10 +50,11 @@ impl Check for InHelmRelease {
         let target = target_minor(change, out)?;
         if let Some(gap) = releases.gap() {
             let labelled = helm_managed_subjects(objects.value(), pods);
-            let matters =
-                gap.routine && !labelled.is_empty() && removes_enabled_api(change, target, served.value())?;
+            let matters = gap.strict_only
+                && !labelled.is_empty()
+                && removes_enabled_api(change, target, served.value())?;
             out.gap(if matters { labelled.iter().fold(escalate_gap(gap), Gap::about) } else { gap });
-        } else if let Some(gap) = config_maps.routine_gap() {
+        } else if let Some(gap) = config_maps.strict_only_gap() {
             out.gap(gap);
         }
         let Some(releases) = releases.value() else { return Ok(()) };
@@ -95,7 +96,7 @@ impl Check for InHelmRelease {
     }
 }
 
-/// Turns a routine gap about unreadable releases into one that prevents a go verdict. It is used when there is evidence
+/// Turns a strict-only gap about unreadable releases into one that prevents a go verdict. It is used when there is evidence
 /// that the releases matter to this upgrade.
 fn escalate_gap(gap: Gap) -> Gap {
     let detail = format!("{}; this upgrade removes an API, and Helm manages objects here", gap.detail);

@@ -40,7 +40,7 @@ fn target_minor(change: &Change, out: &mut Outcome) -> Result<Minor, Gap> {
     if target > through {
         let detail = format!("the table of removed APIs ends at {through}");
         let gap = Gap::new(Cause::BeyondData, detail, gaps::NEWER_DATA);
-        out.gap(if change.from().is_ok_and(|from| from.minor() >= target) { gap.routine() } else { gap });
+        out.gap(if change.from().is_ok_and(|from| from.minor() >= target) { gap.strict_only() } else { gap });
     }
     Ok(target)
 }

@@ -83,7 +83,7 @@ impl Check for Runtime {
             let detail = "nodes report no readable version of containerd";
             out.gap(
                 Gap::new(Cause::Unparsable, detail, "run `containerd --version` there")
-                    .routine()
+                    .strict_only()
                     .about(&node.name),
             );
         }

@@ -1,7 +1,7 @@
 //! The check `api/unserved-stored-version`, which reports that a CustomResourceDefinition records a stored version
 //! that it no longer serves.
 
-use holdshort_engine::Detail;
+use holdshort_engine::FactWithGap;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{DefinitionCount, UnservedVersion, UnservedVersions};
 
@@ -21,7 +21,7 @@ impl Check for Unserved {
             "https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definition-versioning/",
         ],
     };
-    type Facts<'a> = (Part<'a, UnservedVersions>, Detail<'a, DefinitionCount>);
+    type Facts<'a> = (Part<'a, UnservedVersions>, FactWithGap<'a, DefinitionCount>);
 
     fn run(_: &Change, (definitions, total): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         out.examined(total.whole().map_or(definitions.len(), |total| total.0));

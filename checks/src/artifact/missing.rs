@@ -53,7 +53,8 @@ impl Check for Missing {
             }
         }
         missing.retain(|(artifact, need, absence)| {
-            out.or_gap(require_conclusive(need, absence).map_err(|gap| gap.about(artifact))).is_some()
+            out.ok_or_record_gap(require_conclusive(need, absence).map_err(|gap| gap.about(artifact)))
+                .is_some()
         });
         out.examined(missing.len());
 
@@ -80,7 +81,7 @@ fn require_conclusive(need: &Need, absence: &Absence) -> Result<(), Gap> {
             let detail = "images that pods pull with a secret are either gone, or hidden from this machine: the \
                 registry answers 404, which can mean either";
             let remedy = "look for them in the registry, or run `docker login` as a user who may pull them";
-            Err(Gap::new(Cause::Denied, detail, remedy).routine())
+            Err(Gap::new(Cause::Denied, detail, remedy).strict_only())
         }
         _ => Ok(()),
     }

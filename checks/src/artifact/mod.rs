@@ -40,7 +40,9 @@ fn image_probe<'a>(probes: &'a Probes, image: &Image, out: &mut Outcome) -> Opti
     match probes.images.get(&image.image) {
         // The nodes may have credentials that this machine lacks, or resolve a host name that it cannot. Only an image
         // that they already run proves that they can pull it.
-        Some(Probe::CouldNotTell(gap)) if gap.is_unknown() && (gap.routine || is_internal(&image.image)) => {
+        Some(Probe::CouldNotTell(gap))
+            if gap.is_unknown() && (gap.strict_only || is_internal(&image.image)) =>
+        {
             out.gap(unverified_image_gap(image, gap).about(&image.image));
             None
         }
@@ -50,7 +52,7 @@ fn image_probe<'a>(probes: &'a Probes, image: &Image, out: &mut Outcome) -> Opti
 
 fn unverified_image_gap(image: &Image, gap: &Gap) -> Gap {
     if image.already_runs || matches!(image.need.reason, Reason::Optional { .. }) {
-        return gap.clone().routine();
+        return gap.clone().strict_only();
     }
     let detail = format!("the change adds images that could not be checked: {}", gap.detail);
     let remedy = match gap.cause {

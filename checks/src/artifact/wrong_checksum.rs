@@ -36,7 +36,8 @@ impl Check for WrongChecksum {
         downloads.gaps.iter().for_each(|gap| out.gap(gap));
         for (file, wanted) in downloads.files.iter().filter_map(|file| Some((file, file.sha256.as_ref()?))) {
             let Some(Probe::Present(found)) = file_probe(probes, file, out) else { continue };
-            let Some(is_right) = out.or_gap(has_hash(found, wanted).map_err(|gap| gap.about(&file.url)))
+            let Some(is_right) =
+                out.ok_or_record_gap(has_hash(found, wanted).map_err(|gap| gap.about(&file.url)))
             else {
                 continue;
             };

@@ -31,7 +31,7 @@ impl Check for WrongPlatform {
         for image in &downloads.images {
             let Some(Probe::Present(found)) = image_probe(probes, image, out) else { continue };
             let Some(built) =
-                out.or_gap(built_platforms(image, found).map_err(|gap| gap.about(&image.image)))
+                out.ok_or_record_gap(built_platforms(image, found).map_err(|gap| gap.about(&image.image)))
             else {
                 continue;
             };
@@ -105,7 +105,7 @@ fn built_platforms<'a>(image: &Image, found: &'a FoundImage) -> Result<Option<&'
         }
         None => {
             let detail = "some images' platforms were not read, to stay within Docker Hub's rate limit";
-            Err(Gap::new(Cause::NotVisible, detail, "name a mirror of docker.io with --mirror").routine())
+            Err(Gap::new(Cause::NotVisible, detail, "name a mirror of docker.io with --mirror").strict_only())
         }
     }
 }

@@ -7,7 +7,7 @@ use holdshort_drain::{
 use holdshort_model::Severity;
 use holdshort_model::facts::Limit;
 
-use super::mitigation::Postgres;
+use super::mitigation::CnpgPrimary;
 use holdshort_engine::prelude::*;
 
 pub struct StallExplanation {
@@ -46,7 +46,7 @@ pub fn explain(
     };
     let sufficient_limit = sufficient_limit(model, stall);
     let (cause, mut evidence, fix) = match &stall.kind {
-        StallKind::Overlap => {
+        StallKind::MultiplePdbs => {
             let names = join_with_commas(
                 model.class_of(stall.pod).pdbs.iter().map(|id| &model.pdbs[*id].budget.name),
             );
@@ -59,7 +59,7 @@ pub fn explain(
                 "Change the selectors so that each pod has one PodDisruptionBudget.".into(),
             )
         }
-        StallKind::Uncountable => {
+        StallKind::UnknownPodCount => {
             let why =
                 budget.failure.as_deref().unwrap_or("it finds no replicas to count, and then allows nothing");
             let fix = "Give the PodDisruptionBudget a whole number for minAvailable, which needs no count of replicas, or delete it.";
@@ -69,7 +69,7 @@ pub fn explain(
                 fix.into(),
             )
         }
-        StallKind::TooTight => {
+        StallKind::AllowsNoDisruption => {
             let or_more =
                 if matches!(budget.limit, Some(Limit::MinAvailable(_))) { "; or add replicas" } else { "" };
             let fix = format!("In the PodDisruptionBudget, set {sufficient_limit}{or_more}.");
@@ -141,8 +141,8 @@ pub fn explain(
         pdb.classes.iter().map(|id| model.classes[*id].template.workload.stable_subject()).collect();
     let explanation =
         StallExplanation { severity, subject: budget.subject(), message, evidence, workloads, doubt, fix };
-    match (Postgres::of(model, stall), &budget.owner) {
-        (Some(Postgres::PrimaryWithReplica), _) => StallExplanation {
+    match (CnpgPrimary::of(model, stall), &budget.owner) {
+        (Some(CnpgPrimary::HasReadyReplica), _) => StallExplanation {
             severity: Note,
             message: format!("CloudNativePG will switch over from {pod} when {node} is cordoned"),
             evidence: vec![
@@ -153,13 +153,13 @@ pub fn explain(
             fix: "Nothing. To choose the moment, promote a replica first with `kubectl cnpg promote`.".into(),
             ..explanation
         },
-        (Some(Postgres::LonePrimary), _) => StallExplanation {
+        (Some(CnpgPrimary::HasNoReadyReplica), _) => StallExplanation {
             fix: "In the CloudNativePG Cluster, set `instances` to 2 or more, on different nodes; or set \
                 `enablePDB: false` and accept the downtime."
                 .into(),
             ..explanation
         },
-        (None, Some(owner)) if matches!(stall.kind, StallKind::TooTight) => StallExplanation {
+        (None, Some(owner)) if matches!(stall.kind, StallKind::AllowsNoDisruption) => StallExplanation {
             fix: format!(
                 "An operator owns this PodDisruptionBudget and would undo an edit. In the {owner} that it is \
                 generated from, add replicas or loosen it, unless the operator moves its pods off a cordoned node \

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use holdshort_drain::{
-    Cluster, ClusterModel, OnEviction, PdbId, PoolRollout, Proof, RolloutStrategy, Schedule,
+    Cluster, ClusterModel, OnEviction, PdbId, PoolRollout, ProvenCause, RolloutStrategy, Schedule,
     SimulationResults, Stall, StallKind, always_stalls, must_stall,
 };
 use holdshort_engine::Needs;
@@ -95,7 +95,7 @@ impl DrainInputs<'_> {
                 results
                     .first_stall_if_all_stalled
                     .filter(|_| always_stalls(&model))
-                    .map(|pdb| (pdb, Proof::TooLittleCapacity)),
+                    .map(|pdb| (pdb, ProvenCause::TooLittleCapacity)),
             );
         }
         let mut trials = FixTrials { cluster, model: &model, tried: BTreeMap::new() };
@@ -197,7 +197,7 @@ fn not_simulated(model: &ClusterModel) -> Vec<Gap> {
             _ => return None,
         };
         let gap = Gap::new(Cause::NotVisible, detail, "drain one of their nodes by hand first");
-        Some(gap.routine().about(template.workload.stable_subject()))
+        Some(gap.strict_only().about(template.workload.stable_subject()))
     };
     with_pdb.filter_map(|class| gap(class.template)).collect()
 }

@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 
 use holdshort_drain::{
-    Class, ClusterModel, Deadline, FilterFailure, Health, PoolRollout, Proof, SimulationResults, Stall,
-    StallKind,
+    ClusterModel, Deadline, FilterFailure, Health, PodClass, PoolRollout, ProvenCause, SimulationResults,
+    Stall, StallKind,
 };
 
 /// The workload kinds that do not indicate an operator.
@@ -18,12 +18,12 @@ const OPERATOR_LABEL_PREFIXES: [&str; 3] = ["longhorn.io/", "rook-ceph-", "spilo
 /// The primary of a CloudNativePG cluster, whose PodDisruptionBudget never allows an eviction. When its node is
 /// cordoned the operator promotes a replica, and the old primary can then go.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Postgres {
-    PrimaryWithReplica,
-    LonePrimary,
+pub enum CnpgPrimary {
+    HasReadyReplica,
+    HasNoReadyReplica,
 }
 
-impl Postgres {
+impl CnpgPrimary {
     const CLUSTER: &str = "cnpg.io/cluster";
 
     pub fn of(model: &ClusterModel, stall: &Stall) -> Option<Self> {
@@ -41,7 +41,7 @@ impl Postgres {
         let own_host = model.pods[stall.pod].host;
         let mut pods = instances.flat_map(|class| &class.pods).map(|pod| &model.pods[*pod]);
         let has_replica = pods.any(|pod| pod.health == Health::Ready && pod.host != own_host);
-        Some(if has_replica { Self::PrimaryWithReplica } else { Self::LonePrimary })
+        Some(if has_replica { Self::HasReadyReplica } else { Self::HasNoReadyReplica })
     }
 }
 
@@ -52,7 +52,7 @@ pub struct Mitigations<'s, 'a> {
     has_jobs: bool,
 }
 
-fn is_job(class: &Class) -> bool {
+fn is_job(class: &PodClass) -> bool {
     class.template.workload.kind == "Job"
 }
 
@@ -64,7 +64,7 @@ impl<'s, 'a> Mitigations<'s, 'a> {
     }
 
     /// Describes the first mitigation that applies to the stall, if any does.
-    pub fn for_stall(&self, stall: &Stall, proof: Option<Proof>) -> Option<String> {
+    pub fn for_stall(&self, stall: &Stall, proof: Option<ProvenCause>) -> Option<String> {
         let Self { model, results, .. } = self;
         let (pdb, class) = (&model.pdbs[stall.pdb], model.class_of(stall.pod));
         let mut selector_strings =
@@ -73,14 +73,15 @@ impl<'s, 'a> Mitigations<'s, 'a> {
             || !CONTROLLERS.contains(&class.template.workload.kind.as_str())
             || selector_strings
                 .any(|word| OPERATOR_LABEL_PREFIXES.iter().any(|start| word.starts_with(start)));
-        let operator_may_help = has_operator && Postgres::of(model, stall) != Some(Postgres::LonePrimary);
+        let operator_may_help =
+            has_operator && CnpgPrimary::of(model, stall) != Some(CnpgPrimary::HasNoReadyReplica);
         let rollout = model.rollout(stall.host)?;
         let may_be_preempted =
             results.preemptors.iter().map(|id| &model.classes[*id]).any(|other| {
                 other.priority() > class.priority() && model.eligible(other).contains(&stall.host)
             });
         let general_mitigations = [
-            (rollout.is_optional, "this installer drains a node only if it is configured to"),
+            (rollout.drain_is_optional, "this installer drains a node only if it is configured to"),
             (
                 matches!(rollout.deadline, Some(Deadline::Forced(_))),
                 "the plan forces the update, so the drain ends anyway",
@@ -106,8 +107,8 @@ impl<'s, 'a> Mitigations<'s, 'a> {
             return Some(mitigation.to_owned());
         }
         let (class, lacks_resources) = match (&stall.kind, proof) {
-            (_, Some(Proof::TooFewPods))
-            | (StallKind::Overlap | StallKind::Uncountable | StallKind::TooTight, _) => {
+            (_, Some(ProvenCause::TooFewPods))
+            | (StallKind::MultiplePdbs | StallKind::UnknownPodCount | StallKind::AllowsNoDisruption, _) => {
                 return None;
             }
             (StallKind::NoRoom(unschedulable), _) => (
@@ -115,7 +116,7 @@ impl<'s, 'a> Mitigations<'s, 'a> {
                 unschedulable.filter_failures.keys().any(|it| matches!(it, FilterFailure::Insufficient(_))),
             ),
             (StallKind::Unready, None) => return None,
-            (StallKind::Unready, Some(Proof::TooLittleCapacity)) => (class, true),
+            (StallKind::Unready, Some(ProvenCause::TooLittleCapacity)) => (class, true),
         };
         if let Some(name) = &class.template.constraints.scheduler {
             Some(format!("the scheduler {name} has rules of its own"))
@@ -138,25 +139,31 @@ impl<'s, 'a> Mitigations<'s, 'a> {
         let hosts = pods.filter_map(|pod| model.pods[*pod].host);
         let nodes_with_pods = BTreeSet::from_iter(hosts.map(|host| &model.hosts[host].name));
         let free = rollout.nodes.iter().filter(|node| !nodes_with_pods.contains(&node.name)).count();
-        free >= rollout.leaving || !matches!(stall.kind, StallKind::TooTight)
+        // The other kinds of stall may depend on which nodes are removed, so another choice may always avoid them.
+        free >= rollout.leaving || !matches!(stall.kind, StallKind::AllowsNoDisruption)
     }
 
     /// Why the class may get a node that the simulation does not have.
-    pub fn possible_extra_capacity(&self, class: &Class) -> Option<String> {
+    pub fn possible_extra_capacity(&self, class: &PodClass) -> Option<String> {
         let model = self.model;
-        let of_pool = model.eligible(class).iter().find_map(|host| {
-            let may_grow = model.schedule.growing.contains(model.hosts[*host].node.group());
+        let pool_reason = model.eligible(class).iter().find_map(|host| {
+            let may_grow = model.schedule.autoscaled_pools.contains(model.hosts[*host].node.group());
             may_grow
                 .then_some("an autoscaler may add a node")
                 .or(model.rollout(*host).and_then(|rollout| rollout.growth))
         });
-        let of_cluster = || Some(format!("{} may add a node", self.autoscaler?));
-        let of_plan =
-            || Some(format!("the new nodes of pool {} may have room", model.schedule.enlarged.as_ref()?));
-        of_pool.map(str::to_owned).or_else(of_cluster).or_else(of_plan).filter(|_| !model.is_pinned(class))
+        let cluster_reason = || Some(format!("{} may add a node", self.autoscaler?));
+        let plan_reason = || {
+            Some(format!("the new nodes of pool {} may have room", model.schedule.scaled_up_pool.as_ref()?))
+        };
+        pool_reason
+            .map(str::to_owned)
+            .or_else(cluster_reason)
+            .or_else(plan_reason)
+            .filter(|_| !model.is_pinned(class))
     }
 
-    fn may_share_node_with_job(&self, class: &Class) -> bool {
+    fn may_share_node_with_job(&self, class: &PodClass) -> bool {
         let (model, eligible) = (self.model, self.model.eligible(class));
         let jobs = model.classes.iter().filter(|other| is_job(other)).flat_map(|job| &job.pods);
         self.has_jobs

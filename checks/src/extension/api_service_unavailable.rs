@@ -1,6 +1,6 @@
 //! The check `extension/api-service-unavailable`, which reports that an aggregated API is unavailable.
 
-use holdshort_engine::Detail;
+use holdshort_engine::FactWithGap;
 use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
 use holdshort_model::facts::{ApiServiceCount, UnavailableApis};
@@ -20,7 +20,7 @@ impl Check for ApiServiceUnavailable {
             "https://kubernetes.io/docs/concepts/extend-kubernetes/api-extension/apiserver-aggregation/",
         ],
     };
-    type Facts<'a> = (Part<'a, UnavailableApis>, Detail<'a, ApiServiceCount>);
+    type Facts<'a> = (Part<'a, UnavailableApis>, FactWithGap<'a, ApiServiceCount>);
 
     fn run(_: &Change, (apis, total): Self::Facts<'_>, out: &mut Outcome) -> Result<(), Gap> {
         out.examined(total.whole().map_or(apis.len(), |total| total.0));

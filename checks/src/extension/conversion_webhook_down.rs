@@ -31,7 +31,8 @@ impl Check for ConversionWebhookDown {
             .iter()
             .filter(|webhook| webhook.versions.len() > 1)
             .filter_map(|webhook| {
-                let outage = out.or_gap(outage(&webhook.backend).map_err(|gap| gap.about(&webhook.crd)))?;
+                let outage =
+                    out.ok_or_record_gap(outage(&webhook.backend).map_err(|gap| gap.about(&webhook.crd)))?;
                 out.examined(1);
                 Some((outage?, webhook))
             })

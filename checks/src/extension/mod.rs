@@ -32,7 +32,7 @@ fn outage(backend: &Backend) -> Result<Option<(&ServiceName, &'static str)>, Gap
         Backend::Unseen { gap } => Err(gap.clone()),
         Backend::External => {
             let detail = "a webhook is served from outside the cluster, where only the API server calls it";
-            Err(Gap::new(Cause::NotVisible, detail, "make sure yourself that it is up").routine())
+            Err(Gap::new(Cause::NotVisible, detail, "make sure yourself that it is up").strict_only())
         }
     }
 }

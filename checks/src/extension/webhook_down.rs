@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use holdshort_engine::Detail;
+use holdshort_engine::FactWithGap;
 use holdshort_engine::detect::group_by;
 use holdshort_engine::platform::GENERIC;
 use holdshort_engine::prelude::*;
@@ -32,7 +32,7 @@ impl Check for WebhookDown {
         sources: &[WEBHOOK_PRACTICES],
     };
     type Facts<'a> =
-        (Part<'a, AdmissionWebhooks>, Option<(&'a Namespaces, &'a Pods)>, Detail<'a, WebhookCalls>);
+        (Part<'a, AdmissionWebhooks>, Option<(&'a Namespaces, &'a Pods)>, FactWithGap<'a, WebhookCalls>);
 
     fn run(
         change: &Change,
@@ -49,10 +49,10 @@ impl Check for WebhookDown {
             }
             let record = calls.value().and_then(|calls| calls.iter().find(|it| it.webhook == webhook.name));
             let is_reported = report_failing_calls(change, webhook, record, cluster, out);
-            if is_reported || out.or_gap(outage).is_some() {
+            if is_reported || out.ok_or_record_gap(outage).is_some() {
                 out.examined(1);
             }
-            if let Some(gap) = calls.routine_gap() {
+            if let Some(gap) = calls.strict_only_gap() {
                 out.gap(gap);
             }
         }

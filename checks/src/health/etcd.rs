@@ -32,7 +32,7 @@ impl Check for Etcd {
                     .evidence(failing.iter().map(|name| format!("/readyz fails its {name} check")))
                     .on_objects(&failing);
             } else if !readiness.passing.iter().any(|name| is_etcd(&name)) {
-                out.gap(Gap::new(Cause::NotVisible, "/readyz has no check of etcd", "").routine());
+                out.gap(Gap::new(Cause::NotVisible, "/readyz has no check of etcd", "").strict_only());
             }
         }
         let Some((pods, nodes)) = cluster else { return Ok(()) };

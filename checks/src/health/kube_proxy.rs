@@ -38,7 +38,7 @@ impl Check for KubeProxy {
             let Some(node) = ready_host(pod, nodes) else { continue };
             out.examined(1);
             if pod.is_serving() {
-                let difference = out.or_gap(stale_proxy(template, pod, node)).flatten();
+                let difference = out.ok_or_record_gap(stale_proxy(template, pod, node)).flatten();
                 stale.extend(difference.map(|line| (node, line)));
             } else {
                 stuck.push((node, pod.describe()));

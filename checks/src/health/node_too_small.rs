@@ -42,7 +42,7 @@ impl Check for NodeTooSmall {
             };
             let MachineSize { cpus, memory_mib } = if is_server { control_plane } else { worker };
             let sizes: Vec<(&Node, u32, u64)> =
-                nodes.into_iter().filter_map(|node| out.or_gap(size(node))).collect();
+                nodes.into_iter().filter_map(|node| out.ok_or_record_gap(size(node))).collect();
             out.examined(sizes.len());
             let small: Vec<_> = sizes
                 .iter()

@@ -42,7 +42,7 @@ pub fn compare(change: &Change, facts: &Facts, out: &mut Outcome) {
         let detail = "nothing confirms that the connected cluster is the one that the plan names";
         out.gap(
             Gap::new(Cause::NotVisible, detail, "give holdshort credentials for its cloud")
-                .routine()
+                .strict_only()
                 .about(name),
         );
     }

@@ -33,7 +33,7 @@ impl Check for PoolVersion {
                 Some(Unsettled::UnexpandedVariable) => gaps::unexpanded_variable(),
                 // Terraform reports this for every new pool that takes its version from the cluster.
                 Some(Unsettled::KnownAfterApply) => {
-                    Gap::new(Cause::Unsettled, "a pool's version is known only after apply", "").routine()
+                    Gap::new(Cause::Unsettled, "a pool's version is known only after apply", "").strict_only()
                 }
                 _ => continue,
             };

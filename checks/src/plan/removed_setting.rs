@@ -63,7 +63,7 @@ impl Check for RemovedSetting {
                 format!("the table of removed settings ends at {}", known.through),
                 "upgrade holdshort",
             )
-            .routine()
+            .strict_only()
         };
         if target > known.through { Err(beyond_data_gap()) } else { Ok(()) }
     }

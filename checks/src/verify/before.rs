@@ -70,7 +70,7 @@ fn earlier_replicas(
     facts: &Facts,
     clock: Clock,
 ) -> BTreeMap<Workload, EarlierReplicas> {
-    let (statuses, batch) = (facts.get::<Workloads>().split().0, facts.get::<BatchWorkloads>().split().0);
+    let (statuses, batch) = (facts.get::<Workloads>().value(), facts.get::<BatchWorkloads>().value());
     let summarise = |replicas: Replicas| {
         let mut ready_pods_by_pool = BTreeMap::new();
         if replicas.workload.is_per_node() {

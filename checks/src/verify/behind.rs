@@ -56,13 +56,13 @@ impl Check for Behind {
                 "look at it on a node, in the cloud, or with `helm list`",
             );
             // The cloud's API reports images and launch templates, and they may be all that the plan changes. So if
-            // that API could not be read, its gap is reported in place of a routine one.
+            // that API could not be read, its gap is reported in place of a strict-only one.
             let is_in_cloud = unverified.aspect.is_image_or_template()
                 && unverified.wanted != ImageVersion::Latest.to_string()
                 && change.is_managed();
-            let cloud_gap = change.cloud_pools().split().1;
+            let cloud_gap = change.cloud_pools().gap();
             let unread = cloud_gap.filter(|gap| gap.is_unknown() && gap.cause != Cause::NotCollected);
-            out.gap(unread.filter(|_| is_in_cloud).unwrap_or(gap.routine()).about(&unverified.subject));
+            out.gap(unread.filter(|_| is_in_cloud).unwrap_or(gap.strict_only()).about(&unverified.subject));
         }
         Ok(())
     }

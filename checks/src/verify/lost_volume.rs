@@ -81,8 +81,8 @@ impl Check for LostVolume {
 /// The subjects that this check would report on a snapshot's facts.
 pub fn broken_subjects(facts: &Facts) -> BTreeSet<String> {
     let volumes = facts.get::<Volumes>().whole().ok();
-    let claims = facts.get::<BoundClaims>().split().0.map_or(&[][..], |claims| claims.0.as_slice());
-    let failed: Vec<&String> = match facts.get::<FailedVolumes>().split().0 {
+    let claims = facts.get::<BoundClaims>().value().map_or(&[][..], |claims| claims.0.as_slice());
+    let failed: Vec<&String> = match facts.get::<FailedVolumes>().value() {
         Some(failed) => failed.iter().map(|volume| &volume.name).collect(),
         // A snapshot from an earlier holdshort release has no volume phases, so every unbound volume counts as failed.
         None => volumes

@@ -107,7 +107,11 @@ impl Progress {
         let gap = Gap::new(Cause::NotVisible, detail, remedy).about(replicas.workload.subject());
         let is_in_doubt =
             matches!(self, Self::WaitingForNodes | Self::Unobserved) && replicas.has_lost_service();
-        if is_in_doubt || verification.is_some_and(|it| it.waits_for_rollouts) { gap } else { gap.routine() }
+        if is_in_doubt || verification.is_some_and(|it| it.waits_for_rollouts) {
+            gap
+        } else {
+            gap.strict_only()
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use holdshort_engine::prelude::*;
-use holdshort_engine::{Clock, Detail, Hint};
+use holdshort_engine::{Clock, FactWithGap, Hint};
 use holdshort_model::Severity;
 use holdshort_model::facts::{BatchWorkloads, Nodes, Pods, Workload, Workloads};
 
@@ -30,7 +30,7 @@ impl Check for Unavailable {
     type Facts<'a> = (
         &'a Nodes,
         &'a Pods,
-        (Detail<'a, Workloads>, Detail<'a, BatchWorkloads>),
+        (FactWithGap<'a, Workloads>, FactWithGap<'a, BatchWorkloads>),
         Hint<'a, Before>,
         Hint<'a, Verification>,
     );

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use holdshort_engine::detect::group_by;
 use holdshort_engine::prelude::*;
-use holdshort_engine::{Detail, Hint};
+use holdshort_engine::{FactWithGap, Hint};
 use holdshort_model::facts::{BatchWorkloads, Node, Nodes, Pods, Workload, Workloads};
 
 use super::before::EarlierReplicas;
@@ -33,7 +33,7 @@ impl Check for Worse {
         &'a Before,
         &'a Nodes,
         &'a Pods,
-        (Detail<'a, Workloads>, Detail<'a, BatchWorkloads>),
+        (FactWithGap<'a, Workloads>, FactWithGap<'a, BatchWorkloads>),
         Hint<'a, Verification>,
     );
 
@@ -45,7 +45,7 @@ impl Check for Worse {
         if !before.predates_change() {
             let detail =
                 "the snapshot is already at the target, so it does not show what was available before";
-            out.gap(Gap::new(Cause::NotCollected, detail, "pass an earlier one").routine());
+            out.gap(Gap::new(Cause::NotCollected, detail, "pass an earlier one").strict_only());
         }
         if let Some(gap) = statuses.gap() {
             out.gap(gap);
@@ -148,7 +148,7 @@ impl LostPods<'_> {
                 let detail =
                     "a workload has fewer pods than before, and its kind does not show how many it wants";
                 let gap = Gap::new(Cause::NotVisible, detail, "make sure that it was scaled down");
-                return out.gap(gap.routine().about(workload.subject()));
+                return out.gap(gap.strict_only().about(workload.subject()));
             };
         let subject = workload.subject();
         let problem = if has == 0 { "has no pods any more" } else { "has fewer ready pods than before" };
@@ -161,7 +161,7 @@ impl LostPods<'_> {
     }
 
     /// Records a gap if the workload has lost pods and its status could not be read. Only the status could show that
-    /// the loss was intended, so the gap is not routine.
+    /// the loss was intended, so the gap is not strict-only.
     fn report_unread_status(&self, replicas: &Replicas, out: &mut Outcome) {
         let is_unread =
             replicas.status.is_none() && Workloads::KINDS.contains(&replicas.workload.kind.as_str());

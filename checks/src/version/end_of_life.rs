@@ -36,7 +36,7 @@ impl Check for EndOfLife {
                 format!("the release data has no end of support for {product} {target}"),
                 "upgrade holdshort",
             )
-            .routine()
+            .strict_only()
         })?;
         out.examined(1);
         let is_enrolled = vendor.and_then(|vendor| (vendor.is_enrolled)(facts));
@@ -47,7 +47,7 @@ impl Check for EndOfLife {
             return Ok(());
         }
         let when = if end.line == target { "on" } else { "before" };
-        let name = vendor.map_or("extended support", |vendor| vendor.paid_name);
+        let name = vendor.map_or("extended support", |vendor| vendor.paid_support_name);
         let extended = extended_end.map(|day| match is_enrolled {
             _ if day < today => format!("paid {name} ended on {day}"),
             Some(true) => format!("this cluster's paid {name} ends on {day}"),
@@ -77,8 +77,9 @@ impl Check for EndOfLife {
 /// `support.yaml` has one list of sources for all vendors. This leaves out those that name another vendor.
 fn sources_of(vendor: &VendorSupport, change: &Change) -> Vec<String> {
     let vendors = change.registry.platforms().iter().filter_map(|profile| profile.versions.support);
-    let other_words =
-        Vec::from_iter(vendors.map(|other| other.source_word).filter(|word| *word != vendor.source_word));
+    let other_words = Vec::from_iter(
+        vendors.map(|other| other.source_url_substring).filter(|word| *word != vendor.source_url_substring),
+    );
     let names_another =
         |url: &&String| other_words.iter().any(|word| url.to_ascii_lowercase().contains(word));
     change.knowledge.support.sources.iter().filter(|url| !names_another(url)).cloned().collect()

@@ -40,7 +40,7 @@ impl Check for EtcdPath {
         let installs = etcd_installs(change, facts, out)?;
         let members = pods.static_pods("etcd").filter_map(|(template, pod)| {
             let version = template.main_container("etcd").and_then(|container| container.version());
-            out.or_gap(version.ok_or_else(|| gaps::unversioned().about(&pod.name)))
+            out.ok_or_record_gap(version.ok_or_else(|| gaps::unversioned().about(&pod.name)))
         });
         let mut current =
             members.min_by_key(Version::sort_key).ok_or_else(gaps::hidden_etcd_members)?.upstream();
@@ -48,7 +48,7 @@ impl Check for EtcdPath {
         // `version/unreleased-image` reports a tag that was never released.
         if releases.release_status(&current) == ReleaseStatus::NeverReleased {
             return Err(
-                Gap::new(Cause::Unparsable, "the running etcd's tag is no release of etcd", "").routine()
+                Gap::new(Cause::Unparsable, "the running etcd's tag is no release of etcd", "").strict_only()
             );
         }
         for EtcdInstall { version, origin, kind } in installs {
@@ -167,7 +167,7 @@ fn bundled_etcd(change: &Change, profile: &PlatformProfile, hop: &Version) -> Re
     let platform = profile.name;
     let bundle = change.knowledge.bundle(profile, hop).ok_or_else(|| {
         let detail = format!("the release data does not say which etcd {platform} {hop} ships");
-        Gap::new(Cause::BeyondData, detail, "list etcd among the plan's components").routine()
+        Gap::new(Cause::BeyondData, detail, "list etcd among the plan's components").strict_only()
     })?;
     let version = bundle.etcd.upstream();
     let caveat = if bundle.is_confirmed_for(hop) { "" } else { ", as far as the release data goes" };

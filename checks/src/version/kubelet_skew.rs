@@ -46,7 +46,7 @@ impl Check for KubeletSkew {
                 let detail = "Karpenter's nodes stay within the skew only if nothing holds them back";
                 out.gap(
                     Gap::new(Cause::NotVisible, detail, "grant list nodepools.karpenter.sh")
-                        .routine()
+                        .strict_only()
                         .about(pool),
                 );
             }

@@ -53,7 +53,7 @@ impl Check for NeverReleased {
                         }
                     } else {
                         let remedy = "make sure that it exists, or upgrade holdshort";
-                        out.gap(Gap::new(Cause::BeyondData, detail, remedy).routine());
+                        out.gap(Gap::new(Cause::BeyondData, detail, remedy).strict_only());
                     }
                 }
                 ReleaseStatus::NeverReleased => {

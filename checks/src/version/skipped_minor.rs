@@ -50,7 +50,7 @@ impl Check for SkippedMinor {
                     start.next()
                 );
                 if let (Some(cloud), None) = (cloud, &offers) {
-                    fix = format!("{fix} {}", cloud.if_not_asked);
+                    fix = format!("{fix} {}", cloud.advice_if_not_queried);
                 }
                 out.finding(Blocker, KUBERNETES, format!("going from {previous} to {hop} skips {skipped}"))
                     .evidence([format!("before this hop the control plane is at {previous}")])

@@ -22,7 +22,7 @@ pub fn add(
         let release = format!("{platform} {version}");
         if assumed {
             let detail = format!("{hop} names no single release, so the downloads of {version} were checked");
-            downloads.gaps.push(Gap::new(Cause::Unsettled, detail, "give the exact release").routine());
+            downloads.gaps.push(Gap::new(Cause::Unsettled, detail, "give the exact release").strict_only());
         }
         let reason = if assumed { Reason::Assumed { release } } else { Reason::Installer { release } };
         let need = Need { subject: format!("Component/{platform}"), reason };

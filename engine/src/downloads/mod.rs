@@ -122,10 +122,10 @@ impl File {
     }
 }
 
-/// A plan need not state its pools' architecture, so this gap is routine.
+/// A plan need not state its pools' architecture, so this gap is strict-only.
 pub fn unknown_architecture() -> Gap {
     Gap::new(Cause::Unsettled, "the nodes' architecture is not known", "set `arch` on the plan's pools")
-        .routine()
+        .strict_only()
 }
 
 fn content_by_name(url: &str) -> Option<Content> {

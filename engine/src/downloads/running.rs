@@ -109,7 +109,7 @@ fn pulled_images(template: &Template, gaps: &mut Vec<Gap>) -> BTreeSet<ImageRef>
     let parsed: Vec<Option<ImageRef>> = pulled.map(|container| container.image.parse().ok()).collect();
     if parsed.contains(&None) {
         let gap = Gap::new(Cause::Unparsable, "a pod's image is not a valid image reference", "correct it");
-        gaps.push(gap.routine().about(template.workload.stable_subject()));
+        gaps.push(gap.strict_only().about(template.workload.stable_subject()));
     }
     parsed.into_iter().flatten().collect()
 }

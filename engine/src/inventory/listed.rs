@@ -108,7 +108,7 @@ fn chart_instance<'a>(
     facts: &Facts,
 ) -> Instance<'a> {
     let written = chart.version.as_deref().unwrap_or_default();
-    let releases = facts.get::<HelmReleases>().split().0.map_or(&[][..], |releases| releases);
+    let releases = facts.get::<HelmReleases>().value().map_or(&[][..], |releases| releases);
     let deployed =
         releases.iter().find(|release| release.chart == chart.name && is_deployed(written, release));
     let recorded = deployed.and_then(|release| Version::found_in(release.app_version.as_ref()?));
@@ -126,7 +126,7 @@ fn chart_instance<'a>(
             .to_owned(),
         build: version.as_ref().map(ToString::to_string).unwrap_or_default(),
         version,
-        unversioned: Some(if is_kept { unknown.routine() } else { unknown }),
+        unversioned: Some(if is_kept { unknown.strict_only() } else { unknown }),
         managed_by: managed_by(is_kept),
         ..Instance::default()
     }

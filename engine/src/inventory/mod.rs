@@ -3,7 +3,7 @@
 
 mod listed;
 
-use holdshort_model::facts::{HelmConfigMaps, HelmRelease, HelmReleases, Node, Nodes, Pods};
+use holdshort_model::facts::{HelmConfigMapCount, HelmRelease, HelmReleases, Node, Nodes, Pods};
 use holdshort_model::plan::Component;
 use holdshort_model::{FactType, Facts, ImageRef, Minor, Names, Settings, Version};
 
@@ -131,7 +131,7 @@ impl<'a> ComponentInventory<'a> {
                 .into_iter()
                 .flat_map(|all| all.iter())
                 .filter(|release| naming.charts.contains(&release.chart));
-            let config_maps = facts.get::<HelmConfigMaps>().whole().err().map(Gap::routine);
+            let config_maps = facts.get::<HelmConfigMapCount>().whole().err().map(Gap::strict_only);
             (own.map(helm_release_instance).collect(), gap.or(config_maps))
         } else if naming.is_node_component() {
             let (nodes, gap) = facts.get::<Nodes>().split();
@@ -283,7 +283,7 @@ fn instances_in_pods<'a>(
     pods: &'a Pods,
     facts: &Facts,
 ) -> Vec<Instance<'a>> {
-    let releases = facts.get::<HelmReleases>().split().0.map_or(&[][..], |releases| releases);
+    let releases = facts.get::<HelmReleases>().value().map_or(&[][..], |releases| releases);
     // A substring test comes first, to avoid parsing every image in the cluster for every component.
     let hints: Vec<_> = naming.image_suffixes().filter_map(|ending| ending.rsplit('/').next()).collect();
     let mut instances = Vec::new();

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use serde::Deserialize;
 
 use super::faults::{Diagnostics, YamlLocation};
-use super::table::{Age, DataTable, merge_rows};
+use super::table::{DataTable, Freshness, merge_rows};
 
 #[derive(Deserialize)]
 pub struct Apis {
@@ -116,11 +116,11 @@ impl DataTable for Apis {
         }
     }
 
-    fn age(&self, built_in: &Self, _: Date) -> Age {
-        Age::by_coverage((self.through, self.as_of), (built_in.through, built_in.as_of))
+    fn age(&self, built_in: &Self, _: Date) -> Freshness {
+        Freshness::by_coverage((self.through, self.as_of), (built_in.through, built_in.as_of))
     }
 
-    fn merge(&mut self, from_user: Self, age: Age) {
+    fn merge(&mut self, from_user: Self, age: Freshness) {
         self.through = self.through.max(from_user.through);
         merge_rows(&mut self.removals, from_user.removals, age, |a, b| {
             a.api == b.api && a.kind.eq_ignore_ascii_case(&b.kind)

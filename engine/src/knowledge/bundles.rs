@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Knowledge;
 use super::faults::{Diagnostics, YamlLocation};
-use super::table::{Age, DataTable, merge_rows};
+use super::table::{DataTable, Freshness, merge_rows};
 use crate::platform::PlatformProfile;
 
 #[derive(Debug, Deserialize)]
@@ -65,19 +65,19 @@ impl DataTable for Bundles {
     }
 
     /// A file with no date counts as older if its rows end before those of the built-in file.
-    fn age(&self, built_in: &Self, data_date: Date) -> Age {
+    fn age(&self, built_in: &Self, data_date: Date) -> Freshness {
         let end = |rows: &[Bundle]| rows.last().map(|row| row.through.sort_key());
         match self.as_of {
-            Some(date) => Age::of(date, built_in.as_of.unwrap_or(data_date)),
+            Some(date) => Freshness::of(date, built_in.as_of.unwrap_or(data_date)),
             None => {
                 let lists = [(&self.kubeadm, &built_in.kubeadm), (&self.rke2, &built_in.rke2)];
                 let ends_earlier = lists.iter().any(|(own, known)| !own.is_empty() && end(own) < end(known));
-                if ends_earlier { Age::Older } else { Age::Same }
+                if ends_earlier { Freshness::Older } else { Freshness::Same }
             }
         }
     }
 
-    fn merge(&mut self, from_user: Self, age: Age) {
+    fn merge(&mut self, from_user: Self, age: Freshness) {
         for (rows, from_user) in [(&mut self.kubeadm, from_user.kubeadm), (&mut self.rke2, from_user.rke2)] {
             merge_rows(rows, from_user, age, |a, b| !a.is_before(b) && !b.is_before(a));
             rows.sort_by_key(|row| row.since.sort_key());

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::Knowledge;
 use super::data::{Data, DataError};
 use super::faults::Diagnostics;
-use super::table::{Age, DataTable};
+use super::table::{DataTable, Freshness};
 use crate::Registry;
 use crate::pitfall::Pitfall;
 
@@ -67,7 +67,7 @@ impl<'a> Loader<'a> {
             match tables.iter_mut().find(|known| known.name().eq_ignore_ascii_case(table.name())) {
                 Some(known) => {
                     let age = table.age(known, self.data_date()?);
-                    is_older = age == Age::Older;
+                    is_older = age == Freshness::Older;
                     known.merge(table, age);
                 }
                 None => tables.push(table),

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::faults::{Diagnostics, YamlLocation};
-use super::table::{Age, DataTable, merge_rows};
+use super::table::{DataTable, Freshness, merge_rows};
 
 /// The cluster's region, if it is on the cloud that these tables are about. That cloud's provider derives it.
 #[derive(Serialize, Deserialize)]
@@ -51,7 +51,7 @@ impl RegionTable {
     /// Returns the version of the SDK that the image links. The result is `None` if the image was not inspected, and
     /// `Some(None)` if it does not link the SDK.
     pub fn linked_version(&self, image: &ImageRef, facts: &Facts) -> Option<Option<Version>> {
-        let modules = facts.get::<GoModules>().split().0?.0.get(image)?.as_ref().ok()?;
+        let modules = facts.get::<GoModules>().value()?.0.get(image)?.as_ref().ok()?;
         Some(modules.get(self.module.as_ref()?).and_then(|version| Version::found_in(version)))
     }
 
@@ -105,13 +105,16 @@ impl DataTable for RegionTable {
         }
     }
 
-    fn age(&self, built_in: &Self, _: Date) -> Age {
-        Age::by_coverage((self.newest.sort_key(), self.as_of), (built_in.newest.sort_key(), built_in.as_of))
+    fn age(&self, built_in: &Self, _: Date) -> Freshness {
+        Freshness::by_coverage(
+            (self.newest.sort_key(), self.as_of),
+            (built_in.newest.sort_key(), built_in.as_of),
+        )
     }
 
-    fn merge(&mut self, mut from_user: Self, age: Age) {
+    fn merge(&mut self, mut from_user: Self, age: Freshness) {
         // A table shows that a region is unsupported by omitting it, so an older table has nothing to add.
-        if age == Age::Older {
+        if age == Freshness::Older {
             return;
         }
         for (region, mut first) in std::mem::take(&mut self.regions) {

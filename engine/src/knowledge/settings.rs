@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use serde::Deserialize;
 
 use super::faults::{Diagnostics, YamlLocation};
-use super::table::{Age, DataTable, merge_rows};
+use super::table::{DataTable, Freshness, merge_rows};
 
 type ByMinor = BTreeMap<Minor, Vec<String>>;
 
@@ -89,11 +89,11 @@ impl DataTable for Settings {
         }
     }
 
-    fn age(&self, built_in: &Self, _: Date) -> Age {
-        Age::by_coverage((self.through, self.as_of), (built_in.through, built_in.as_of))
+    fn age(&self, built_in: &Self, _: Date) -> Freshness {
+        Freshness::by_coverage((self.through, self.as_of), (built_in.through, built_in.as_of))
     }
 
-    fn merge(&mut self, from_user: Self, age: Age) {
+    fn merge(&mut self, from_user: Self, age: Freshness) {
         self.through = self.through.max(from_user.through);
         for (program, flags) in from_user.flags {
             merge_names(self.flags.entry(program).or_default(), flags, age);
@@ -127,7 +127,7 @@ fn check_names(table: &ByMinor, map: YamlLocation, diagnostics: &mut Diagnostics
 
 /// Merges two tables of names. If they list a name under different minor versions, only the winning table's entry is
 /// kept.
-fn merge_names(table: &mut ByMinor, from_user: ByMinor, age: Age) {
+fn merge_names(table: &mut ByMinor, from_user: ByMinor, age: Freshness) {
     let rows = |table: ByMinor| -> Vec<(Minor, String)> {
         let names = table.into_iter().map(|(minor, names)| names.into_iter().map(move |name| (minor, name)));
         names.flatten().collect()

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use serde::Deserialize;
 
 use super::faults::{Diagnostics, YamlLocation};
-use super::table::{Age, DataTable, merge_rows};
+use super::table::{DataTable, Freshness, merge_rows};
 
 #[derive(Debug, Deserialize)]
 pub struct Support {
@@ -42,19 +42,19 @@ impl DataTable for Support {
     }
 
     /// A file with no date counts as older if its rows end before those of the built-in file.
-    fn age(&self, built_in: &Self, data_date: Date) -> Age {
+    fn age(&self, built_in: &Self, data_date: Date) -> Freshness {
         let end = |rows: &[SupportEnd]| rows.last().map(|row| row.line);
         match self.as_of {
-            Some(date) => Age::of(date, built_in.as_of.unwrap_or(data_date)),
+            Some(date) => Freshness::of(date, built_in.as_of.unwrap_or(data_date)),
             None => {
                 let lists = [(&self.aks, &built_in.aks), (&self.eks, &built_in.eks)];
                 let ends_earlier = lists.iter().any(|(own, known)| !own.is_empty() && end(own) < end(known));
-                if ends_earlier { Age::Older } else { Age::Same }
+                if ends_earlier { Freshness::Older } else { Freshness::Same }
             }
         }
     }
 
-    fn merge(&mut self, from_user: Self, age: Age) {
+    fn merge(&mut self, from_user: Self, age: Freshness) {
         merge_rows(&mut self.sources, from_user.sources, age, PartialEq::eq);
         for (rows, from_user) in [(&mut self.aks, from_user.aks), (&mut self.eks, from_user.eks)] {
             merge_rows(rows, from_user, age, |a, b| a.line == b.line);

@@ -7,13 +7,13 @@ use super::faults::{Diagnostics, YamlLocation};
 
 /// How a user's file compares with the built-in one of the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Age {
+pub enum Freshness {
     Older,
     Same,
     Newer,
 }
 
-impl Age {
+impl Freshness {
     pub fn of<T: Ord>(from_user: T, built_in: T) -> Self {
         match from_user.cmp(&built_in) {
             std::cmp::Ordering::Less => Self::Older,
@@ -39,17 +39,17 @@ pub trait DataTable: DeserializeOwned {
     fn check(&self, file: YamlLocation, diagnostics: &mut Diagnostics);
 
     /// Compares this user's table with the built-in one. `data_date` is used if the built-in file has no date.
-    fn age(&self, built_in: &Self, data_date: Date) -> Age;
+    fn age(&self, built_in: &Self, data_date: Date) -> Freshness;
 
     /// Merges a user's table into this one. An older table may add entries, but never changes existing ones.
-    fn merge(&mut self, from_user: Self, age: Age);
+    fn merge(&mut self, from_user: Self, age: Freshness);
 }
 
 /// Merges the user's rows into `rows`. If both lists have a row about the same thing, the user's row wins unless their
 /// file is older.
-pub fn merge_rows<T>(rows: &mut Vec<T>, from_user: Vec<T>, age: Age, is_same: impl Fn(&T, &T) -> bool) {
+pub fn merge_rows<T>(rows: &mut Vec<T>, from_user: Vec<T>, age: Freshness, is_same: impl Fn(&T, &T) -> bool) {
     // After this line, `rows` has the list that wins a conflict, and `others` has the list that loses.
-    let mut others = if age == Age::Older { from_user } else { std::mem::replace(rows, from_user) };
+    let mut others = if age == Freshness::Older { from_user } else { std::mem::replace(rows, from_user) };
     others.retain(|other| !rows.iter().any(|row| is_same(row, other)));
     rows.extend(others);
 }

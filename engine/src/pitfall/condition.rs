@@ -359,7 +359,7 @@ fn no_nodes_yet() -> Gap {
         "the plan does not say what its nodes will run",
         "check again once they exist",
     )
-    .routine()
+    .strict_only()
 }
 
 impl RegionTableCondition {
@@ -378,7 +378,7 @@ impl RegionTableCondition {
                 format!("it is not known whether its {} has {region}", self.table),
                 remedy,
             )
-            .routine()
+            .strict_only()
             .about(&instance.subject)
         };
         let table = change
@@ -397,7 +397,7 @@ impl RegionTableCondition {
         };
         // A snapshot may have inspected other images but not this one. Its own gap is then the one to report.
         let not_inspected = || {
-            let inspected = component_facts.0.get::<GoModules>().split().0;
+            let inspected = component_facts.0.get::<GoModules>().value();
             match inspected.zip(instance.image.as_ref()).and_then(|(all, image)| all.0.get(image)) {
                 Some(Err(gap)) if gap.cause == Cause::NotCollected => gap.clone().about(&instance.subject),
                 _ => unknown_gap("pass --inspect-images"),
@@ -447,7 +447,7 @@ impl Setting {
         let was_kept = match known {
             KnownSettings::Nothing => true,
             KnownSettings::All(_) => {
-                facts.get().split().0.is_none_or(|WithheldSettings(all)| all.iter().all(|it| it != name))
+                facts.get().value().is_none_or(|WithheldSettings(all)| all.iter().all(|it| it != name))
             }
             KnownSettings::Watched { looked_for, .. } if self.needs_value() => {
                 looked_for.keeps_value_of(name)

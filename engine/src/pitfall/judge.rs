@@ -47,7 +47,7 @@ impl MatchCollector {
             pitfall.when.iter().find_map(|condition| condition.not_applicable_reason(situation))
         {
             self.not_applicable_reason = Some(why);
-        } else if let Some(found) = out.or_gap(assess(pitfall, situation)) {
+        } else if let Some(found) = out.ok_or_record_gap(assess(pitfall, situation)) {
             self.judged.insert((situation.instance.subject.clone(), situation.instance.build.clone()));
             self.matches.extend(found);
         }
@@ -311,7 +311,7 @@ fn judge_unlisted_component(
         Ok(MatchResult::NotMatched)
     } else if change.region().is_err() {
         Err(Gap::new(Cause::Unsettled, origin, "list it among the plan's components, and pass --region")
-            .routine())
+            .strict_only())
     } else {
         out.finding(
             pitfall.severity.value.min(Warning),

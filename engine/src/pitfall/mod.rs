@@ -13,7 +13,7 @@ mod range;
 
 use std::sync::Arc;
 
-use holdshort_model::facts::{HelmConfigMaps, HelmReleases, Nodes, Pods};
+use holdshort_model::facts::{HelmConfigMapCount, HelmReleases, Nodes, Pods};
 use holdshort_model::plan::Platform;
 use holdshort_model::yaml::{self, InputError, Spanned};
 use holdshort_model::{FactType, SettingAllowlist, Severity, Version};
@@ -224,7 +224,7 @@ impl Pitfall {
     fn needs(&self) -> Vec<FactType> {
         match self.naming() {
             naming if !naming.charts.is_empty() => {
-                vec![FactType::of::<HelmReleases>(), FactType::of::<HelmConfigMaps>()]
+                vec![FactType::of::<HelmReleases>(), FactType::of::<HelmConfigMapCount>()]
             }
             naming if naming.is_node_component() => vec![FactType::of::<Nodes>()],
             _ => vec![FactType::of::<Pods>()],

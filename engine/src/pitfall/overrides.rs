@@ -77,7 +77,7 @@ impl Pitfall {
         if copy_result.as_ref().is_err_and(|gap| gap.cause == Cause::NotApplicable) {
             return built_in_result.map(drop);
         }
-        let copy_matched = copy_outcome.or_gap(copy_result) == Some(MatchResult::Matched);
+        let copy_matched = copy_outcome.ok_or_record_gap(copy_result) == Some(MatchResult::Matched);
 
         // Anything that the copy needed and that could not be read is a gap of the whole check.
         for gap in copy_outcome.gaps() {

@@ -18,7 +18,7 @@ pub const GENERIC: PlatformProfile = PlatformProfile {
         revision_prefix: None,
         first_unlisted_patch: None,
         refuses_newer_pool_patch: false,
-        kubelet_is_api_server: false,
+        api_server_shares_kubelet_binary: false,
         downgrade: Downgrade { to_older_patch: Warning, by_one_minor: Blocker, fix: None, references: &[] },
         support: None,
         offers: None,

@@ -16,7 +16,7 @@ use holdshort_model::plan::Platform;
 pub use self::components::{AddDownloads, ComponentRules};
 pub use self::generic::GENERIC;
 pub use self::nodes::{CloudPools, MachineSize, MinimumSize, NodeKind, NodeRules, PoolToRoll, Rollout};
-pub use self::versions::{Downgrade, VendorSupport, VersionOffers, VersionRules};
+pub use self::versions::{AvailableUpgrades, Downgrade, VendorSupport, VersionRules};
 
 #[derive(Clone, Copy)]
 pub struct PlatformProfile {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use holdshort_drain::RolloutStrategy;
 use holdshort_model::facts::{Labels, Node, NodeLabels};
-use holdshort_model::plan::{Pool, Surge};
+use holdshort_model::plan::{NodesOrPercent, Pool};
 use holdshort_model::target::CloudPool;
 use holdshort_model::{Facts, Observed};
 
@@ -85,7 +85,7 @@ impl PoolToRoll<'_> {
     }
 
     /// Converts a number or a percentage to a number of this pool's nodes.
-    pub fn nodes_in(&self, share: Surge) -> usize {
+    pub fn nodes_in(&self, share: NodesOrPercent) -> usize {
         share.of(self.size()).min(self.size().into()) as usize
     }
 
@@ -97,7 +97,7 @@ impl PoolToRoll<'_> {
     /// The plan's `max_unavailable` or `at_once`, in nodes.
     pub fn stated_unavailable(&self) -> Option<usize> {
         let pool = self.stated?;
-        Some(self.nodes_in(pool.max_unavailable.or(pool.at_once.map(Surge::Nodes))?))
+        Some(self.nodes_in(pool.max_unavailable.or(pool.at_once.map(NodesOrPercent::Nodes))?))
     }
 
     pub fn has_label(&self, key: &str) -> bool {

@@ -16,12 +16,12 @@ pub struct VersionRules {
     /// The platform rejects a pool that is even one patch ahead of the control plane.
     pub refuses_newer_pool_patch: bool,
     /// The API server is in the same binary as the kubelet, so a control-plane node shows its version.
-    pub kubelet_is_api_server: bool,
+    pub api_server_shares_kubelet_binary: bool,
     pub downgrade: Downgrade,
     /// `None` if it follows the support dates of Kubernetes itself.
     pub support: Option<VendorSupport>,
     /// `None` unless its cloud lists the upgrades that it allows.
-    pub offers: Option<VersionOffers>,
+    pub offers: Option<AvailableUpgrades>,
 }
 
 /// The severity of a downgrade. A downgrade by more than one minor version is always a blocker.
@@ -39,9 +39,9 @@ pub struct VendorSupport {
     /// Returns the end-of-support dates, oldest version first.
     pub dates: fn(&Knowledge) -> &[SupportEnd],
     /// A word that is in the URLs of its own sources in `support.yaml`, and in no other vendor's.
-    pub source_word: &'static str,
+    pub source_url_substring: &'static str,
     /// What the vendor calls its paid support after the standard date.
-    pub paid_name: &'static str,
+    pub paid_support_name: &'static str,
     /// Whether the cluster is enrolled in paid support, or `None` if the facts do not show it.
     pub is_enrolled: fn(&Facts) -> Option<bool>,
     /// A cluster that is enrolled gets no warning until the paid support ends.
@@ -52,7 +52,7 @@ pub struct VendorSupport {
 
 /// The upgrades that a cloud offers. Each function reads facts that were collected for the provider's own checks.
 #[derive(Clone, Copy)]
-pub struct VersionOffers {
+pub struct AvailableUpgrades {
     /// The versions that this cluster can be upgraded to now. `None` if the cloud's API was not queried.
     pub next: fn(&Facts) -> Option<Vec<Version>>,
     /// The versions that the cluster could be upgraded to once it is at the given version.
@@ -60,5 +60,5 @@ pub struct VersionOffers {
     /// Every release that the cloud is known to offer.
     pub releases: fn(&Facts) -> Vec<Version>,
     /// A sentence to add to the fix for a skipped minor version if the cloud's API was not queried.
-    pub if_not_asked: &'static str,
+    pub advice_if_not_queried: &'static str,
 }

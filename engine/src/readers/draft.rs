@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use holdshort_model::facts::Labels;
 use holdshort_model::plan::{
-    Component, Origin, Platform, Pool, Remark, RemarkKind, Setting, SettingKind, Surge, Unsettled,
+    Component, NodesOrPercent, Origin, Platform, Pool, Remark, RemarkKind, Setting, SettingKind, Unsettled,
 };
 use holdshort_model::yaml::InputError;
 use holdshort_model::{Link, Plan, WrittenVersion, quote};
@@ -89,7 +89,7 @@ impl PlanDraft {
         value.filter(|_| !field.is_sensitive()).inspect(|_| self.settle(path, field))
     }
 
-    pub fn nodes(&mut self, path: &str, field: Field) -> Option<Surge> {
+    pub fn nodes(&mut self, path: &str, field: Field) -> Option<NodesOrPercent> {
         self.parsed(path, field, "a number of nodes, or a percentage")
     }
 

@@ -64,8 +64,8 @@ impl<'a> Recorder<'a> {
         text: Option<&Text>,
         parse: impl FnOnce(&str) -> Result<T, E>,
     ) -> Result<Option<T>, InputError> {
-        let Some((value, place)) = self.with_secrets(path, text).zip(text) else { return Ok(None) };
-        parse(&value).map(Some).map_err(|error| InputError::at(place, error.to_string()))
+        let Some((value, location)) = self.with_secrets(path, text).zip(text) else { return Ok(None) };
+        parse(&value).map(Some).map_err(|error| InputError::at(location, error.to_string()))
     }
 
     pub fn list(&mut self, path: &str, items: &[Text]) -> Result<Vec<String>, InputError> {

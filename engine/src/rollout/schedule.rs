@@ -78,7 +78,12 @@ impl<'a> NodeFacts<'a> {
         if rollouts.is_empty() {
             return Err(Gap::not_applicable("the change drains no node"));
         }
-        Ok(Schedule { rollouts, is_ordered, growing: self.growing(change), enlarged: enlarged(change) })
+        Ok(Schedule {
+            rollouts,
+            is_ordered,
+            autoscaled_pools: self.autoscaled_pools(change),
+            scaled_up_pool: scaled_up_pool(change),
+        })
     }
 
     pub fn label(self, node: &Node, key: &str) -> Option<&'a str> {
@@ -147,7 +152,7 @@ impl<'a> NodeFacts<'a> {
                 continue;
             }
             let mut rollout = in_place(name.to_owned(), nodes, false);
-            rollout.is_optional = profile.nodes.drain_is_optional
+            rollout.drain_is_optional = profile.nodes.drain_is_optional
                 && stated.is_none_or(|pool| pool.drain.is_none() && !pool.remove)
                 && !follows;
             rollouts.push(if is_worker {
@@ -160,7 +165,7 @@ impl<'a> NodeFacts<'a> {
     }
 
     /// The pools that an autoscaler may add nodes to. A cluster autoscaler that runs as a workload is found later.
-    fn growing(self, change: &Change) -> BTreeSet<&'a str> {
+    fn autoscaled_pools(self, change: &Change) -> BTreeSet<&'a str> {
         let has_limit_only = change.profile().is_ok_and(|profile| profile.nodes.every_pool_has_maximum);
         let may_grow = |(name, nodes): &(&str, Vec<&Node>)| {
             let stated = change.planned_pool(name);
@@ -179,7 +184,7 @@ impl<'a> NodeFacts<'a> {
 }
 
 /// Returns the name of the first pool that the plan adds or scales up.
-fn enlarged(change: &Change) -> Option<String> {
+fn scaled_up_pool(change: &Change) -> Option<String> {
     let grows = |name| change.scope.resize_of(name).is_some_and(|resize| resize.to > resize.from);
     change.plan.pools.iter().find(|pool| pool.add || grows(&pool.name)).map(|pool| pool.name.clone())
 }
@@ -195,7 +200,7 @@ fn in_place(pool: String, nodes: Vec<&Node>, keeps_cordon: bool) -> PoolRollout<
         deadline: None,
         extra: Vec::new(),
         growth: None,
-        is_optional: false,
+        drain_is_optional: false,
     }
 }
 

@@ -63,9 +63,9 @@ pub struct Scope {
 impl Scope {
     pub fn of(change: &Change, facts: &Facts) -> Self {
         let plan = &change.plan;
-        let nodes = facts.get::<Nodes>().split().0.map_or(&[][..], |nodes| nodes);
+        let nodes = facts.get::<Nodes>().value().map_or(&[][..], |nodes| nodes);
         let no_labels = BTreeMap::new();
-        let labels = facts.get::<NodeLabels>().split().0.map_or(&no_labels, |labels| &labels.0);
+        let labels = facts.get::<NodeLabels>().value().map_or(&no_labels, |labels| &labels.0);
         let groups = group_by(nodes, |node| node.group());
         let mut scope = Self {
             pools_left_alone: pools_left_alone(plan, &groups),
@@ -104,7 +104,7 @@ impl Scope {
         }
         if karpenter::drifts(change) {
             // If the NodePools could not be read, Karpenter is assumed to replace every node.
-            let pools = facts.get::<KarpenterPools>().split().0;
+            let pools = facts.get::<KarpenterPools>().value();
             scope.saw_karpenter_pools = pools.is_some();
             for node in karpenter::nodes(change, machines, labels).filter(|node| change.is_behind(node)) {
                 if pools.is_none_or(|pools| karpenter::obstacle(pools, node).is_none()) {
@@ -219,19 +219,22 @@ pub fn unexpanded_values(plan: &Plan, index: usize) -> impl Iterator<Item = &'st
 
 /// Whether the pool states a value that only a new node can have.
 fn describes_nodes(pool: &Pool) -> bool {
-    pool.node_values().iter().any(|value| value.is_some())
+    pool.settings_that_replace_nodes().iter().any(|value| value.is_some())
 }
 
 /// Whether the node may differ from the pool's settings. This is used when the full comparison with the target is not
 /// possible, so only the machine size can be compared.
 fn may_differ(node: &Node, pool: &Pool) -> bool {
-    let [size, others @ ..] = pool.node_values();
+    let [size, others @ ..] = pool.settings_that_replace_nodes();
     let has_size = |size: &String| node.size.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(size));
     others.iter().any(|value| value.is_some()) || size.as_ref().is_some_and(|size| !has_size(size))
 }
 
 fn has_other_nodes(was: &Pool, pool: &Pool) -> bool {
-    was.node_values().into_iter().zip(pool.node_values()).any(|(old, new)| new.is_some() && old != new)
+    was.settings_that_replace_nodes()
+        .into_iter()
+        .zip(pool.settings_that_replace_nodes())
+        .any(|(old, new)| new.is_some() && old != new)
 }
 
 fn resize(pool: &Pool, nodes: usize, is_resized: bool) -> Option<Resize> {

@@ -16,7 +16,7 @@ use crate::target::cluster_state;
 
 pub fn table(change: &Change, facts: &Facts) -> Vec<PlannedChange> {
     let table = RowBuilder { change, facts, replacements: Replacements::of(change, facts) };
-    let nodes = facts.get::<Nodes>().split().0;
+    let nodes = facts.get::<Nodes>().value();
     let machines = nodes.into_iter().flat_map(Nodes::machines);
     let (servers, workers): (Vec<_>, Vec<_>) = machines.partition(|node| node.role == Role::ControlPlane);
     let mut pools = group_by(workers, |node| change.pool_name_of(node));
@@ -170,7 +170,7 @@ impl RowBuilder<'_> {
     fn changes_pool_without_nodes(&self, pool: &Pool) -> bool {
         let has_own_change = match &pool.was {
             Some(was) => was.version != pool.version,
-            None => pool.states_a_change(),
+            None => pool.specifies_change(),
         };
         let follows = self.change.moves_control_plane() && self.change.plan.lower_version(pool).is_none();
         has_own_change || follows || self.change.scope.changes_nodes_of(&pool.name)
@@ -195,7 +195,9 @@ impl RowBuilder<'_> {
         };
         let was = pool.was.as_deref().or(self.change.cloud_pool(&pool.name)).unwrap_or(&shown_by_nodes);
         let words = ["", "", "image ", "template ", "template version "];
-        let values = words.into_iter().zip(was.node_values().into_iter().zip(pool.node_values()));
+        let values = words
+            .into_iter()
+            .zip(was.settings_that_replace_nodes().into_iter().zip(pool.settings_that_replace_nodes()));
         let changed = values.filter_map(|(word, (old, new))| {
             let new =
                 new.as_ref().filter(|new| old.as_ref().is_none_or(|old| !old.eq_ignore_ascii_case(new)))?;

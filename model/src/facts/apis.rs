@@ -57,9 +57,9 @@ impl Fact for DefinitionCount {
 
 /// How many ConfigMaps hold a deployed revision. Without this fact, [`HelmReleases`] covers only Secrets.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct HelmConfigMaps(pub usize);
+pub struct HelmConfigMapCount(pub usize);
 
-impl Fact for HelmConfigMaps {
+impl Fact for HelmConfigMapCount {
     const ID: &'static str = "kubernetes/helm-config-maps";
 }
 
@@ -79,8 +79,8 @@ pub struct ApiUse {
     #[serde(default)]
     pub place: String,
     /// This API version appears only in the object's last-applied annotation.
-    #[serde(default)]
-    pub is_record: bool,
+    #[serde(default, rename = "is_record")]
+    pub only_in_last_applied: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::{Node, Nodes};
-use crate::plan::{Pool, Surge};
+use crate::plan::{NodesOrPercent, Pool};
 use crate::target::{is_last_hop, without_restated_values};
 use crate::text::suggest;
 use crate::{Facts, Plan, Version, WrittenVersion};
@@ -168,9 +168,9 @@ pub fn downgrade(cloud: &str, target: &Version, control_plane: &Version) -> Opti
 }
 
 /// Formats a surge as plans and clouds write it, such as `2` or `33%`.
-pub fn surge_text(surge: Surge) -> String {
+pub fn surge_text(surge: NodesOrPercent) -> String {
     match surge {
-        Surge::Nodes(nodes) => nodes.to_string(),
-        Surge::Percent(percent) => format!("{percent}%"),
+        NodesOrPercent::Nodes(nodes) => nodes.to_string(),
+        NodesOrPercent::Percent(percent) => format!("{percent}%"),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Nodes, is_default};
-use crate::plan::Surge;
+use crate::plan::NodesOrPercent;
 use crate::{Fact, FactType};
 
 /// The label that names a node's NodePool.
@@ -34,7 +34,7 @@ impl Fact for KarpenterPools {
 pub struct KarpenterPool {
     /// The NodePool's disruption budgets that always apply to drifted nodes. One with a schedule only delays
     /// replacement.
-    pub drift_budgets: Vec<Surge>,
+    pub drift_budgets: Vec<NodesOrPercent>,
     /// The NodePool's EC2NodeClass, if that selects AMIs in a way that does not follow the control plane's version.
     #[serde(skip_serializing_if = "is_default")]
     pub pinned_by: Option<String>,

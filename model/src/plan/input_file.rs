@@ -14,7 +14,7 @@ const MAX_REASONS: usize = 8;
 pub struct InputFile {
     /// The path of a folder that was not searched ends in `/`.
     pub path: String,
-    pub given_as: GivenAs,
+    pub given_as: InputKind,
     pub status: FileStatus,
     /// Why the file was not read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -23,7 +23,7 @@ pub struct InputFile {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum GivenAs {
+pub enum InputKind {
     Plan,
     Manifests,
     Snapshot,
@@ -34,7 +34,8 @@ pub enum GivenAs {
 pub enum FileStatus {
     Read,
     /// The file was ignored, because it is not part of the change.
-    PassedOver,
+    #[serde(rename = "passed-over")]
+    Ignored,
     /// The file may be part of the change, so a check reports a gap for it.
     Unreadable,
 }
@@ -44,7 +45,7 @@ impl InputFile {
     pub fn summary(files: &[Self]) -> Vec<String> {
         let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for Self { path, status, reason, .. } in files {
-            let is_ignored = *status == FileStatus::PassedOver;
+            let is_ignored = *status == FileStatus::Ignored;
             groups
                 .entry((is_ignored, *status, reason.as_deref().unwrap_or_default()))
                 .or_default()
@@ -56,7 +57,7 @@ impl InputFile {
             match status {
                 FileStatus::Read => format!("Read: {}", join_truncated(paths)),
                 FileStatus::Unreadable => format!("Could not be read: {} ({reason})", join_truncated(paths)),
-                FileStatus::PassedOver => format!("Ignored: {} ({reason})", join_truncated(paths)),
+                FileStatus::Ignored => format!("Ignored: {} ({reason})", join_truncated(paths)),
             }
         };
         let rest = (left_out > 0).then(|| format!("{left_out} more were not read; --format json lists them"));

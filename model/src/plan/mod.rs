@@ -14,10 +14,10 @@ use schemars::JsonSchema;
 use serde::ser::Error;
 use serde::{Deserialize, Serialize, Serializer};
 
-pub use self::input_file::{FileStatus, GivenAs, InputFile};
+pub use self::input_file::{FileStatus, InputFile, InputKind};
 pub use self::network::{Network, NetworkMode};
 pub use self::platform::Platform;
-pub use self::pool::{Pool, Replacement, Surge};
+pub use self::pool::{NodesOrPercent, Pool, Replacement};
 pub use self::provenance::{Origin, Provenance, Unsettled};
 pub use self::remarks::{Remark, RemarkKind, Setting, SettingKind};
 pub use self::sections::{PlanSection, Sections};

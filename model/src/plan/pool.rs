@@ -13,13 +13,14 @@ use crate::{Scalar, WrittenVersion};
 pub struct Pool {
     pub name: String,
     pub count: Option<u32>,
+    /// The instance type or VM size of its nodes.
     pub size: Option<String>,
     pub arch: Option<String>,
     pub os: Option<String>,
-    pub max_surge: Option<Surge>,
+    pub max_surge: Option<NodesOrPercent>,
     /// How many nodes may be drained at once, in addition to those that surge nodes replace.
     #[serde(skip_serializing_if = "is_default")]
-    pub max_unavailable: Option<Surge>,
+    pub max_unavailable: Option<NodesOrPercent>,
     /// Whether its nodes are drained, where the installer leaves that to the user.
     #[serde(skip_serializing_if = "is_default")]
     pub drain: Option<bool>,
@@ -55,7 +56,7 @@ pub struct Pool {
     /// Selects the pool's nodes by their labels, instead of by the pool's name.
     #[serde(skip_serializing_if = "is_default")]
     pub selector: Option<Selector>,
-    /// How many of its nodes are upgraded together.
+    /// How many of its nodes a plan's own steps upgrade at the same time.
     #[serde(skip_serializing_if = "is_default")]
     pub at_once: Option<u32>,
     /// The pool that must be upgraded before this one.
@@ -77,14 +78,14 @@ pub struct Pool {
     /// The platform deletes the pods that a PodDisruptionBudget does not let it evict.
     #[serde(skip_serializing_if = "is_default")]
     pub force: bool,
-    /// The pool before the change, where the file records that, as a Terraform plan does. The file then decides
-    /// what changes: a value that is the same in both stays as it is.
+    /// The pool before the change, where the file records that, as a Terraform plan does. Only the fields
+    /// that differ from it then count as changes.
     #[serde(skip_serializing_if = "is_default")]
     pub was: Option<Box<Pool>>,
 }
 
 impl Pool {
-    /// The provenance key for the pool settings that holdshort does not read, and that only new nodes can have.
+    /// The provenance key for the pool settings that holdshort does not read, and that require replacing the nodes.
     pub const OTHER_SETTINGS: &str = "other_settings";
 
     /// How many of `nodes` are removed when the pool is deleted. An Auto Scaling group may contain only some of the
@@ -94,14 +95,14 @@ impl Pool {
         count.map_or(nodes, |count| nodes.min(count as usize))
     }
 
-    /// The values that only a new node can have: size, image, image version, launch template and its version.
-    pub fn node_values(&self) -> [&Option<String>; 5] {
+    /// The settings that cannot change without replacing the node: size, image, image version, launch template and its version.
+    pub fn settings_that_replace_nodes(&self) -> [&Option<String>; 5] {
         [&self.size, &self.image, &self.image_version, &self.launch_template, &self.launch_template_version]
     }
 
     /// Whether the pool specifies a change to its nodes, as opposed to only selecting them for an upgrade.
-    pub fn states_a_change(&self) -> bool {
-        self.node_values().iter().any(|value| value.is_some())
+    pub fn specifies_change(&self) -> bool {
+        self.settings_that_replace_nodes().iter().any(|value| value.is_some())
             || self.version.is_some()
             || self.count.is_some()
             || !self.labels.is_empty()
@@ -125,12 +126,12 @@ pub enum Replacement {
 /// Stored as a number, or as text such as `33%`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "serde_json::Value", into = "serde_json::Value")]
-pub enum Surge {
+pub enum NodesOrPercent {
     Nodes(u32),
     Percent(u8),
 }
 
-impl Surge {
+impl NodesOrPercent {
     /// The extra nodes for a pool of `count`. A percentage is rounded up.
     pub fn of(self, count: u32) -> u64 {
         match self {
@@ -141,7 +142,7 @@ impl Surge {
     }
 }
 
-impl std::str::FromStr for Surge {
+impl std::str::FromStr for NodesOrPercent {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -153,7 +154,7 @@ impl std::str::FromStr for Surge {
     }
 }
 
-impl TryFrom<serde_json::Value> for Surge {
+impl TryFrom<serde_json::Value> for NodesOrPercent {
     type Error = &'static str;
 
     fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
@@ -161,11 +162,11 @@ impl TryFrom<serde_json::Value> for Surge {
     }
 }
 
-impl From<Surge> for serde_json::Value {
-    fn from(surge: Surge) -> Self {
+impl From<NodesOrPercent> for serde_json::Value {
+    fn from(surge: NodesOrPercent) -> Self {
         match surge {
-            Surge::Nodes(nodes) => nodes.into(),
-            Surge::Percent(percent) => format!("{percent}%").into(),
+            NodesOrPercent::Nodes(nodes) => nodes.into(),
+            NodesOrPercent::Percent(percent) => format!("{percent}%").into(),
         }
     }
 }

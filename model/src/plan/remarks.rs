@@ -42,6 +42,7 @@ impl fmt::Display for Setting {
 #[serde(deny_unknown_fields)]
 pub struct Remark {
     pub kind: RemarkKind,
+    /// Stored plans are compared by this text, and it is part of a fingerprint, so a released text must not change.
     pub text: String,
 }
 

@@ -34,8 +34,8 @@ impl Sections {
         self.stated().any(|(stated_key, _)| stated_key == key)
     }
 
-    /// A section that is null means the same as one that is left out.
-    fn stated(&self) -> impl Iterator<Item = (&String, &Value)> {
+    /// The sections that are not null. A section that is null means the same as one that is left out.
+    pub fn stated(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.0.iter().filter(|(_, section)| !section.is_null())
     }
 }

@@ -111,7 +111,7 @@ impl Problem {
                 }
             },
         );
-        let unchecked = report.checks.iter().filter(|check| check.withholds_go).map(|check| {
+        let unchecked = report.checks.iter().filter(|check| check.makes_incomplete).map(|check| {
             let text =
                 format!("{} could not be checked: {}", check.id, check.reason.as_deref().unwrap_or_default());
             let is_transient = check.gaps.iter().any(Gap::is_transient);

@@ -9,7 +9,7 @@ use crate::facts::Instances;
 
 pub fn of(change: &Change, facts: &Facts) -> ClusterIdentity {
     let mut identity = ClusterIdentity::default();
-    let instances = facts.get::<Instances>().split().0.into_iter().flat_map(|all| &all.0);
+    let instances = facts.get::<Instances>().value().into_iter().flat_map(|all| &all.0);
     if let Some((id, name)) = instances.filter_map(|(id, it)| Some((id, it.cluster.as_ref()?))).next() {
         identity.add_name(name, format!("the instance {id} of one of its nodes is tagged for {name}"));
     }
@@ -42,7 +42,7 @@ fn compare_eks_endpoints(change: &Change, facts: &Facts) -> Option<IdentityCompa
     let is_eks = |address: &str| {
         [".eks.amazonaws.com", ".eks.amazonaws.com.cn"].iter().any(|end| host(address).ends_with(end))
     };
-    let connected_server = &facts.get::<ClusterId>().split().0?.server;
+    let connected_server = &facts.get::<ClusterId>().value()?.server;
     compare_endpoint(change, facts).filter(|endpoint| is_eks(&endpoint.stated) && is_eks(connected_server))
 }
 

@@ -38,7 +38,7 @@ pub const EKS: PlatformProfile = PlatformProfile {
         revision_prefix: None,
         first_unlisted_patch: None,
         refuses_newer_pool_patch: false,
-        kubelet_is_api_server: false,
+        api_server_shares_kubelet_binary: false,
         downgrade: Downgrade {
             to_older_patch: Severity::Warning,
             by_one_minor: Severity::Warning,
@@ -47,8 +47,8 @@ pub const EKS: PlatformProfile = PlatformProfile {
         },
         support: Some(VendorSupport {
             dates: |knowledge| &knowledge.support.eks,
-            source_word: "amazon",
-            paid_name: "extended support",
+            source_url_substring: "amazon",
+            paid_support_name: "extended support",
             is_enrolled: |facts| facts.get::<EksCluster>().whole().ok()?.extended_support,
             paid_counts_as_supported: false,
             if_not_enrolled: Some("EKS upgrades it automatically"),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use holdshort_engine::platform::{PoolToRoll, Rollout, RolloutStrategy};
 use holdshort_model::facts::Node;
-use holdshort_model::plan::{Pool, Surge};
+use holdshort_model::plan::{NodesOrPercent, Pool};
 
 use crate::facts::{NodeGroup, NodeGroups, Subnets};
 
@@ -52,7 +52,8 @@ impl ManagedRollout {
     ) -> Self {
         let shape = group.map(|group| &group.shape);
         let count = shape.and_then(|shape| shape.count).unwrap_or(nodes.len().try_into().unwrap_or(u32::MAX));
-        let planned = stated.and_then(|pool| pool.max_unavailable.or(pool.at_once.map(Surge::Nodes)));
+        let planned =
+            stated.and_then(|pool| pool.max_unavailable.or(pool.at_once.map(NodesOrPercent::Nodes)));
         // The fact keeps EKS's `maxUnavailable` in `max_surge`.
         let setting = planned.or(shape.and_then(|shape| shape.max_surge));
         let unavailable = setting.map_or(1, |setting| setting.of(count)).min(Self::MAX_UNAVAILABLE);

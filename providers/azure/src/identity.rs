@@ -66,7 +66,7 @@ fn compare_azure_scope(change: &Change) -> Option<IdentityComparison> {
 
 /// The id of the cluster that, according to Azure, manages the node resource group.
 fn managed_aks_cluster<'a>(change: &Change, facts: &'a Facts) -> Option<&'a ResourceId> {
-    let aks = facts.get::<AksCluster>().split().0?;
+    let aks = facts.get::<AksCluster>().value()?;
     change.derived::<AzureTarget>().ok()?.node_groups.contains(&aks.node_group).then_some(&aks.id)
 }
 

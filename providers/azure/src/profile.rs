@@ -1,11 +1,11 @@
 //! The platform profiles of AKS and aks-engine, which describe them to the platform-independent code.
 
 use holdshort_engine::platform::{
-    CloudPools, ComponentRules, Downgrade, GENERIC, MachineSize, MinimumSize, NodeKind, NodeRules,
-    PlatformProfile, PoolToRoll, Rollout, RolloutStrategy, VendorSupport, VersionOffers, VersionRules,
+    AvailableUpgrades, CloudPools, ComponentRules, Downgrade, GENERIC, MachineSize, MinimumSize, NodeKind,
+    NodeRules, PlatformProfile, PoolToRoll, Rollout, RolloutStrategy, VendorSupport, VersionRules,
 };
 use holdshort_model::facts::{Labels, Node};
-use holdshort_model::plan::{PlanSection, Surge};
+use holdshort_model::plan::{NodesOrPercent, PlanSection};
 use holdshort_model::target::CloudPool;
 use holdshort_model::{Detection, Facts, NodeMetadata, Observed, Severity};
 
@@ -41,7 +41,7 @@ pub const AKS: PlatformProfile = PlatformProfile {
         // AKS numbers the builds of its long-term support from patch 100.
         first_unlisted_patch: Some(100),
         refuses_newer_pool_patch: true,
-        kubelet_is_api_server: false,
+        api_server_shares_kubelet_binary: false,
         downgrade: Downgrade {
             to_older_patch: Severity::Blocker,
             by_one_minor: Severity::Blocker,
@@ -50,8 +50,8 @@ pub const AKS: PlatformProfile = PlatformProfile {
         },
         support: Some(VendorSupport {
             dates: |knowledge| &knowledge.support.aks,
-            source_word: "azure",
-            paid_name: "long-term support",
+            source_url_substring: "azure",
+            paid_support_name: "long-term support",
             is_enrolled: |facts| {
                 Some(facts.get::<AksCluster>().whole().ok()?.policy.as_ref()?.long_term_support)
             },
@@ -111,7 +111,7 @@ pub const AKS_ENGINE: PlatformProfile = PlatformProfile {
         revision_prefix: None,
         first_unlisted_patch: None,
         refuses_newer_pool_patch: false,
-        kubelet_is_api_server: false,
+        api_server_shares_kubelet_binary: false,
         downgrade: GENERIC.versions.downgrade,
         support: None,
         offers: None,
@@ -142,20 +142,24 @@ pub const AKS_ENGINE: PlatformProfile = PlatformProfile {
     },
 };
 
-const OFFERS: VersionOffers = VersionOffers {
+const OFFERS: AvailableUpgrades = AvailableUpgrades {
     next: |facts| Some(facts.get::<AksUpgrades>().whole().ok()?.to_vec()),
     after: |facts, version| offers_from(facts.get().whole().ok(), facts.get().whole().ok(), version),
     releases: |facts| {
         let releases = facts.get::<AksReleases>().whole().ok();
         releases.into_iter().flat_map(|all| all.iter()).map(|release| release.version.clone()).collect()
     },
-    if_not_asked: "AKS allows some upgrades to skip minor versions, but its offers were not read.",
+    advice_if_not_queried: "AKS allows some upgrades to skip minor versions, but its offers were not read.",
 };
 
 /// The surge of a pool that sets none. This is the default in the API reference. One AKS documentation page says one
 /// node instead, which is never more.
-pub fn default_aks_surge(max_unavailable: Option<Surge>) -> Surge {
-    if max_unavailable.is_some_and(|share| share.of(1) > 0) { Surge::Nodes(0) } else { Surge::Percent(10) }
+pub fn default_aks_surge(max_unavailable: Option<NodesOrPercent>) -> NodesOrPercent {
+    if max_unavailable.is_some_and(|share| share.of(1) > 0) {
+        NodesOrPercent::Nodes(0)
+    } else {
+        NodesOrPercent::Percent(10)
+    }
 }
 
 fn rollout(pool: &PoolToRoll) -> Rollout {
@@ -182,7 +186,7 @@ fn node_kind(node: &Node, labels: &Labels) -> NodeKind {
 }
 
 fn agent_pools(facts: &Facts) -> Observed<CloudPools> {
-    let offers = facts.get::<AksNodeImages>().split().0;
+    let offers = facts.get::<AksNodeImages>().value();
     let cloud_pool = |pool: &AksPool| CloudPool {
         shape: pool.shape.clone(),
         image_version: pool.image.clone(),

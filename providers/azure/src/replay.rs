@@ -27,7 +27,7 @@ struct Scope<'a> {
 impl<'a> Scope<'a> {
     fn of(derived: &'a Derived) -> Option<Self> {
         let plan = &derived.change.plan;
-        let aks = derived.facts.get::<AksCluster>().split().0.filter(|_| reads_aks_cluster(plan));
+        let aks = derived.facts.get::<AksCluster>().value().filter(|_| reads_aks_cluster(plan));
         Some(Self { plan, target: derived.change.derived::<AzureTarget>().ok()?, aks })
     }
 

@@ -212,7 +212,7 @@ async fn identity_facts(
     };
     let nodes = listed.map(|listed| listed.nodes);
     let cgroups = if request.wants::<Cgroups>() {
-        Some(Facts::of(cgroups::read(api, request.plan, nodes.as_ref().split().0).await))
+        Some(Facts::of(cgroups::read(api, request.plan, nodes.as_ref().value()).await))
     } else {
         None
     };

@@ -4,10 +4,10 @@ use holdshort_model::Fact;
 use holdshort_model::facts::{
     AdmissionWebhooks, ApiServiceCount, ApiWrites, AttachLimits, Attachments, BatchWorkloads, BoundClaims,
     Budgets, Cgroups, ClusterId, ConversionWebhooks, CsiDrivers, DefinitionCount, DeprecatedRequests,
-    Distribution, FailedVolumes, HelmConfigMaps, HelmObjects, HelmReleases, KarpenterPools, KubeadmConfig,
-    Namespaces, NodeLabels, Nodes, PendingClaims, PodSubnets, Pods, ProvisioningEvents, Readiness,
-    SandboxEvents, ServedOldApis, Server, UnavailableApis, UnservedVersions, Volumes, WebhookCalls,
-    Workloads,
+    Distribution, FailedVolumes, HelmConfigMapCount, HelmObjects, HelmReleases, KarpenterPools,
+    KubeadmConfig, Namespaces, NodeLabels, Nodes, PendingClaims, PodSubnets, Pods, ProvisioningEvents,
+    Readiness, SandboxEvents, ServedOldApis, Server, UnavailableApis, UnservedVersions, Volumes,
+    WebhookCalls, Workloads,
 };
 use holdshort_model::run::RunLock;
 
@@ -17,7 +17,7 @@ const LIST_CSI_NODES: &str = "list csinodes.storage.k8s.io";
 const LIST_ENDPOINT_SLICES: &str = "list endpointslices.discovery.k8s.io";
 const LIST_API_SERVICES: &str = "list apiservices.apiregistration.k8s.io";
 /// The kinds whose deprecated APIs are served by default in 1.22 or later. For any other kind, a denied list is a
-/// routine gap.
+/// strict-only gap.
 const KINDS_WITH_OLD_APIS: &[&str] = &[
     "list cronjobs.batch",
     "list csistoragecapacities.storage.k8s.io",
@@ -58,7 +58,7 @@ pub const TO_READ: [(&str, &[&str]); 38] = [
     (DeprecatedRequests::ID, &["get /metrics"]),
     (Distribution::ID, &["list nodes", GET_KUBEADM_CONFIG]),
     (FailedVolumes::ID, &["list persistentvolumes"]),
-    (HelmConfigMaps::ID, &["list configmaps"]),
+    (HelmConfigMapCount::ID, &["list configmaps"]),
     (HelmObjects::ID, KINDS_WITH_OLD_APIS),
     (HelmReleases::ID, &["list secrets"]),
     (KarpenterPools::ID, &["list nodepools.karpenter.sh", "list ec2nodeclasses.karpenter.k8s.aws"]),

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::error::Error;
 use crate::readers::terraform;
 
-pub fn refuse(base: &Plan, own: &Plan) -> Result<(), Error> {
+pub fn ensure_none(base: &Plan, own: &Plan) -> Result<(), Error> {
     if !base.provenance.is_from(TERRAFORM_FORMAT) {
         return Ok(());
     }

@@ -14,7 +14,7 @@ use crate::error::Error;
 /// plan with the same cluster name or, if it has no name, into the only plan. If none matches, it stays a separate
 /// plan.
 pub fn join(foreign: Vec<Plan>, own: Vec<Plan>) -> Result<Vec<Plan>, Error> {
-    let (mut foreign, mut alone) = (join_parts(foreign), Vec::new());
+    let (mut foreign, mut unmatched) = (join_parts(foreign), Vec::new());
     let (all, mut by_name) = (Vec::from_iter(0..foreign.len()), HashMap::<_, Vec<_>>::new());
     for (index, plan) in foreign.iter().enumerate() {
         by_name.entry(plan.cluster.name.clone()).or_default().push(index);
@@ -23,10 +23,10 @@ pub fn join(foreign: Vec<Plan>, own: Vec<Plan>) -> Result<Vec<Plan>, Error> {
         let name = plan.cluster.name.clone();
         let candidates = if name.is_none() { Some(&all) } else { by_name.get(&name).or(by_name.get(&None)) };
         match candidates.map(Vec::as_slice).unwrap_or_default() {
-            [] => alone.push(plan),
+            [] => unmatched.push(plan),
             &[only] => {
                 let Some(base) = foreign.get_mut(only) else { continue };
-                contradictions::refuse(base, &plan)?;
+                contradictions::ensure_none(base, &plan)?;
                 merge::add_own(base, plan)?;
                 // The merge may have given an unnamed cluster a name, so the index is updated.
                 if name.is_some() && !by_name.contains_key(&name) {
@@ -35,21 +35,21 @@ pub fn join(foreign: Vec<Plan>, own: Vec<Plan>) -> Result<Vec<Plan>, Error> {
                 }
             }
             _ => {
-                let place =
+                let location =
                     plan.provenance.origins.get("holdshort").map(ToString::to_string).unwrap_or_default();
                 return Err(Error::usage(format!(
-                    "{place}: this plan could add to several of the clusters; give it the `cluster.name` of one"
+                    "{location}: this plan could add to several of the clusters; give it the `cluster.name` of one"
                 )));
             }
         }
     }
-    Ok(foreign.into_iter().chain(alone).collect())
+    Ok(foreign.into_iter().chain(unmatched).collect())
 }
 
 /// Merges each plan that has only node groups or add-ons into its cluster's plan. They often have their own Terraform
 /// state or eksctl file. Checked separately, a node group's upgrade would appear to run ahead of the control plane.
 fn join_parts(plans: Vec<Plan>) -> Vec<Plan> {
-    let (mut parts, mut joined): (Vec<_>, Vec<_>) = plans.into_iter().partition(holds_only_parts);
+    let (mut parts, mut joined): (Vec<_>, Vec<_>) = plans.into_iter().partition(has_no_control_plane);
     parts.sort_by_key(|part| part.cluster.name.is_none());
     // Each plan is indexed twice: by its format and name, and by its format alone.
     let mut index = HashMap::<_, Vec<usize>>::new();
@@ -81,16 +81,16 @@ fn join_parts(plans: Vec<Plan>) -> Vec<Plan> {
     joined
 }
 
-fn holds_only_parts(plan: &Plan) -> bool {
+fn has_no_control_plane(plan: &Plan) -> bool {
     plan.kubernetes.unchanged && plan.kubernetes.to.is_none() && plan.provenance.resource.is_none()
 }
 
-fn may_be_one_cluster(ours: &Plan, theirs: &Plan) -> bool {
-    let (ours, theirs) = (&ours.cluster, &theirs.cluster);
-    let agree = |ours: &Option<String>, theirs: &Option<String>| {
-        ours.as_ref().zip(theirs.as_ref()).is_none_or(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs))
+fn may_be_one_cluster(first: &Plan, second: &Plan) -> bool {
+    let (first, second) = (&first.cluster, &second.cluster);
+    let agree = |first: &Option<String>, second: &Option<String>| {
+        first.as_ref().zip(second.as_ref()).is_none_or(|(first, second)| first.eq_ignore_ascii_case(second))
     };
-    agree(&ours.id, &theirs.id)
-        && agree(&ours.region, &theirs.region)
-        && (theirs.platform.is_none() || ours.platform == theirs.platform)
+    agree(&first.id, &second.id)
+        && agree(&first.region, &second.region)
+        && (second.platform.is_none() || first.platform == second.platform)
 }

@@ -68,7 +68,7 @@ fn control_plane(draft: &mut PlanDraft, cluster: Resource, cluster_type: Cluster
             paths.map(|path| Vec::from_iter(path.items().filter_map(Field::text)).join(".")),
         );
         let because = if paths.is_empty() { paths } else { format!(", because of {paths}") };
-        let what = if cluster.is_gone() { "deleted" } else { "deleted and recreated" };
+        let what = if cluster.is_gone() { "deleted" } else { "deleted and made anew" };
         let text = format!("{} will be {what}{because}", cluster.address());
         draft.remark(RemarkKind::DestroysCluster, cluster.actions(), &text);
     } else if !cluster.is_created() && !cluster.may_change(key) {

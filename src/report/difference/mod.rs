@@ -114,7 +114,7 @@ impl<'a> Difference<'a> {
                 check.status == Status::Skipped && check.gaps.iter().any(|gap| gap.cause == Cause::TurnedOff);
             let had_failed =
                 || before.iter().any(|old| old.check == check.id && old.severity >= self.fail_on);
-            if check.withholds_go || (is_off && had_failed()) {
+            if check.makes_incomplete || (is_off && had_failed()) {
                 let gap = check.gaps.iter().find(|gap| gap.is_unknown()).or(check.gaps.first());
                 self.add_gap(&now.name, gap.map_or("", |gap| &gap.detail), Some(&check.id));
             }
@@ -245,7 +245,7 @@ fn pair_clusters<'a>(
     let mut pairs = Vec::from_iter(clusters.iter().map(|now| (None, now)));
     for rule in rules {
         for (then, now) in pairs.iter_mut().filter(|(then, _)| then.is_none()) {
-            *then = unpaired.iter().position(|old| rule(old, now)).map(|place| unpaired.remove(place));
+            *then = unpaired.iter().position(|old| rule(old, now)).map(|position| unpaired.remove(position));
         }
     }
     pairs
@@ -253,5 +253,5 @@ fn pair_clusters<'a>(
 
 fn ran_completely(check: &CheckResult) -> bool {
     matches!(check.status, Status::Passed | Status::Failed)
-        && check.gaps.iter().all(|gap| gap.routine || gap.cause == Cause::NotApplicable)
+        && check.gaps.iter().all(|gap| gap.strict_only || gap.cause == Cause::NotApplicable)
 }

@@ -170,7 +170,7 @@ fn waivers(report: &Report) -> Markup {
 fn gap(gap_group: &GapGroup) -> Markup {
     let (label, detail) = gap_group.heading();
     html! {
-        article.(if gap_group.withholds_go { "warning" } else { "note" }) {
+        article.(if gap_group.makes_incomplete { "warning" } else { "note" }) {
             h3 { span.badge { (label) } " " (printable(&detail)) }
             (among(&gap_group.clusters))
             @if !gap_group.objects.is_empty() { p { (printable(&join_with_commas(&gap_group.objects))) } }

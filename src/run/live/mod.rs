@@ -6,6 +6,7 @@ mod unsupported;
 mod waivers;
 mod writes;
 
+use crate::readers::stored::require_readable_sections;
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -91,6 +92,7 @@ impl LiveCluster {
         access: &Access,
     ) -> Result<Self, Error> {
         let holdshort = &access.holdshort;
+        require_readable_sections(&spec.plan, &holdshort.registry, "the run's journal")?;
         let mut plan = given.unwrap_or_else(|| {
             let mut stored = spec.plan.clone();
             for component in

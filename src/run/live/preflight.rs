@@ -59,7 +59,7 @@ impl LiveCluster {
         });
         amended.checks.retain(|check| {
             let old_gaps = before.checks.iter().filter(|old| old.id == check.id).flat_map(|old| &old.gaps);
-            check.withholds_go && check.gaps.iter().any(|gap| old_gaps.clone().all(|old| old != gap))
+            check.makes_incomplete && check.gaps.iter().any(|gap| old_gaps.clone().all(|old| old != gap))
         });
         let mut problems =
             Vec::from_iter(Problem::from_report(&amended, |_| true).into_iter().map(|problem| problem.text));

@@ -155,6 +155,13 @@ fn nothing_runs_without_consent_or_with_options_that_contradict() {
     let mut both = apply_options(&world);
     (both.run.after_halt.retry, both.run.after_halt.assume_done) = (true, true);
     assert!(block_on(holdshort().apply(both)).unwrap_err().to_string().contains("cannot be given with"));
+
+    let mut snapshot = SnapshotOptions::default();
+    (snapshot.access, snapshot.fleet.all_contexts) = (access(&world), true);
+    snapshot.access.context = vec!["lab".into()];
+    assert!(
+        block_on(holdshort().snapshot(snapshot)).unwrap_err().to_string().contains("cannot be given with")
+    );
     assert!(world.ran().is_empty());
 }
 

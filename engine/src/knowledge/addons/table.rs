@@ -5,7 +5,7 @@ use jiff::civil::Date;
 
 use super::{Addon, Failure, Row};
 use crate::knowledge::faults::{Diagnostics, YamlLocation};
-use crate::knowledge::table::{Age, DataTable, merge_rows};
+use crate::knowledge::table::{DataTable, Freshness, merge_rows};
 use crate::pitfall::names;
 
 impl DataTable for Addon {
@@ -49,11 +49,11 @@ impl DataTable for Addon {
         }
     }
 
-    fn age(&self, built_in: &Self, _: Date) -> Age {
-        Age::of(self.as_of, built_in.as_of)
+    fn age(&self, built_in: &Self, _: Date) -> Freshness {
+        Freshness::of(self.as_of, built_in.as_of)
     }
 
-    fn merge(&mut self, mut from_user: Self, age: Age) {
+    fn merge(&mut self, mut from_user: Self, age: Freshness) {
         // An empty `images` list stands for the add-on's name, which must not be lost when the two lists are joined.
         for addon in [&mut *self, &mut from_user] {
             if addon.images.is_empty() {
@@ -63,21 +63,21 @@ impl DataTable for Addon {
         match age {
             // A release before the built-in table's first row is known to be too old. An older table must not make it
             // pass.
-            Age::Older => from_user.releases.retain(|row| {
+            Freshness::Older => from_user.releases.retain(|row| {
                 self.releases.first().is_none_or(|first| row.version.compare(&first.version).is_gt())
             }),
             // A file that only adds a row must not remove the known failures, so removing them requires an explicit
             // `fails: []`.
-            Age::Newer if from_user.fails.as_ref().is_some_and(Vec::is_empty) => self.fails = None,
-            Age::Same | Age::Newer => {}
+            Freshness::Newer if from_user.fails.as_ref().is_some_and(Vec::is_empty) => self.fails = None,
+            Freshness::Same | Freshness::Newer => {}
         }
-        if age != Age::Older {
+        if age != Freshness::Older {
             (self.as_of, self.basis) = (from_user.as_of, from_user.basis);
             self.shares_chart_version |= from_user.shares_chart_version;
             merge_rows(&mut self.other_chart_on, from_user.other_chart_on, age, PartialEq::eq);
         }
         for (chart_version, version) in from_user.app_versions {
-            if age != Age::Older || self.version_in_chart(&chart_version).is_none() {
+            if age != Freshness::Older || self.version_in_chart(&chart_version).is_none() {
                 self.app_versions.insert(chart_version.trim_start_matches('v').to_owned(), version);
             }
         }

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::{Line, Releases};
 use crate::knowledge::KUBERNETES_PROGRAMS;
 use crate::knowledge::faults::{Diagnostics, YamlLocation};
-use crate::knowledge::table::{Age, DataTable, merge_rows};
+use crate::knowledge::table::{DataTable, Freshness, merge_rows};
 
 impl DataTable for Releases {
     fn name(&self) -> &str {
@@ -28,18 +28,18 @@ impl DataTable for Releases {
         }
     }
 
-    fn age(&self, built_in: &Self, _: Date) -> Age {
-        Age::of(self.as_of, built_in.as_of)
+    fn age(&self, built_in: &Self, _: Date) -> Freshness {
+        Freshness::of(self.as_of, built_in.as_of)
     }
 
     /// A release exists if either list has it. But a user's list that lacks a known release may lack others too, so it
     /// cannot prove that a version was never released, and it does not advance the data's date.
-    fn merge(&mut self, from_user: Self, age: Age) {
+    fn merge(&mut self, from_user: Self, age: Freshness) {
         let is_complete = self.lines.iter().all(|known| {
             let listed = from_user.patches(known.line);
             known.releases.iter().all(|release| listed.iter().any(|it| it.sort_key() == release.sort_key()))
         });
-        if is_complete && age != Age::Older {
+        if is_complete && age != Freshness::Older {
             (self.as_of, self.complete_lines) = (from_user.as_of, None);
         } else if self.complete_lines.is_none() {
             self.complete_lines = Some(self.lines.clone());
@@ -71,8 +71,8 @@ impl Line {
         }
     }
 
-    fn merge(&mut self, from_user: Self, age: Age) {
-        if age == Age::Older {
+    fn merge(&mut self, from_user: Self, age: Freshness) {
+        if age == Freshness::Older {
             self.end_of_life = self.end_of_life.or(from_user.end_of_life);
         } else {
             (self.closed, self.end_of_life) = (from_user.closed, from_user.end_of_life.or(self.end_of_life));

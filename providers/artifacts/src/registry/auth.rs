@@ -159,7 +159,7 @@ impl<'a> Session<'a> {
             "{registry} does not show these images to this machine; the nodes' own credentials may see them"
         );
         Gap::new(Cause::Denied, detail, format!("run `docker login {registry}` to have them checked"))
-            .routine()
+            .strict_only()
     }
 }
 

@@ -138,7 +138,7 @@ async fn scan_layer(
 }
 
 fn unreadable(detail: &str) -> Gap {
-    Gap::new(Cause::NotVisible, detail, "").routine()
+    Gap::new(Cause::NotVisible, detail, "").strict_only()
 }
 
 impl Descriptor {

@@ -75,9 +75,8 @@ impl Manifest {
         };
         // A runtime tries an image that names no platform, so nothing can be ruled out.
         if targets.iter().any(|target| target.os.is_empty() || target.architecture.is_empty()) {
-            return Err(
-                Gap::new(Cause::NotVisible, "the image does not say which platform it is for", "").routine()
-            );
+            return Err(Gap::new(Cause::NotVisible, "the image does not say which platform it is for", "")
+                .strict_only());
         }
         // Attestations are listed as unknown/unknown.
         let runnable = targets.iter().filter(|target| target.os != "unknown");

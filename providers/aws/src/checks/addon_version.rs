@@ -63,7 +63,9 @@ impl Check for AddonVersion {
                 )
                 .about(name)
             };
-            let Some(releases) = out.or_gap(releases.get(name).ok_or_else(unread)) else { continue };
+            let Some(releases) = out.ok_or_record_gap(releases.get(name).ok_or_else(unread)) else {
+                continue;
+            };
             // The component may be named after its image instead of its add-on. EKS lists nothing under that name.
             if releases.is_empty() {
                 let remedy = "name the component after the EKS add-on";
@@ -84,11 +86,12 @@ impl Check for AddonVersion {
             if hops.is_empty() || refused.contains(&name) || is_removed(name) {
                 continue;
             }
-            let unlisted =
-                || Gap::new(Cause::NotVisible, "EKS lists no release of an add-on", "").routine().about(name);
-            let Some(releases) =
-                out.or_gap(releases.get(name).filter(|releases| !releases.is_empty()).ok_or_else(unlisted))
-            else {
+            let unlisted = || {
+                Gap::new(Cause::NotVisible, "EKS lists no release of an add-on", "").strict_only().about(name)
+            };
+            let Some(releases) = out.ok_or_record_gap(
+                releases.get(name).filter(|releases| !releases.is_empty()).ok_or_else(unlisted),
+            ) else {
                 continue;
             };
             let planned = change

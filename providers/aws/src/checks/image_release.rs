@@ -54,7 +54,8 @@ impl Check for RejectedRelease {
             let ahead = release.and_then(|it| kubernetes_of_eks_release(it)).zip(change.to().ok());
             let limit = ahead.filter(|(own, to)| own.minor() > to.minor()).map(|(_, to)| to.minor());
             let minor =
-                if names_minor && groups.is_some() { out.or_gap(minor) } else { minor.ok() }.or(limit);
+                if names_minor && groups.is_some() { out.ok_or_record_gap(minor) } else { minor.ok() }
+                    .or(limit);
             out.examined(usize::from(group.is_some() || (names_minor && minor.is_some())));
 
             let of_release = release_problem(&pool, group, minor);
@@ -66,7 +67,7 @@ impl Check for RejectedRelease {
                 let remedy = "look for it under /aws/service/eks/optimized-ami in the SSM Parameter Store";
                 out.gap(
                     Gap::new(Cause::NotVisible, "EKS does not list its AMI releases", remedy)
-                        .routine()
+                        .strict_only()
                         .about(release),
                 );
             }

@@ -39,7 +39,8 @@ impl Check for UnofferedType {
         for pool in
             layout.growth(change, out)?.into_iter().filter(|growth| growth.launches).map(|growth| growth.pool)
         {
-            let Some(name) = out.or_gap(pool.size.as_ref().ok_or_else(|| unstated("size", &pool))) else {
+            let Some(name) = out.ok_or_record_gap(pool.size.as_ref().ok_or_else(|| unstated("size", &pool)))
+            else {
                 continue;
             };
             out.examined(1);

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use holdshort_engine::growth::{Growth, KARPENTER_SURGE, of_pools, worker_pools};
 use holdshort_engine::{Change, Needs, Outcome};
 use holdshort_model::facts::{Node, Nodes, Role};
-use holdshort_model::plan::{Pool, Surge};
+use holdshort_model::plan::{NodesOrPercent, Pool};
 use holdshort_model::{Cause, FactType, Facts, Gap};
 
 use super::control_plane_subnets;
@@ -48,7 +48,7 @@ impl<'a> Needs<'a> for Layout<'a> {
 
 impl Layout<'_> {
     pub fn growth(&self, change: &Change, out: &mut Outcome) -> Result<Vec<Growth>, Gap> {
-        let default_surge = Surge::Nodes(change.profile()?.nodes.usual_surge);
+        let default_surge = NodesOrPercent::Nodes(change.profile()?.nodes.usual_surge);
         let existing = self.pools(change);
         let mut pools = of_pools(change, existing.clone(), |_| default_surge, out)?;
         for growth in &mut pools {
@@ -157,7 +157,7 @@ impl Layout<'_> {
         // The instance type may be set in the launch template instead of the node group. The nodes then show it.
         let running = || nodes.first()?.size.clone();
         Pool {
-            max_surge: Some(Surge::Nodes(surge.try_into().unwrap_or(u32::MAX))),
+            max_surge: Some(NodesOrPercent::Nodes(surge.try_into().unwrap_or(u32::MAX))),
             size: pool.size.clone().or_else(running),
             ..pool
         }

@@ -34,17 +34,19 @@ impl Check for OldSdk {
         let region = region_to_check(change, change.derived()?)?;
         facts
             .get::<Pods>()
-            .split()
-            .1
+            .gap()
             .into_iter()
             .filter(|gap| gap.cause != Cause::NotApplicable)
             .for_each(|gap| out.gap(gap));
         for (image, subjects) in images(change, facts) {
             let unread = || {
-                Gap::new(Cause::NotVisible, "an image was not inspected", "take the snapshot again").routine()
+                Gap::new(Cause::NotVisible, "an image was not inspected", "take the snapshot again")
+                    .strict_only()
             };
             let modules = inspected.0.get(&image).cloned().unwrap_or_else(|| Err(unread()));
-            let Some(modules) = out.or_gap(modules.map_err(|gap| gap.about(&image))) else { continue };
+            let Some(modules) = out.ok_or_record_gap(modules.map_err(|gap| gap.about(&image))) else {
+                continue;
+            };
             out.examined(1);
             for table in &change.knowledge.regions {
                 let Some(version) =
@@ -58,9 +60,9 @@ impl Check for OldSdk {
                         format!("it is not known whether {} {version} has {region}", table.name),
                         "",
                     )
-                    .routine()
+                    .strict_only()
                 };
-                if out.or_gap(table.lacks(&version, region).ok_or_else(unsure)) != Some(true) {
+                if out.ok_or_record_gap(table.lacks(&version, region).ok_or_else(unsure)) != Some(true) {
                     continue;
                 }
                 let first = table
@@ -106,7 +108,7 @@ fn images(change: &Change, facts: &Facts) -> BTreeMap<ImageRef, BTreeSet<String>
         .filter(|component| !component.remove)
         .filter_map(|component| Some((component.image_ref()?, component.subject())));
     let templates =
-        facts.get::<Pods>().split().0.into_iter().flat_map(|pods| &pods.groups).map(|group| &group.template);
+        facts.get::<Pods>().value().into_iter().flat_map(|pods| &pods.groups).map(|group| &group.template);
     let running = templates.flat_map(|template| {
         let pulled = template.containers.iter().filter(|container| !container.never_pulled);
         pulled.filter_map(|container| Some((container.image.parse().ok()?, template.workload.subject())))

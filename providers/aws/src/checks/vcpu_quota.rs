@@ -48,7 +48,7 @@ impl Check for VcpuQuota {
                 continue;
             }
             let Some(name) =
-                out.or_gap(growth.pool.size.as_ref().ok_or_else(|| unstated("size", &growth.pool)))
+                out.ok_or_record_gap(growth.pool.size.as_ref().ok_or_else(|| unstated("size", &growth.pool)))
             else {
                 continue;
             };
@@ -63,7 +63,8 @@ impl Check for VcpuQuota {
                 )
                 .about(name)
             };
-            let Some((quota, size)) = out.or_gap(counted.ok_or_else(|| growth.classify_gap(unknown())))
+            let Some((quota, size)) =
+                out.ok_or_record_gap(counted.ok_or_else(|| growth.classify_gap(unknown())))
             else {
                 continue;
             };

@@ -52,7 +52,7 @@ fn read(config: Field) -> Result<Plan, FileError> {
         draft.remark(
             RemarkKind::MovingTarget,
             version,
-            "the version depends on the eksctl release that applies this file",
+            "the version is whatever the eksctl that runs it chooses",
         );
     } else {
         draft.target(version);
@@ -64,7 +64,7 @@ fn read(config: Field) -> Result<Plan, FileError> {
         draft.remark(
             RemarkKind::Rejected,
             config.at("apiVersion"),
-            &format!("eksctl accepts only the apiVersion {API}"),
+            &format!("eksctl takes no apiVersion but {API}"),
         );
     }
 

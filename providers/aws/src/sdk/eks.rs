@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aws_sdk_eks::types::Nodegroup;
 use futures::{StreamExt, TryStreamExt, stream};
-use holdshort_model::plan::{Pool, Surge};
+use holdshort_model::plan::{NodesOrPercent, Pool};
 use holdshort_model::{Cause, Gap, Version, quote};
 use jiff::Timestamp;
 
@@ -109,14 +109,15 @@ pub async fn describe_node_groups(aws: &Session, cluster: &str) -> Result<BTreeM
 
 pub fn node_group(name: String, group: &Nodegroup) -> NodeGroup {
     let (update, template) = (group.update_config(), group.launch_template());
-    let as_number = update.and_then(|update| update.max_unavailable()?.try_into().ok()).map(Surge::Nodes);
+    let as_number =
+        update.and_then(|update| update.max_unavailable()?.try_into().ok()).map(NodesOrPercent::Nodes);
     let shape = Pool {
         name,
         count: group.scaling_config().and_then(|scaling| scaling.desired_size()?.try_into().ok()),
         size: group.instance_types().first().cloned(),
         max_surge: as_number.or(update
             .and_then(|update| update.max_unavailable_percentage()?.try_into().ok())
-            .map(Surge::Percent)),
+            .map(NodesOrPercent::Percent)),
         subnets: group.subnets().to_vec(),
         spot: group.capacity_type().map(|capacity| capacity.as_str() == "SPOT"),
         image: group.ami_type().map(|kind| kind.as_str().to_owned()),

@@ -106,7 +106,7 @@ async fn read_in_region(aws: &Session, target: &AwsTarget, request: Request<'_>)
         read_if_wanted(request, ec2::peerings(aws)),
         read_if_wanted(request, ec2::route_tables(aws)),
         read_if_wanted(request, ec2::amis(aws, amis)),
-        read_if_wanted(request, ec2::ebs(aws, target, request.earlier.get::<Volumes>().split().0)),
+        read_if_wanted(request, ec2::ebs(aws, target, request.earlier.get::<Volumes>().value())),
         read_if_wanted(request, async { ec2::instance_types(aws, &sizes.clone().await).await }),
         read_if_wanted(request, async { ec2::security_groups(aws, security_groups.await?).await }),
         read_if_wanted(request, async { neighbours::keys(aws, keys.await?).await }),

@@ -42,7 +42,7 @@ impl Check for DiskSlotsFull {
                     .about(&node.name)
             };
             full.extend(
-                out.or_gap(slots.ok_or_else(unlisted))
+                out.ok_or_record_gap(slots.ok_or_else(unlisted))
                     .filter(|slots| machine.data_disks >= *slots)
                     .map(|slots| (node, slots)),
             );

@@ -58,7 +58,7 @@ impl Check for DiskWrongMachine {
                 "Azure lists no managed disk for a volume",
                 "make sure that the disk is unmanaged, and has not been deleted",
             );
-            out.gap(gap.routine().about(&volume.name));
+            out.gap(gap.strict_only().about(&volume.name));
         }
         out.examined(claimed.iter().filter(|(volume, _)| !volume.shareable).count());
         for (volume, disk) in claimed.into_iter().filter(|(volume, _)| !volume.shareable) {

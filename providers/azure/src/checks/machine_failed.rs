@@ -39,7 +39,7 @@ impl Check for MachineFailed {
                     "Azure lists no VM for a node",
                     "make sure that the node is being removed",
                 )
-                .routine()
+                .strict_only()
                 .about(&node.name),
             );
         }

@@ -29,7 +29,7 @@ use holdshort_engine::growth::{Growth, changes_machines, of_pools, worker_pools}
 use holdshort_engine::platform::PlatformProfile;
 use holdshort_engine::{Change, Outcome, Rule, detect};
 use holdshort_model::facts::{Node, Nodes, Pods, Volume, Volumes};
-use holdshort_model::plan::{Network, NetworkMode, Pool, Surge};
+use holdshort_model::plan::{Network, NetworkMode, NodesOrPercent, Pool};
 use holdshort_model::{Cause, Gap, Minor};
 use ipnet::IpNet;
 
@@ -158,7 +158,11 @@ fn growth(
         nodes.map(worker_pools)
     };
     let default_surge = |pool: &Pool| {
-        if is_aks { default_aks_surge(pool.max_unavailable) } else { Surge::Nodes(profile.nodes.usual_surge) }
+        if is_aks {
+            default_aks_surge(pool.max_unavailable)
+        } else {
+            NodesOrPercent::Nodes(profile.nodes.usual_surge)
+        }
     };
     let mut pools = of_pools(change, existing.unwrap_or_default(), default_surge, out)?;
     if is_aks && !change.is_create() {

@@ -49,7 +49,7 @@ impl Check for UnofferedImage {
                 let remedy = "correct the pool's name, or remove its `image_version`";
                 Gap::new(Cause::NotVisible, "AKS reports no latest image for a pool", remedy).about(name)
             };
-            let Some((latest, earlier)) = out.or_gap(offer.ok_or_else(unlisted)) else { continue };
+            let Some((latest, earlier)) = out.ok_or_record_gap(offer.ok_or_else(unlisted)) else { continue };
             out.examined(1);
             let present =
                 aks.pools.iter().find(|pool| pool.shape.name == *name).and_then(|pool| pool.image.as_ref());

@@ -41,7 +41,7 @@ impl Check for PeeringOverlap {
                     "Azure does not report the address space of a peered network",
                     "",
                 );
-                out.gap(gap.routine().about(&peering.name));
+                out.gap(gap.strict_only().about(&peering.name));
                 continue;
             }
             out.examined(1);

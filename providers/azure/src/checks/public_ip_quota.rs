@@ -51,7 +51,7 @@ impl Check for PublicIpQuota {
             let remedy = "look for it with `az network list-usages`";
             let gap =
                 Gap::new(Cause::NotVisible, "Azure does not list the quota of public IP addresses", remedy);
-            if demands.iter().any(|demand| demand.growth.added > 0) { gap } else { gap.routine() }
+            if demands.iter().any(|demand| demand.growth.added > 0) { gap } else { gap.strict_only() }
         })?;
         out.examined(demands.len() + usize::from(creates_load_balancer));
         let (severity, message) = match quota_shortfall(change, &demands, quota.free()) {

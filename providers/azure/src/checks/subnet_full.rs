@@ -52,11 +52,13 @@ impl Check for SubnetFull {
         let mut demands = Vec::new();
         for growth in pools.iter().filter(|growth| growth.nodes > 0) {
             let pool = &growth.pool;
-            let Some(subnet) = out.or_gap(node_subnet(change, pool, networks)).flatten() else { continue };
+            let Some(subnet) = out.ok_or_record_gap(node_subnet(change, pool, networks)).flatten() else {
+                continue;
+            };
             let for_pods = match (mode, &pool.pod_subnet) {
                 (_, Some(pod_subnet)) => {
                     demands.extend(
-                        out.or_gap(subnet_id(pod_subnet, pool))
+                        out.ok_or_record_gap(subnet_id(pod_subnet, pool))
                             .map(|subnet| (subnet, Demand { growth, each: from_pod_subnet(pool, aks) })),
                     );
                     0
@@ -69,7 +71,7 @@ impl Check for SubnetFull {
                     let gap = Gap::new(Cause::Unsettled, detail, "set `cluster.network.mode`");
                     // AKS creates an overlay network by default.
                     let has_default = change.is_create() && change.is_on(&AKS);
-                    out.gap(if has_default { gap.routine() } else { growth.classify_gap(gap) });
+                    out.gap(if has_default { gap.strict_only() } else { growth.classify_gap(gap) });
                     0
                 }
             };

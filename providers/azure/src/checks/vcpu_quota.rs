@@ -44,7 +44,7 @@ impl Check for VcpuQuota {
         let mut demands = Vec::new();
         for (growth, old_size) in all.filter(|(growth, _)| growth.nodes > 0) {
             let Some(name) =
-                out.or_gap(growth.pool.size.as_ref().ok_or_else(|| unstated("size", &growth.pool)))
+                out.ok_or_record_gap(growth.pool.size.as_ref().ok_or_else(|| unstated("size", &growth.pool)))
             else {
                 continue;
             };
@@ -53,7 +53,7 @@ impl Check for VcpuQuota {
                 Gap::new(Cause::NotVisible, "Azure does not report how many vCPUs a VM size has", "")
                     .about(name)
             };
-            let Some((each, family)) = out.or_gap(counted.ok_or_else(unlisted)) else { continue };
+            let Some((each, family)) = out.ok_or_record_gap(counted.ok_or_else(unlisted)) else { continue };
             let charged =
                 if growth.pool.spot == Some(true) { vec!["lowPriorityCores"] } else { vec!["cores", family] };
             for quota in charged {
@@ -73,7 +73,7 @@ impl Check for VcpuQuota {
                 )
                 .about(name)
             };
-            let Some(quota) = out.or_gap(quotas.named(name).ok_or_else(unlisted)) else { continue };
+            let Some(quota) = out.ok_or_record_gap(quotas.named(name).ok_or_else(unlisted)) else { continue };
             out.examined(1);
             let demands: Vec<_> = demands.into_iter().map(|(_, demand)| demand).collect();
             if let Some(short) = quota_shortfall(change, &demands, quota.free()) {

@@ -49,7 +49,8 @@ impl Check for UnavailableSize {
             .map(|growth| growth.pool)
             .chain(masters)
         {
-            let Some(name) = out.or_gap(pool.size.as_ref().ok_or_else(|| unstated("size", &pool))) else {
+            let Some(name) = out.ok_or_record_gap(pool.size.as_ref().ok_or_else(|| unstated("size", &pool)))
+            else {
                 continue;
             };
             out.examined(1);

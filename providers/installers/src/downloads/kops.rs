@@ -21,7 +21,7 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
         None => {
             let detail = "the version of kops is not known, so its nodeup was not checked";
             downloads.gaps.push(
-                Gap::new(Cause::Unsettled, detail, "list `kops` among the plan's components").routine(),
+                Gap::new(Cause::Unsettled, detail, "list `kops` among the plan's components").strict_only(),
             );
         }
     }

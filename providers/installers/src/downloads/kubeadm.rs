@@ -44,7 +44,7 @@ pub fn add(downloads: &mut Downloads, release: &Release) -> Result<(), Gap> {
         None => {
             let detail = format!("the release data does not say which tags kubeadm {version} pulls");
             let remedy = "list them as components of the plan; `kubeadm config images list` prints them";
-            downloads.gaps.push(Gap::new(Cause::BeyondData, detail, remedy).routine().about(path));
+            downloads.gaps.push(Gap::new(Cause::BeyondData, detail, remedy).strict_only().about(path));
         }
     };
     add(format!("{repository}/pause"), bundle.and_then(|bundle| bundle.pause.clone()), targets.linux());

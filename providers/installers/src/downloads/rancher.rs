@@ -145,7 +145,7 @@ fn add_listed_images(downloads: &mut Downloads, release: &Release, url: &str, is
             let detail = "the release's list of images was not found, so those images were not checked";
             let remedy = "add the list to your mirror, or leave it out with --skip-artifact";
             // A missing optional image is only a warning, so failing to check one does not prevent a go verdict.
-            let gap = Gap { routine: is_optional, ..Gap::new(Cause::NotVisible, detail, remedy) };
+            let gap = Gap { strict_only: is_optional, ..Gap::new(Cause::NotVisible, detail, remedy) };
             downloads.gaps.push(gap.about(url));
         }
     }

@@ -6,7 +6,7 @@ use holdshort_engine::readers::{
     ClusterDocuments, ClusterInFiles, Field, FileError, Nearest, PlanDraft, Reader, SearchArea,
 };
 use holdshort_model::Plan;
-use holdshort_model::plan::{Platform, Pool, Surge};
+use holdshort_model::plan::{NodesOrPercent, Platform, Pool};
 use holdshort_model::yaml::InputError;
 use serde_json::json;
 
@@ -300,7 +300,7 @@ fn workers<'a>(draft: &mut PlanDraft, workers: Field<'a>, index: &Index<'a>) {
         // A MachineDeployment surges by one unless it says otherwise.
         max_surge: draft
             .nodes(&at("max_surge"), rolling.at("maxSurge"))
-            .or(Some(Surge::Nodes(1)).filter(|_| workers.kind() == "MachineDeployment")),
+            .or(Some(NodesOrPercent::Nodes(1)).filter(|_| workers.kind() == "MachineDeployment")),
         max_unavailable: draft.nodes(&at("max_unavailable"), rolling.at("maxUnavailable")),
         ..pool(draft, at, pool_spec.at("replicas"), reference, machine)
     });

@@ -79,7 +79,7 @@ pub async fn writes(
     });
     let lists = join_all(to_list.map(|question| list(api, served, question))).await;
     let all = lists.into_iter().fold(Observed::Known(FoundObjects::default()), |all, more| {
-        all.and(more.routine_if_denied(), |all, more| {
+        all.and(more.strict_only_if_denied(), |all, more| {
             all.written.extend(more.written);
             all.helm_objects.extend(more.helm_objects);
         })
@@ -187,5 +187,5 @@ pub async fn deprecated_requests(api: &Api<'_>, questions: &[&RemovableApi]) -> 
         });
         DeprecatedRequests(called.collect::<BTreeSet<_>>().into_iter().collect())
     };
-    Observed::from(metrics::page(api).await.map(called)).routine_if_denied()
+    Observed::from(metrics::page(api).await.map(called)).strict_only_if_denied()
 }

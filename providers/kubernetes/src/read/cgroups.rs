@@ -37,7 +37,7 @@ pub async fn read(api: &Api<'_>, plan: &Plan, nodes: Option<&Nodes>) -> Observed
             };
             Observed::Partial(
                 known,
-                Gap::new(gap.cause, "the kubelets' metrics could not be read", remedy).routine(),
+                Gap::new(gap.cause, "the kubelets' metrics could not be read", remedy).strict_only(),
             )
         }
         None => Observed::Known(known),

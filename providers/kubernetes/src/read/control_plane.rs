@@ -32,7 +32,7 @@ pub async fn cluster_id(api: &Api<'_>, login: &Login) -> Result<ClusterId, Gap> 
             "the cluster has no kube-system namespace",
             "wait for the API server to create it",
         )
-        .routine()
+        .strict_only()
     };
     Ok(ClusterId { server: login.server(), uid: uid.ok_or_else(absent)? })
 }

@@ -24,7 +24,7 @@ pub async fn admission(api: &Api<'_>, with_calls: bool) -> Facts {
     let webhooks = admission_webhooks(api).await;
     let mut calls = Facts::default();
     if with_calls {
-        let listed = webhooks.as_ref().split().0.map_or(&[][..], |listed| listed);
+        let listed = webhooks.as_ref().value().map_or(&[][..], |listed| listed);
         calls = Facts::of(webhook_calls::read(api, listed).await);
     }
     Facts::from_iter([Facts::of(webhooks), calls])
@@ -125,7 +125,7 @@ pub async fn namespaces(api: &Api<'_>) -> Observed<Namespaces> {
 }
 
 fn services<T>(listed: &Observed<Vec<T>>, config: impl Fn(&T) -> &ClientConfig) -> BTreeSet<ServiceName> {
-    listed.as_ref().split().0.into_iter().flatten().filter_map(|item| config(item).service()).collect()
+    listed.as_ref().value().into_iter().flatten().filter_map(|item| config(item).service()).collect()
 }
 
 #[derive(Default, Deserialize)]

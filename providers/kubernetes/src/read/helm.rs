@@ -6,7 +6,7 @@ use std::io::Read;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use flate2::read::GzDecoder;
-use holdshort_model::facts::{ApiUse, HelmConfigMaps, HelmRelease, HelmReleases};
+use holdshort_model::facts::{ApiUse, HelmConfigMapCount, HelmRelease, HelmReleases};
 use holdshort_model::manifest::{is_prerelease, scan};
 use holdshort_model::{Cause, Gap, Observed, quote};
 use serde::Deserialize;
@@ -59,15 +59,15 @@ type Decoded = Result<HelmRelease, String>;
 
 /// Reads the releases from both Secrets and ConfigMaps. A failure to list ConfigMaps does not make the releases
 /// incomplete, so an RBAC role without that permission keeps working.
-pub async fn releases(api: &Api<'_>) -> (Observed<HelmReleases>, Observed<HelmConfigMaps>) {
+pub async fn releases(api: &Api<'_>) -> (Observed<HelmReleases>, Observed<HelmConfigMapCount>) {
     let (in_secrets, in_config_maps) =
         futures::join!(list(api, Storage::Secrets), list(api, Storage::ConfigMaps));
-    let config_maps = in_config_maps.as_ref().map(|listed| HelmConfigMaps(listed.len()));
-    let listed = match in_config_maps.split().0.filter(|listed| !listed.is_empty()) {
+    let config_maps = in_config_maps.as_ref().map(|listed| HelmConfigMapCount(listed.len()));
+    let listed = match in_config_maps.value().filter(|listed| !listed.is_empty()) {
         Some(more) => in_secrets.and(Observed::Known(more), Extend::extend),
         None => in_secrets,
     };
-    let names = listed.as_ref().split().0.into_iter().flatten().filter_map(|release| release.as_ref().err());
+    let names = listed.as_ref().value().into_iter().flatten().filter_map(|release| release.as_ref().err());
     let undecoded = Gap::new(
         Cause::Unparsable,
         "a Helm release could not be decoded",
@@ -78,7 +78,7 @@ pub async fn releases(api: &Api<'_>) -> (Observed<HelmReleases>, Observed<HelmCo
     if undecoded.objects.is_empty() {
         (releases, config_maps)
     } else {
-        (Observed::Unavailable(undecoded).and(releases, |_, _| {}), config_maps)
+        (releases.with_gap(undecoded), config_maps)
     }
 }
 
@@ -103,7 +103,7 @@ async fn list(api: &Api<'_>, storage: Storage) -> Observed<Vec<Decoded>> {
     };
     match api.list(list, decoded).await {
         Observed::Unavailable(gap) if gap.cause == Cause::Denied => {
-            Observed::Unavailable(Gap::new(Cause::Denied, denial, gap.remedy).routine())
+            Observed::Unavailable(Gap::new(Cause::Denied, denial, gap.remedy).strict_only())
         }
         listed => listed,
     }
@@ -138,7 +138,7 @@ fn decode(record: &Record, storage: Storage) -> Option<HelmRelease> {
                 kind: quote(&object.kind),
                 subject: object.subject,
                 place: String::new(),
-                is_record: false,
+                only_in_last_applied: false,
             });
         }
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use holdshort_model::facts::{KARPENTER_POOL, KarpenterPool, KarpenterPools};
-use holdshort_model::plan::Surge;
+use holdshort_model::plan::NodesOrPercent;
 use holdshort_model::{Cause, Gap, Observed, quote};
 use serde::Deserialize;
 
@@ -12,7 +12,7 @@ use super::nodes::NodeList;
 use crate::api::{Api, List};
 
 /// The CRD's default for a NodePool that sets no disruption budget.
-const DEFAULT_BUDGET: Surge = Surge::Percent(10);
+const DEFAULT_BUDGET: NodesOrPercent = NodesOrPercent::Percent(10);
 
 pub async fn read(api: &Api<'_>, nodes: &Observed<NodeList>) -> Result<KarpenterPools, Gap> {
     let nodes = nodes.as_ref().whole()?;
@@ -38,7 +38,7 @@ fn explain_missing_v1_api(gap: Gap) -> Gap {
         return gap;
     }
     let detail = "the API server does not serve Karpenter's v1 API";
-    Gap::new(Cause::NotVisible, detail, "upgrade Karpenter to 1.0 or later").routine()
+    Gap::new(Cause::NotVisible, detail, "upgrade Karpenter to 1.0 or later").strict_only()
 }
 
 #[derive(Default, Deserialize)]
@@ -83,7 +83,7 @@ struct Disruption {
 
 #[derive(Deserialize)]
 struct Budget {
-    nodes: Surge,
+    nodes: NodesOrPercent,
     reasons: Option<Vec<String>>,
     schedule: Option<String>,
 }

@@ -31,8 +31,8 @@ pub async fn read(api: &Api<'_>, webhooks: &[AdmissionWebhook]) -> Observed<Webh
     }
     let calls = WebhookCalls(records.into_values().collect());
     match events_gap.into_iter().chain(page_gap).reduce(|first, second| first.and(second)) {
-        // The gap is routine, because these reads only add to what the webhooks and their Services show.
-        Some(gap) => Observed::Partial(calls, gap.routine()),
+        // The gap is strict-only, because these reads only add to what the webhooks and their Services show.
+        Some(gap) => Observed::Partial(calls, gap.strict_only()),
         None => Observed::Known(calls),
     }
 }

@@ -21,7 +21,7 @@ const CONTROLLER_DELAY: Duration = Duration::from_secs(1);
 const CONTROLLER_RESTART: Duration = Duration::from_secs(30);
 const DEFAULT_PROGRESS_DEADLINE_SECONDS: i32 = 600;
 
-/// A denied list is a routine gap, so that an RBAC role without these permissions does not change the verdict.
+/// A denied list is a strict-only gap, so that an RBAC role without these permissions does not change the verdict.
 pub async fn read(api: &Api<'_>) -> Observed<Workloads> {
     let (deployments, stateful_sets, daemon_sets) = futures::join!(
         list(api, "deployments", Deployment::into_fact),
@@ -40,7 +40,7 @@ pub async fn confirm(
     pods: &Observed<Pods>,
     deadline: Instant,
 ) -> Observed<Workloads> {
-    let (Some(earlier), Observed::Known(pods)) = (first.as_ref().split().0, pods) else { return first };
+    let (Some(earlier), Observed::Known(pods)) = (first.as_ref().value(), pods) else { return first };
     let counts = pod_counts(pods);
     let existing = |status: &WorkloadStatus| counts.get(&status.workload).copied().unwrap_or(0);
     // A workload with a `ReplicaFailure` condition needs no second read, since that condition explains the missing
@@ -68,7 +68,7 @@ pub async fn confirm(
         let is_stale = |status: &WorkloadStatus| {
             !status.is_changing && lacks_pods(status) && existing(status) < status.available as usize
         };
-        let is_any_stale = later.as_ref().split().0.is_some_and(|later| later.iter().any(is_stale));
+        let is_any_stale = later.as_ref().value().is_some_and(|later| later.iter().any(is_stale));
         if !is_any_stale || !has_time(retry_deadline) {
             return later;
         }
@@ -91,7 +91,7 @@ async fn list<T: DeserializeOwned + Message + Default + 'static>(
     into_fact: fn(T) -> Option<WorkloadStatus>,
 ) -> Observed<Vec<WorkloadStatus>> {
     let add = |all: &mut Vec<WorkloadStatus>, object| all.extend(into_fact(object));
-    api.fold_large(List::of("apps/v1", resource), add).await.routine_if_denied()
+    api.fold_large(List::of("apps/v1", resource), add).await.strict_only_if_denied()
 }
 
 /// Builds the fields that the three kinds share. Returns `None` for a workload that is being deleted.

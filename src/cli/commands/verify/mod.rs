@@ -129,8 +129,8 @@ fn verify_until_go(verifier: &Verifier, plans: &[Plan], wait: Duration) -> Resul
 
 fn what_is_awaited(report: &ClusterReport) -> String {
     let finding = report.findings.iter().find(|finding| finding.fails(report.fail_on));
-    let gaps = report.checks.iter().filter(|check| check.withholds_go).flat_map(|check| &check.gaps);
-    let gap = gaps.min_by_key(|gap| gap.routine).map(|gap| gap.detail.as_str());
+    let gaps = report.checks.iter().filter(|check| check.makes_incomplete).flat_map(|check| &check.gaps);
+    let gap = gaps.min_by_key(|gap| gap.strict_only).map(|gap| gap.detail.as_str());
     let reason = finding.map(|finding| finding.message.as_str()).or(gap).unwrap_or("it is not go");
     format!("{} ({reason})", report.name)
 }

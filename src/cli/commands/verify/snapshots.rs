@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use holdshort_engine::Engine;
 use holdshort_model::facts::ClusterId;
-use holdshort_model::plan::GivenAs;
+use holdshort_model::plan::InputKind;
 use holdshort_model::{Plan, Snapshot};
 
 use super::as_upgrade;
@@ -54,7 +54,7 @@ impl Snapshots {
         engine.add_verification()?;
         let mut all = Vec::<BeforeSnapshot>::new();
         for given in &args.before {
-            let found = inventory.candidates(given, GivenAs::Snapshot, Hidden::LeaveOut, files::is_data)?;
+            let found = inventory.candidates(given, InputKind::Snapshot, Hidden::LeaveOut, files::is_data)?;
             if found.is_empty() {
                 return Err(Error::usage(format!(
                     "--before: {} holds no snapshot; save some there with `holdshort snapshot --output`",
@@ -66,7 +66,7 @@ impl Snapshots {
                     continue;
                 }
                 let snapshot = readers::stored::snapshot(&path, &engine)?;
-                inventory.read(&files::name(&path), GivenAs::Snapshot);
+                inventory.read(&files::name(&path), InputKind::Snapshot);
                 let plan = as_upgrade(readers::with_flags(
                     snapshot.plan.clone(),
                     &args.plan.options(),

@@ -41,7 +41,7 @@ pub fn has_custom_ami(group: &Nodegroup) -> bool {
 /// The AMI of the group's nodes, if they all have the same one and the request is for another release.
 pub fn old_image_id(request: &PoolRequest, name: &str, group: &Nodegroup, facts: &Facts) -> Option<String> {
     request.image.as_ref()?.is_met_by(group.release_version()?).filter(|is_met| !is_met)?;
-    let labels = facts.get::<NodeLabels>().split().0?;
+    let labels = facts.get::<NodeLabels>().value()?;
     let nodes = pool_nodes(facts, name);
     let amis = BTreeSet::from_iter(nodes.iter().filter_map(|node| labels.0.get(&node.name)?.get(AMI_LABEL)));
     amis.first().filter(|ami| amis.len() == 1 && PoolRequest::can_hold(ami)).map(|ami| (*ami).clone())

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use aws_sdk_eks::types::Nodegroup;
 use holdshort_model::facts::cloud_pools::{PoolComparison, downgrade, pool_nodes, surge_text, unknown_pools};
 use holdshort_model::facts::{Node, NodeLabels, Pods};
-use holdshort_model::plan::{Pool, Surge};
+use holdshort_model::plan::{NodesOrPercent, Pool};
 use holdshort_model::target::{ImageVersion, PoolRequest, compare_releases, without_restated_values};
 use holdshort_model::text::join_with_commas;
 use holdshort_model::{Facts, Gap, Minor, Plan, Request, Version, WrittenVersion};
@@ -187,10 +187,10 @@ fn compare_scaling(comparison: &mut PoolComparison, stated: &Pool, group: &Nodeg
         );
     }
     // The fact keeps EKS's `maxUnavailable` in `max_surge`.
-    let unavailable = actual.max_surge.unwrap_or(Surge::Nodes(1));
+    let unavailable = actual.max_surge.unwrap_or(NodesOrPercent::Nodes(1));
     let count = actual.count.unwrap_or(0);
     for (key, value) in
-        [("max_unavailable", stated.max_unavailable), ("at_once", stated.at_once.map(Surge::Nodes))]
+        [("max_unavailable", stated.max_unavailable), ("at_once", stated.at_once.map(NodesOrPercent::Nodes))]
     {
         if let Some(value) = value.filter(|value| value.of(count) != unavailable.of(count)) {
             let reason = format!("EKS has {}, and apply does not change that", surge_text(unavailable));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use holdshort_model::facts::cloud_pools::{PoolUpgrade, surge_text};
-use holdshort_model::plan::{Pool, Surge};
+use holdshort_model::plan::{NodesOrPercent, Pool};
 use holdshort_model::run::{Operation, Part};
 use holdshort_model::target::{ImageVersion, PoolRequest};
 use holdshort_model::text::join_truncated;
@@ -110,15 +110,17 @@ impl Cluster {
 /// How many nodes a pool's upgrade adds, and how many more it drains at once.
 #[derive(Clone, Copy, PartialEq)]
 pub struct UpgradeSettings {
-    pub max_surge: Surge,
-    pub max_unavailable: Surge,
+    pub max_surge: NodesOrPercent,
+    pub max_unavailable: NodesOrPercent,
 }
 
 impl UpgradeSettings {
     /// The plan's values override the pool's current ones. The defaults are the same as those that the checks assume.
     pub fn of(stated: &Pool, actual: &Pool) -> Self {
-        let max_unavailable = stated.max_unavailable.or(actual.max_unavailable).unwrap_or(Surge::Nodes(0));
-        let default_surge = if is_zero(max_unavailable) { Surge::Percent(10) } else { Surge::Nodes(0) };
+        let max_unavailable =
+            stated.max_unavailable.or(actual.max_unavailable).unwrap_or(NodesOrPercent::Nodes(0));
+        let default_surge =
+            if is_zero(max_unavailable) { NodesOrPercent::Percent(10) } else { NodesOrPercent::Nodes(0) };
         Self { max_surge: stated.max_surge.or(actual.max_surge).unwrap_or(default_surge), max_unavailable }
     }
 
@@ -128,7 +130,7 @@ impl UpgradeSettings {
     }
 }
 
-pub fn is_zero(surge: Surge) -> bool {
+pub fn is_zero(surge: NodesOrPercent) -> bool {
     surge.of(1) == 0
 }
 
