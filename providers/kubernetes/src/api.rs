@@ -12,6 +12,7 @@ use kube::Client;
 use prost::Message;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
 
 use crate::page::Page;
@@ -198,8 +199,7 @@ impl<'a> Api<'a> {
         let request = request.map(kube::client::Body::from);
         let (head, body) = client.send(request).await.map_err(|error| to_gap(&error))?.into_parts();
         log.set_status(head.status);
-        let body =
-            Limited::new(body, MAX_PAGE_BYTES).collect().await.map_err(|error| to_gap(&*error))?.to_bytes();
+        let body = receive(body).await.map_err(|error| to_gap(&*error))?;
         Ok(Response::from_parts(head, body))
     }
 
@@ -314,4 +314,13 @@ impl<'a> Api<'a> {
     {
         self.fold(list, |all: &mut Vec<U>, item| all.extend(reduce(item))).await
     }
+}
+
+/// Receives a whole body in a task of its own, which is aborted if this future is dropped. An API server sends a list in
+/// thousands of small chunks, and it is slow to pass each one from the connection's task to the caller's thread.
+async fn receive(body: kube::client::Body) -> Result<Bytes, Box<dyn std::error::Error + Send + Sync>> {
+    let mut task = JoinSet::new();
+    task.spawn(Limited::new(body, MAX_PAGE_BYTES).collect());
+    let received = task.join_next().await.ok_or("the task that receives the response was lost")?;
+    Ok(received??.to_bytes())
 }
