@@ -10,12 +10,12 @@ use crate::error::Error;
 
 /// The value of `--shard I/N`: shard I of N.
 #[derive(Clone, Copy)]
-pub struct Share {
+pub struct ShardSelector {
     index: usize,
     of: NonZeroUsize,
 }
 
-impl FromStr for Share {
+impl FromStr for ShardSelector {
     type Err = &'static str;
 
     /// N is the same shard as 0, so that a pipeline may count from either 0 or 1.
@@ -29,15 +29,15 @@ impl FromStr for Share {
     }
 }
 
-impl Share {
+impl ShardSelector {
     /// Keeps every Nth plan. The `Shard` describes the whole fleet, so that `merge` can detect missing or mismatched
     /// shards.
     pub fn take(self, plans: Vec<Plan>) -> Result<(Vec<Plan>, Option<Shard>), Error> {
         let fleet = plans.iter().map(|plan| plan.label().to_owned()).collect();
-        let bare =
+        let without_provenance =
             Vec::from_iter(plans.iter().map(|plan| Plan { provenance: Default::default(), ..plan.clone() }));
-        let question = Finding::fingerprint(&serde_json::to_string(&bare)?, "", "");
+        let plans_hash = Finding::fingerprint(&serde_json::to_string(&without_provenance)?, "", "");
         let own = plans.into_iter().skip(self.index).step_by(self.of.get()).collect();
-        Ok((own, Some(Shard { index: self.index, of: self.of, fleet, question })))
+        Ok((own, Some(Shard { index: self.index, of: self.of, fleet, question: plans_hash })))
     }
 }

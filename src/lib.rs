@@ -37,7 +37,7 @@ pub use holdshort_runner::{Entry, Run, StepKey};
 
 pub use crate::cli::{run, run_with};
 pub use crate::error::Error;
-pub use crate::fleet::Share;
+pub use crate::fleet::ShardSelector;
 pub use crate::library::Holdshort;
 pub use crate::observer::{Observer, RunObserver};
 pub use crate::options::{

@@ -11,7 +11,7 @@ use holdshort_model::Severity;
 use holdshort_model::run::Loss;
 use jiff::civil::Date;
 
-use crate::{Error, Share};
+use crate::{Error, ShardSelector};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_mins(2);
 /// The upper limit for every timeout and pause.
@@ -24,7 +24,7 @@ pub struct CheckOptions {
     pub manifests: Vec<PathBuf>,
     pub access: AccessOptions,
     pub fleet: FleetOptions,
-    pub shard: Option<Share>,
+    pub shard: Option<ShardSelector>,
     pub rules: RuleOptions,
     pub verdict: VerdictOptions,
     /// Take the facts from this file, and use no network.

@@ -41,7 +41,7 @@ impl Outcome {
     }
 
     /// Adds to the number of objects that the check examined. If the total is zero, the check is `skipped` and not
-    /// `passed`.
+    /// `passed`. A check calls this with 0 to start the count, in case it then finds nothing to examine.
     pub fn examined(&mut self, number: usize) {
         self.examined = Some(self.examined.unwrap_or(0).saturating_add(number));
     }

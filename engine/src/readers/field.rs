@@ -57,7 +57,7 @@ impl<'a> Field<'a> {
     }
 
     /// Returns the first of these paths that has a value, including a value that is known only after apply.
-    pub fn any(self, paths: &[&str]) -> Self {
+    pub fn first_present(self, paths: &[&str]) -> Self {
         paths.iter().map(|path| self.at(path)).reduce(Self::or).unwrap_or(self)
     }
 
@@ -81,7 +81,8 @@ impl<'a> Field<'a> {
         self.masks[1..].iter().flatten().any(|mask| mask.text() == Some("true"))
     }
 
-    pub fn holds_sensitive(self) -> bool {
+    /// Whether Terraform marks this value, or any value inside it, as sensitive.
+    pub fn contains_sensitive_value(self) -> bool {
         fn has_true(mask: &Node) -> bool {
             mask.text() == Some("true")
                 || mask.items().iter().chain(mask.entries().map(|(_, it)| it)).any(has_true)
@@ -129,7 +130,7 @@ impl<'a> Field<'a> {
     }
 
     /// Reads a boolean. The Go tools read YAML 1.1, in which `no` and `off` are false.
-    pub fn flag(self) -> Option<bool> {
+    pub fn as_bool(self) -> Option<bool> {
         let is_any = |words: [&str; 3]| words.iter().any(|word| self.is(word));
         is_any(["true", "yes", "on"]).then_some(true).or(is_any(["false", "no", "off"]).then_some(false))
     }
@@ -138,6 +139,7 @@ impl<'a> Field<'a> {
         (0..self.node.map_or(0, |node| node.items().len())).map(move |index| self.key(&index.to_string()))
     }
 
+    /// The keys and values of a map. The values lose Terraform's marks, so use [`Self::key`] for a Terraform value.
     pub fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
         let entries = self.node.into_iter().flat_map(Node::entries);
         entries.map(move |(key, node)| {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{FailOn, OutputArgs, RuleArgs};
-use crate::fleet::Share;
+use crate::fleet::ShardSelector;
 use crate::report::DiffFormat;
 
 #[derive(Args)]
@@ -20,7 +20,7 @@ pub struct FleetArgs {
     pub concurrency: NonZeroUsize,
     /// Check only every Nth cluster, for `holdshort merge`. Count I from 0 or from 1.
     #[arg(long, value_name = "I/N", conflicts_with = "snapshot")]
-    pub shard: Option<Share>,
+    pub shard: Option<ShardSelector>,
 }
 
 #[derive(Args)]

@@ -137,7 +137,7 @@ impl<'a> Providers<'a> {
         let own =
             self.declared(resource).and_then(|declared| self.places.get(&*declared.provider_config_key));
         let place = own.or_else(|| self.places.get(self.inherited_by(resource)?))?;
-        Some(Field::new(self.file, place.as_ref()?).any(&["constant_value", "value"]))
+        Some(Field::new(self.file, place.as_ref()?).first_present(&["constant_value", "value"]))
     }
 
     /// Returns the key of the provider configuration that the resource inherits. The plan does not show which one is

@@ -95,7 +95,7 @@ fn read(config: Field) -> Result<Plan, FileError> {
         let mut own: Vec<_> = group.at("subnets").items().map(|name| by_key(name).unwrap_or(name)).collect();
         if own.is_empty() && !group.at("availabilityZones").exists() {
             let visibility =
-                if group.at("privateNetworking").flag() == Some(true) { "private" } else { "public" };
+                if group.at("privateNetworking").as_bool() == Some(true) { "private" } else { "public" };
             own = subnets(visibility).map(|(_, subnet)| subnet.key("id")).collect();
         }
         draft.pool(group.at("name"), "unnamed", |draft, at| pool(draft, at, group, own));
@@ -127,7 +127,7 @@ fn auto_mode_pools(draft: &mut PlanDraft, auto_mode: Field) {
     let names = auto_mode.at("nodePools");
     for name in AUTO_MODE_POOLS {
         let is_listed = !names.exists() || names.items().any(|found| found.is(name));
-        if is_listed && auto_mode.at("enabled").flag() == Some(true) {
+        if is_listed && auto_mode.at("enabled").as_bool() == Some(true) {
             draft.pool(auto_mode.nothing(), name, |draft, at| {
                 draft.settle(&at("name"), names);
                 Pool { count: Some(0), ..Pool::default() }
@@ -137,7 +137,8 @@ fn auto_mode_pools(draft: &mut PlanDraft, auto_mode: Field) {
 }
 
 fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, group: Field, subnets: Vec<Field>) -> Pool {
-    let size = group.any(&["instanceType", "instanceTypes.0", "instancesDistribution.instanceTypes.0"]);
+    let size =
+        group.first_present(&["instanceType", "instanceTypes.0", "instancesDistribution.instanceTypes.0"]);
     let size = if size.is("mixed") { group.at("instancesDistribution.instanceTypes.0") } else { size };
     let ami = draft.text(&at("image"), group.at("ami")).filter(|ami| ami.starts_with("ami-"));
     let family = group.at("amiFamily");
@@ -147,7 +148,7 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, group: Field, subnet
     });
     let template = group.at("launchTemplate");
     Pool {
-        count: draft.count(&at("count"), group.any(&["desiredCapacity", "minSize"])),
+        count: draft.count(&at("count"), group.first_present(&["desiredCapacity", "minSize"])),
         max_count: draft.count(&at("max_count"), group.at("maxSize")),
         size: draft.text(&at("size"), size),
         os: family
@@ -157,7 +158,7 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, group: Field, subnet
             .map(|()| "windows".into()),
         zones: draft.list(&at("zones"), group.at("availabilityZones").items()),
         subnets: draft.list(&at("subnets"), subnets.into_iter()),
-        spot: draft.flag(&at("spot"), group.at("spot"), group.at("spot").flag()),
+        spot: draft.flag(&at("spot"), group.at("spot"), group.at("spot").as_bool()),
         disk_gib: draft.count(&at("disk_gib"), group.at("volumeSize")),
         image: ami.or(of_family),
         image_version: draft.text(&at("image_version"), group.at("releaseVersion")),

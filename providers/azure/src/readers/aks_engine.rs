@@ -44,7 +44,10 @@ impl Reader for AksEngine {
 fn is_cluster(object: Field) -> bool {
     let model = object.ignoring_case();
     model.at("apiVersion").exists()
-        && model.at("properties").any(&["orchestratorProfile", "masterProfile", "agentPoolProfiles"]).exists()
+        && model
+            .at("properties")
+            .first_present(&["orchestratorProfile", "masterProfile", "agentPoolProfiles"])
+            .exists()
 }
 
 fn read(model: Field) -> Result<Plan, FileError> {
@@ -66,7 +69,7 @@ fn read(model: Field) -> Result<Plan, FileError> {
     );
     draft.target(
         orchestrator
-            .any(&["orchestratorVersion", "orchestratorRelease"])
+            .first_present(&["orchestratorVersion", "orchestratorRelease"])
             .or(properties.at("kubernetesVersion")),
     );
 
@@ -100,7 +103,7 @@ fn read(model: Field) -> Result<Plan, FileError> {
     if config.at("containerdVersion").exists() {
         draft.component("containerd", config.at("containerdVersion"), config.at("containerdVersion"));
     }
-    for addon in config.at("addons").items().filter(|addon| addon.at("enabled").flag() == Some(true)) {
+    for addon in config.at("addons").items().filter(|addon| addon.at("enabled").as_bool() == Some(true)) {
         let Some(name) = addon.at("name").text() else { continue };
         let image = draft.text(
             &format!("components[{}].image", draft.plan.components.len()),

@@ -178,7 +178,7 @@ fn cluster<'a>(draft: &mut PlanDraft, cluster: Resource<'a>, file: &TerraformFil
             .any(|key| after.at(key).is_sensitive());
     if !is_sensitive && !cluster.is_created() {
         draft.plan.cluster.id = known.and_then(|_| draft.text("cluster.id", id));
-        let host = after.any(&["private_fqdn", "fqdn"]);
+        let host = after.first_present(&["private_fqdn", "fqdn"]);
         if let Some(Ok(endpoint)) =
             host.public_text().map(|host| values::endpoint(&format!("https://{host}")))
         {
@@ -203,7 +203,7 @@ fn cluster<'a>(draft: &mut PlanDraft, cluster: Resource<'a>, file: &TerraformFil
 
 fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, profile: Field) -> Pool {
     let (priority, public) =
-        (profile.at("priority"), profile.any(&["node_public_ip_enabled", "enable_node_public_ip"]));
+        (profile.at("priority"), profile.first_present(&["node_public_ip_enabled", "enable_node_public_ip"]));
     let count = Some(profile.at("node_count"))
         .filter(|count| count.exists())
         .unwrap_or(profile.at("min_count").or(profile.at("node_count")));
@@ -222,7 +222,7 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, profile: Field) -> P
         subnets: draft.list(&at("subnets"), [profile.at("vnet_subnet_id")].into_iter()),
         pod_subnet: draft.text(&at("pod_subnet"), profile.at("pod_subnet_id")),
         spot: draft.flag(&at("spot"), priority, priority.text().map(|priority| priority == "Spot")),
-        public_ips: draft.flag(&at("public_ips"), public, public.flag()),
+        public_ips: draft.flag(&at("public_ips"), public, public.as_bool()),
         labels: draft.labels(&at("labels"), profile.at("node_labels")),
         ..Pool::default()
     }

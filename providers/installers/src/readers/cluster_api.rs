@@ -83,7 +83,7 @@ fn is_machine(object: Field) -> bool {
 }
 
 fn cluster_name(part: Field<'_>) -> Field<'_> {
-    part.any(&["spec.clusterName", "spec.template.spec.clusterName"])
+    part.first_present(&["spec.clusterName", "spec.template.spec.clusterName"])
 }
 
 fn is_worker_pool(object: Field) -> bool {
@@ -202,12 +202,13 @@ fn read<'a>(root: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Result<P
 fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> PlanDraft {
     let spec = cluster.at("spec");
     let topology = spec.at("topology");
-    let class_name = topology.any(&["class", "classRef.name"]).text();
+    let class_name = topology.first_present(&["class", "classRef.name"]).text();
     let class = index.find(cluster, "ClusterClass", class_name).unwrap_or(topology).at("spec");
     let control_ref =
-        spec.at("controlPlaneRef").or(class.any(&["controlPlane.ref", "controlPlane.templateRef"]));
-    let infrastructure_ref =
-        spec.at("infrastructureRef").or(class.any(&["infrastructure.ref", "infrastructure.templateRef"]));
+        spec.at("controlPlaneRef").or(class.first_present(&["controlPlane.ref", "controlPlane.templateRef"]));
+    let infrastructure_ref = spec
+        .at("infrastructureRef")
+        .or(class.first_present(&["infrastructure.ref", "infrastructure.templateRef"]));
     // A class refers to templates, which have the same fields one level down.
     let [control, infrastructure] = [control_ref, infrastructure_ref]
         .map(|reference| index.spec_of(cluster, reference))
@@ -231,7 +232,7 @@ fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Pl
             .unwrap_or(topology)
             .at("value")
     };
-    let either = |paths: &[&str]| control.any(paths).or(infrastructure.any(paths));
+    let either = |paths: &[&str]| control.first_present(paths).or(infrastructure.first_present(paths));
     let region = variable("region").or(variable("location")).or(either(&[
         "region",
         "location",
@@ -245,7 +246,7 @@ fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Pl
     draft.target(
         topology
             .at("version")
-            .or(control.any(&["version", "agentConfig.version"]))
+            .or(control.first_present(&["version", "agentConfig.version"]))
             .or(control_plane_machine.unwrap_or(topology).at("spec.version")),
     );
     let cloud = [infrastructure_ref.kind(), control_ref.kind()];
@@ -268,8 +269,8 @@ fn cluster<'a>(cluster: Field<'a>, parts: &[Field<'a>], index: &Index<'a>) -> Pl
 
     let replicas = topology.at("controlPlane.replicas").or(control.at("replicas"));
     if replicas.exists() {
-        let reference =
-            control.any(&["machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"]);
+        let reference = control
+            .first_present(&["machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"]);
         let at = |key: &str| format!("cluster.control_plane.{key}");
         let pool = pool(&mut draft, &at, replicas, reference, index.spec_of(cluster, reference));
         draft.plan.cluster.control_plane = Some(Pool { name: "control-plane".into(), ..pool });
@@ -288,12 +289,12 @@ fn workers<'a>(draft: &mut PlanDraft, workers: Field<'a>, index: &Index<'a>) {
     let (pool_spec, template) = (workers.at("spec"), workers.at("spec.template.spec"));
     let reference = template.at("infrastructureRef");
     let machine = index.spec_of(workers, reference);
-    let rolling = pool_spec.any(&["strategy.rollingUpdate", "rollout.strategy.rollingUpdate"]);
-    let name = machine.any(&["name", "eksNodegroupName", "resources.0.spec.azureName"]);
+    let rolling = pool_spec.first_present(&["strategy.rollingUpdate", "rollout.strategy.rollingUpdate"]);
+    let name = machine.first_present(&["name", "eksNodegroupName", "resources.0.spec.azureName"]);
     let max_size = workers
         .at("metadata.annotations")
         .key(MAX_SIZE_ANNOTATION)
-        .or(machine.any(&["scaling.maxSize", "maxSize"]));
+        .or(machine.first_present(&["scaling.maxSize", "maxSize"]));
     draft.pool(name.or(workers.at("metadata.name")), workers.name().unwrap_or("unnamed"), |draft, at| Pool {
         version: draft.version(&at("version"), template.at("version")),
         max_count: draft.count(&at("max_count"), max_size),
@@ -316,9 +317,9 @@ fn pool(
     reference: Field,
     machine: Field,
 ) -> Pool {
-    let machine = machine.any(&["template.spec", "template", "resources.0.spec"]).or(machine);
-    let size = machine.any(&["instanceType", "vmSize", "sku", "awsLaunchTemplate.instanceType"]);
-    let image = machine.any(&[
+    let machine = machine.first_present(&["template.spec", "template", "resources.0.spec"]).or(machine);
+    let size = machine.first_present(&["instanceType", "vmSize", "sku", "awsLaunchTemplate.instanceType"]);
+    let image = machine.first_present(&[
         "ami.id",
         "awsLaunchTemplate.ami.id",
         "amiType",
@@ -327,7 +328,7 @@ fn pool(
         "image.marketplace.sku",
     ]);
     let image_version =
-        machine.any(&["amiVersion", "image.computeGallery.version", "image.marketplace.version"]);
+        machine.first_present(&["amiVersion", "image.computeGallery.version", "image.marketplace.version"]);
     // Only a template's name shows a change. A MachinePool refers to a provider object, such as an AWSMachinePool,
     // whose name never changes.
     let template =

@@ -146,8 +146,8 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
         (PlanDraft::new(FORMAT, Some(KOPS.platform()), cluster.at("kind")), cluster.at("spec"));
     let is_aws = spec.at("cloudProvider").is("aws")
         || spec.at("cloudProvider").entries().any(|(cloud, _)| cloud == "aws");
-    let subnets = spec.any(&["subnets", "networking.subnets"]);
-    let region_or_zone = subnets.at("0").any(&["region", "zone"]);
+    let subnets = spec.first_present(&["subnets", "networking.subnets"]);
+    let region_or_zone = subnets.at("0").first_present(&["region", "zone"]);
     draft.name_and_region(cluster.at("metadata.name"), region_or_zone);
     if !subnets.at("0.region").exists() {
         draft.plan.cluster.region =
@@ -164,10 +164,12 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
     if is_aws {
         set_cloud(&mut draft, "aws", json!({}));
     }
-    draft.plan.cluster.network.service_cidrs = draft
-        .ranges("service_cidrs", [spec.any(&["serviceClusterIPRange", "networking.serviceClusterIPRange"])]);
+    draft.plan.cluster.network.service_cidrs = draft.ranges(
+        "service_cidrs",
+        [spec.first_present(&["serviceClusterIPRange", "networking.serviceClusterIPRange"])],
+    );
     draft.plan.cluster.network.node_cidrs =
-        draft.ranges("node_cidrs", [spec.any(&["networkCIDR", "networking.networkCIDR"])]);
+        draft.ranges("node_cidrs", [spec.first_present(&["networkCIDR", "networking.networkCIDR"])]);
     let networking = || spec.at("networking").entries().map(|(key, _)| key.to_ascii_lowercase());
     // With these network plugins, pods get addresses from the cloud's network by design, so the pod CIDR is not
     // recorded.
@@ -175,7 +177,7 @@ fn read<'a>(cluster: Field<'a>, parts: &[Field<'a>]) -> Result<Plan, FileError> 
         && !spec.at("networking.cilium.ipam").is("eni")
     {
         draft.plan.cluster.network.pod_cidrs =
-            draft.ranges("pod_cidrs", [spec.any(&["podCIDR", "networking.podCIDR"])]);
+            draft.ranges("pod_cidrs", [spec.first_present(&["podCIDR", "networking.podCIDR"])]);
     }
 
     let subnets: HashMap<_, _> = subnets.items().map(|subnet| (subnet.at("name").text(), subnet)).collect();
@@ -250,14 +252,14 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, spec: Field, subnets
         count: draft.count(&at("count"), spec.at("minSize")),
         max_count: draft.count(&at("max_count"), spec.at("maxSize")),
         size: draft
-            .text(&at("size"), spec.any(&["mixedInstancesPolicy.instances.0", "machineType"]))
+            .text(&at("size"), spec.first_present(&["mixedInstancesPolicy.instances.0", "machineType"]))
             .and_then(|types| Some(types.split(',').next()?.to_owned())),
         max_surge: draft.nodes(&at("max_surge"), spec.at("rollingUpdate.maxSurge")),
         max_unavailable: draft.nodes(&at("max_unavailable"), spec.at("rollingUpdate.maxUnavailable")),
         zones: draft.list(&at("zones"), subnets.iter().map(|subnet| subnet.at("zone"))),
         subnets: draft.list(&at("subnets"), subnets.iter().map(|subnet| subnet.at("id"))),
         image: draft.text(&at("image"), spec.at("image")),
-        disk_gib: draft.count(&at("disk_gib"), spec.any(&["rootVolumeSize", "rootVolume.size"])),
+        disk_gib: draft.count(&at("disk_gib"), spec.first_present(&["rootVolumeSize", "rootVolume.size"])),
         ..Pool::default()
     }
 }
@@ -265,20 +267,20 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, spec: Field, subnets
 /// Adds aws-node-termination-handler. From 1.26, kops installs it by default in queue mode, unless Karpenter is
 /// enabled. kops does not set its `AWS_REGION`.
 fn termination_handler(draft: &mut PlanDraft, spec: Field) {
-    let handler = spec.any(&["nodeTerminationHandler", "cloudProvider.aws.nodeTerminationHandler"]);
+    let handler = spec.first_present(&["nodeTerminationHandler", "cloudProvider.aws.nodeTerminationHandler"]);
     let target = draft.plan.kubernetes.to.as_ref().and_then(WrittenVersion::valid).map(Version::minor);
     let oldest = TERMINATION_HANDLER_VERSIONS
         .iter()
         .find(|(kops, _)| target >= Some(*kops))
         .map(|(_, version)| (*version).to_owned());
     let is_default =
-        handler.exists() || (oldest.is_some() && spec.at("karpenter.enabled").flag() != Some(true));
-    if !handler.at("enabled").flag().unwrap_or(is_default) {
+        handler.exists() || (oldest.is_some() && spec.at("karpenter.enabled").as_bool() != Some(true));
+    if !handler.at("enabled").as_bool().unwrap_or(is_default) {
         return;
     }
     // An older kops has queue mode off by default. For an older Kubernetes version the kops version is unknown, so the
     // default is unknown too.
-    let queue = handler.at("enableSQSTerminationDraining").flag().or(oldest.as_ref().map(|_| true));
+    let queue = handler.at("enableSQSTerminationDraining").as_bool().or(oldest.as_ref().map(|_| true));
     let path = format!("components[{}].env.ENABLE_SQS_TERMINATION_DRAINING", draft.plan.components.len());
     draft.settle(&path, handler.at("enableSQSTerminationDraining"));
     let component = draft.component("aws-node-termination-handler", handler, handler.at("version"));
@@ -316,8 +318,11 @@ fn addons(draft: &mut PlanDraft, spec: Field, is_aws: bool) {
     if !spec.at("kubeDNS.provider").is("KubeDNS") {
         add("coredns", spec.at("kubeDNS"), "coreDNSImage");
     }
-    let storage = spec.any(&["cloudConfig.awsEBSCSIDriver", "cloudProvider.aws.ebsCSIDriver"]);
-    if is_aws && storage.at("managed").flag() != Some(false) && storage.at("enabled").flag() != Some(false) {
+    let storage = spec.first_present(&["cloudConfig.awsEBSCSIDriver", "cloudProvider.aws.ebsCSIDriver"]);
+    if is_aws
+        && storage.at("managed").as_bool() != Some(false)
+        && storage.at("enabled").as_bool() != Some(false)
+    {
         add("aws-ebs-csi-driver", storage, "image");
     }
     for (key, block) in spec.at("networking").entries() {
@@ -328,6 +333,6 @@ fn addons(draft: &mut PlanDraft, spec: Field, is_aws: bool) {
     }
     OPTIONAL_ADDONS
         .iter()
-        .filter(|(key, _)| spec.key(key).at("enabled").flag() == Some(true))
+        .filter(|(key, _)| spec.key(key).at("enabled").as_bool() == Some(true))
         .for_each(|(key, name)| add(name, spec.key(key), "image"));
 }

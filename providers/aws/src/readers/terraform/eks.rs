@@ -183,7 +183,7 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, group: Field, templa
         disk_gib: draft.count(&at("disk_gib"), group.at("disk_size")).filter(|gib| *gib > 0),
         spot: draft.flag(&at("spot"), capacity, capacity.text().map(|kind| kind == "SPOT")),
         labels: draft.labels(&at("labels"), group.at("labels")),
-        force: draft.flag(&at("force"), force, force.flag().filter(|is_on| *is_on)).is_some(),
+        force: draft.flag(&at("force"), force, force.as_bool().filter(|is_on| *is_on)).is_some(),
         ..Pool::default()
     }
 }
@@ -191,7 +191,7 @@ fn pool(draft: &mut PlanDraft, at: &dyn Fn(&str) -> String, group: Field, templa
 pub fn addons(draft: &mut PlanDraft, parts: &[Resource]) {
     for addon in parts.iter().filter(|part| part.is(ADDON)) {
         // With `preserve`, EKS stops managing the add-on and leaves it running.
-        if !(addon.is_gone() && addon.before().at("preserve").flag() == Some(true)) {
+        if !(addon.is_gone() && addon.before().at("preserve").as_bool() == Some(true)) {
             add_component(draft, *addon, &ADDON_KEYS);
         }
     }

@@ -27,11 +27,11 @@ pub struct Reference<'a> {
 impl<'a> Reference<'a> {
     pub fn in_group(group: Field<'a>) -> Self {
         let mixed = "mixed_instances_policy.0.launch_template.0.launch_template_specification.0";
-        let block = group.any(&["launch_template.0", mixed]);
+        let block = group.first_present(&["launch_template.0", mixed]);
         let names = ["id", "launch_template_id", "name", "launch_template_name"];
         let known =
             names.iter().map(|key| block.at(key)).find(|name| name.text().is_some_and(|it| !it.is_empty()));
-        Self { template: known.unwrap_or(block.any(&names)), version: block.at("version") }
+        Self { template: known.unwrap_or(block.first_present(&names)), version: block.at("version") }
     }
 
     /// Whether the reference follows the template's latest or default version, instead of a fixed number.

@@ -29,7 +29,9 @@ pub fn cluster_name(group: Resource<'_>) -> Option<&str> {
 
 /// Whether the tags of a group or launch template are sensitive. The tags are the only source of its cluster's name.
 pub fn has_sensitive_tags(resource: Resource) -> bool {
-    ["tag", "tags", "tag_specifications"].iter().any(|key| resource.after().at(key).holds_sensitive())
+    ["tag", "tags", "tag_specifications"]
+        .iter()
+        .any(|key| resource.after().at(key).contains_sensitive_value())
 }
 
 /// Adds only the groups that change. No node label names an Auto Scaling group, so each group is taken to cover all
@@ -49,7 +51,7 @@ pub fn read<'a>(draft: &mut PlanDraft, parts: &[Resource<'a>], context: &Context
             let template = context.templates.contents(reference, side);
             let size = group.at("mixed_instances_policy.0.launch_template.0.override.0.instance_type");
             let max_count = draft.count(&at("max_count"), group.at("max_size"));
-            let count = draft.count(&at("count"), group.any(&["desired_capacity", "min_size"]));
+            let count = draft.count(&at("count"), group.first_present(&["desired_capacity", "min_size"]));
             Pool {
                 // Auto Scaling brings the desired capacity down to a lower maximum.
                 count: count.map(|count| count.min(max_count.unwrap_or(count))),
