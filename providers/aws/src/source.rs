@@ -50,6 +50,6 @@ impl Source for AwsSource {
 }
 
 #[cfg(not(feature = "sdk"))]
-async fn read(_: &AwsTarget, _: Request<'_>) -> Result<Facts, Gap> {
-    Err(Gap::built_without("aws"))
+async fn read(_: &AwsTarget, _: Request<'_>) -> Result<Facts, holdshort_model::Gap> {
+    Err(holdshort_model::Gap::built_without("aws"))
 }

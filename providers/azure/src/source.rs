@@ -53,6 +53,6 @@ impl Source for AzureSource {
 }
 
 #[cfg(not(feature = "sdk"))]
-async fn read_facts(_: &AzureTarget, _: Request<'_>) -> Result<Facts, Gap> {
-    Err(Gap::built_without("azure"))
+async fn read_facts(_: &AzureTarget, _: Request<'_>) -> Result<Facts, holdshort_model::Gap> {
+    Err(holdshort_model::Gap::built_without("azure"))
 }
