@@ -139,14 +139,14 @@ impl PoolUpgrade {
 
 /// Returns the nodes of a pool that the preflight was able to read.
 pub fn pool_nodes<'a>(facts: &'a Facts, pool: &str) -> Vec<&'a Node> {
-    let (nodes, _) = facts.get::<Nodes>().split();
+    let nodes = facts.get::<Nodes>().value();
     nodes.iter().flat_map(|nodes| nodes.iter()).filter(|node| node.group() == pool).collect()
 }
 
 /// Returns an error message for each pool of the plan that the cloud does not list and that has no nodes. An unlisted
 /// pool that has nodes is managed by something else, such as Karpenter, and the run waits for it at its last gate.
 pub fn unknown_pools(cloud: &str, plan: &Plan, listed: &[&str], facts: &Facts) -> Vec<String> {
-    let (nodes, _) = facts.get::<Nodes>().split();
+    let nodes = facts.get::<Nodes>().value();
     let of_nodes = nodes.iter().flat_map(|nodes| nodes.iter()).map(Node::group);
     let known = Vec::from_iter(listed.iter().copied().chain(of_nodes).collect::<BTreeSet<_>>());
     let unknown = plan.pools.iter().filter(|pool| !pool.add && !known.contains(&pool.name.as_str()));

@@ -265,7 +265,7 @@ fn may_have_autoscaler(facts: &Facts) -> bool {
 }
 
 fn is_auto_mode(facts: &Facts, node: &Node) -> bool {
-    let (labels, _) = facts.get::<NodeLabels>().split();
+    let labels = facts.get::<NodeLabels>().value();
     labels
         .and_then(|labels| labels.0.get(&node.name)?.get(EKS_COMPUTE_TYPE))
         .is_some_and(|kind| kind == "auto")
